@@ -15,7 +15,8 @@ from pipeline.features.settings import Visual
 from pipeline.features.shots import Shot, shots_of
 from pipeline.features.store import adopt, stored_vectors
 from pipeline.features.table import Vectors, write_features
-from pipeline.files import code_fingerprint, fingerprint, remove_partial_files
+from pipeline.features.versions import method_key
+from pipeline.files import fingerprint, remove_partial_files
 from pipeline.progress import progress_bars
 from pipeline.reading.faults import collecting
 from pipeline.samples.types import Sample
@@ -27,8 +28,6 @@ from pipeline.windows.cut import Window
 if TYPE_CHECKING:
     from pipeline.features.encoder import ImageEncoder
 
-_HERE = Path(__file__).parent
-_CODE = (_HERE / "encoder.py", _HERE / "mvit.py", _HERE.parent / "video" / "frames.py")
 _SOURCE_NAMES = {"video": "video", "mvit": "MViT file"}
 
 
@@ -92,7 +91,7 @@ class FeatureMaker:
         if table.exists():
             adopt(table)
         method = self._lines[game] if self.visual == "mvit" else self._model_fingerprint
-        key = fingerprint(self.hashes[game, self._kind], method, code_fingerprint(*_CODE))
+        key = fingerprint(self.hashes[game, self._kind], method, method_key(self.visual))
         wanted = {shot for steps in shots.values() for shot in steps if shot}
         vectors = stored_vectors(key, wanted, partial(self._compute, game))
         write_features(table, shots, vectors, key, pooled=self.visual == "frames")

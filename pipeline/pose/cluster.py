@@ -39,7 +39,7 @@ def _connect(address: str) -> Any:
     except ImportError:
         fix = 'Run `pip install ".[ray]"` in whom\'s folder, or remove ray_address.'
         raise refuse("ray_address", "Ray is not installed", fix) from None
-    # The nodes run this very code, which is part of each result's fingerprint.
+    # The nodes run this very code, whichever version of whom they have installed.
     code = {"py_modules": [str(Path(__file__).parent.parent)], "excludes": ["__pycache__"]}
     try:
         ray.init(address, runtime_env=code, logging_level=logging.ERROR, log_to_driver=False)

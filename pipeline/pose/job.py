@@ -3,15 +3,12 @@
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pipeline import skeleton
 from pipeline.errors import InputError, refuse
 from pipeline.files import (
-    code_fingerprint,
     content_hash,
     fingerprint,
     remove_partial_files,
@@ -23,14 +20,9 @@ from pipeline.pose.media import Media
 from pipeline.pose.settings import PoseSettings
 from pipeline.pose.table import TRACKS, read_origin, write_tracks
 from pipeline.pose.tracks import Tracks
+from pipeline.pose.versions import METHOD_VERSIONS, method_key
 
 Report = Callable[[float], None]  # is told the share of a job that is done
-
-
-@cache
-def _code() -> str:
-    here = Path(__file__).parent
-    return code_fingerprint(here, here.parent / "video", Path(skeleton.__file__))
 
 
 @dataclass(frozen=True)
@@ -40,7 +32,8 @@ class Job:
     settings: PoseSettings
     machine: Machine
     weights: str | None = None  # of AlphaPose's config and checkpoint, where it is installed
-    code: str = field(default_factory=_code)  # of the process that hands the job out
+    # Those of the process that hands the job out, which a worker on a cluster may not share.
+    versions: dict[str, int] = field(default_factory=METHOD_VERSIONS.copy, compare=False)
 
     @property
     def method(self) -> str:
@@ -51,7 +44,8 @@ class Job:
         """What every machine can work out, with or without the source and AlphaPose."""
         rate = self.media.pose_fps if self.method == "results" else self.settings.fps
         players = self.media.players if self.method == "builtin" else None
-        return fingerprint(self.method, self.media.hash, rate and float(rate), players, self.code)
+        version = method_key(self.versions[self.method])
+        return fingerprint(self.method, self.media.hash, rate and float(rate), players, version)
 
     @property
     def entry(self) -> Path:
@@ -98,9 +92,9 @@ def compute(
     if source is None or not source.is_file():
         fix = "Check the path. On a Ray cluster, every node must see the file at this path."
         raise refuse(source or job.media.game, "there is no such file", fix)
-    if job.code != _code():
-        fix = "Run again without editing it meanwhile; on a cluster, install one version of whom."
-        raise refuse(source, "its worker has other pose code than this run began with", fix)
+    if job.versions[job.method] != METHOD_VERSIONS[job.method]:
+        fix = "Install one version of whom on every node."
+        raise refuse(source, "its worker has another version of the pose method", fix)
     if content_hash(source) != job.media.hash:
         fix = "Wait until it is copied in full, and run the whole command again."
         raise refuse(source, "the file has changed since it was listed", fix)

@@ -152,7 +152,7 @@ def _no_source(job: Job, table: Path) -> Fault:
     kind = "video" if job.media.kind == "video" else "pose file"
     state = "missing"
     if table.exists():
-        state = "from other pose settings, weights or code, or another file or number of players"
+        state = "from other pose settings or weights, or another method, file or number of players"
     cause = f"its poses are {state}, and its {kind} is not on this machine"
     fix = f"Put the {kind} back, `dvc pull` the poses, undo the change, or drop it from games.csv."
     return Fault(job.media.game, cause, fix)

@@ -110,8 +110,8 @@ def test_a_file_that_changed_since_the_scan_is_refused(tmp_path, fill):
 
 def test_a_worker_with_other_code_refuses_the_job(tmp_path):
     (media,), sources = listed(results(tmp_path / "p.json", []))
-    with pytest.raises(InputError, match="other pose code"):
-        fill_store(Job(media, sources["p"], BUILTIN, ALONE, code="older"), 1, print)
+    with pytest.raises(InputError, match="another version of the pose method"):
+        fill_store(Job(media, sources["p"], BUILTIN, ALONE, versions={"results": 0}), 1, print)
 
 
 @pytest.mark.parametrize("fps", [None, 0.0, float("nan")])
