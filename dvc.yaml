@@ -10,7 +10,7 @@ stages:
 
   demo:
     cmd: python -m stages run demo
-    deps: [work/valid.txt, stages/demo.py, pipeline/demo]
+    deps: [work/valid.txt, stages/demo.py, pipeline/sources/demo]
     params: [corpus, demo]
     outs: [data/demo]
 
@@ -20,9 +20,9 @@ stages:
       - work/valid.txt
       - ${corpus}
       - stages/scan.py
-      - pipeline/scan
+      - pipeline/corpus/scan
       - pipeline/corpus
-      - pipeline/reading
+      - pipeline/base/text
     outs:
       # Both persist, so that a game whose video is on another machine keeps its poses.
       - work/scan: {persist: true}
@@ -35,14 +35,14 @@ stages:
       - work/scan/aliases.parquet
       - work/scan/transcripts.parquet
       - stages/transcripts.py
-      - pipeline/transcripts
+      - pipeline/talk/transcripts
       - pipeline/corpus
-      - pipeline/reading
+      - pipeline/base/text
     outs: [work/transcripts.parquet]
 
   split:
     cmd: python -m stages run split
-    deps: [work/scan/games.parquet, stages/split.py, pipeline/split]
+    deps: [work/scan/games.parquet, stages/split.py, pipeline/corpus/split]
     params: [split]
     outs: [work/split.parquet]
 
@@ -52,7 +52,7 @@ stages:
       - work/scan/games.parquet
       - work/transcripts.parquet
       - stages/samples.py
-      - pipeline/samples
+      - pipeline/talk/samples
     params: [samples]
     outs: [work/samples.parquet]
 
@@ -61,9 +61,9 @@ stages:
     deps:
       - work/media.parquet
       - stages/pose.py
-      - pipeline/pose
-      - pipeline/video
-      - pipeline/skeleton.py
+      - pipeline/people/pose
+      - pipeline/base/video
+      - pipeline/base/skeleton.py
     params: [pose]
     outs:
       - work/pose: {persist: true}
@@ -75,14 +75,14 @@ stages:
       - work/scan/anchors.parquet
       - work/pose
       - stages/players.py
-      - pipeline/players
-      - pipeline/examples/settings.py
+      - pipeline/people/players
+      - pipeline/inputs/settings.py
     params: [players, samples.online]
     outs: [work/players]
 
   identities:
     cmd: python -m stages run identities
-    deps: [work/players, stages/identities.py, pipeline/identities]
+    deps: [work/players, stages/identities.py, pipeline/results/identities]
     outs: [results/identities]
 
   windows:
@@ -92,7 +92,7 @@ stages:
       - work/samples.parquet
       - work/players
       - stages/windows.py
-      - pipeline/windows
+      - pipeline/inputs/windows
     params: [windows, samples.online]
     outs: [work/windows.parquet]
 
@@ -105,8 +105,8 @@ stages:
       - work/samples.parquet
       - work/windows.parquet
       - stages/features.py
-      - pipeline/features
-      - pipeline/video
+      - pipeline/inputs/features
+      - pipeline/base/video
     params: [model.kind, model.visual, features, windows, samples.online]
     outs:
       # Empty unless the model takes image features. Pulled ones serve without their videos.
@@ -146,7 +146,7 @@ stages:
         - work/features
         - stages/evaluate.py
         - stages/stored.py
-        - pipeline/answers
+        - pipeline/results/answers
         - models
       outs:
         - results/evaluate/${item}
@@ -161,7 +161,7 @@ stages:
       - work/players
       - work/windows.parquet
       - stages/report.py
-      - pipeline/report
+      - pipeline/results/report
     outs: [results/report.html]
 
 metrics:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from benchmarks.common import DATA
 from benchmarks.studies import prepare_study, repro
-from models.metrics import summary_line
-from pipeline.answers.outcome import read_outcome
-from pipeline.answers.table import read_answers
-from pipeline.samples.targets import YOU
+from models.evaluation.metrics import summary_line
+from pipeline.results.answers.outcome import read_outcome
+from pipeline.results.answers.table import read_answers
+from pipeline.talk.samples.targets import YOU
 from stages import layout
 
 # With five lines, a second epoch adds nothing on the validation games.

@@ -19,14 +19,14 @@ from numpy.typing import NDArray
 
 from benchmarks.common import DATA
 from benchmarks.identity_scenes import FPS, NOBODY, Scene, drawn_scenes, filmed_scenes
+from pipeline.base.machine import load_machine
+from pipeline.base.skeleton import GAZE, indices
+from pipeline.base.video.writer import write_video
 from pipeline.corpus.types import Game
-from pipeline.machine import load_machine
-from pipeline.players.identify import identify
-from pipeline.pose.run import tracks_for
-from pipeline.pose.settings import PoseSettings
-from pipeline.pose.tracks import Tracks
-from pipeline.skeleton import GAZE, indices
-from pipeline.video.writer import write_video
+from pipeline.people.players.identify import identify
+from pipeline.people.pose.run import tracks_for
+from pipeline.people.pose.settings import PoseSettings
+from pipeline.people.pose.tracks import Tracks
 
 TARGET = 0.99
 HEADER = "| case | right / seen | right | named | found | doubts |\n|---|---|---|---|---|---|"

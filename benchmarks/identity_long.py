@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks.identity import HEADER, score
 from benchmarks.identity_scenes import NOBODY
-from pipeline.demo.body import figure_keypoints
-from pipeline.pose.geometry import bounding_boxes
-from pipeline.pose.tracks import Tracks
+from pipeline.people.pose.geometry import bounding_boxes
+from pipeline.people.pose.tracks import Tracks
+from pipeline.sources.demo.body import figure_keypoints
 
 PLAYERS = 6
 _HEAD = 50  # pixels; shoulders are 90 wide

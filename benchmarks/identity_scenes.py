@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.demo.body import figure_keypoints, head_of
-from pipeline.demo.draw import FRAME_SIZE, OUTFITS, draw_frame
-from pipeline.demo.scene import simulate_game
-from pipeline.video.frames import sample_frames
+from pipeline.base.video.frames import sample_frames
+from pipeline.sources.demo.body import figure_keypoints, head_of
+from pipeline.sources.demo.draw import FRAME_SIZE, OUTFITS, draw_frame
+from pipeline.sources.demo.scene import simulate_game
 
 FPS = 2.5
 NOBODY = -1

@@ -16,13 +16,13 @@ import torch
 from matplotlib.figure import Figure
 
 from benchmarks.samples import card_for, text_examples
-from models.batching import Rows
+from models.core.batching import Rows
+from models.evaluation.scoring import answers, labels_of
 from models.model import build_model
-from models.scoring import answers, labels_of
 from models.training.trainer import Trainer
-from pipeline.errors import notice
-from stages.study import preset_path
-from stages.sweep.overrides import overridden
+from pipeline.base.errors import notice
+from stages.tools.study import preset_path
+from stages.tools.sweep.overrides import overridden
 
 # Over the `cpu` preset. A constant rate, so that no point of a curve depends on when it ends.
 SHARED = {

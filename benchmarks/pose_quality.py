@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.common import DATA
-from pipeline.pose.builtin.video import track_video
-from pipeline.skeleton import UPPER_BODY, indices
+from pipeline.base.skeleton import UPPER_BODY, indices
+from pipeline.people.pose.builtin.video import track_video
 
 LARGE = 96**2  # COCO's own line between medium and large, in pixels of a person's outline
 CORRECT = 0.2  # of the shoulder-to-hip length

@@ -16,14 +16,14 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from benchmarks.common import DATA, ROOT
-from pipeline.files import atomic_file
-from pipeline.machine import usable_cores
-from pipeline.pose.builtin.finder import Finder
-from pipeline.pose.builtin.litert import Network
-from pipeline.pose.builtin.model_files import LANDMARKS, model_folder
-from pipeline.pose.builtin.picture import Crop, Picture
-from pipeline.pose.table import read_tracks
-from pipeline.video.frames import probe
+from pipeline.base.files import atomic_file
+from pipeline.base.machine import usable_cores
+from pipeline.base.video.frames import probe
+from pipeline.people.pose.builtin.finder import Finder
+from pipeline.people.pose.builtin.litert import Network
+from pipeline.people.pose.builtin.model_files import LANDMARKS, model_folder
+from pipeline.people.pose.builtin.picture import Crop, Picture
+from pipeline.people.pose.table import read_tracks
 
 CLIP = DATA / "video" / "four-people.mp4"  # 10 s of 720p at 60 frames a second
 PEOPLE, FPS, FILES = 4, 2.5, 6
@@ -31,11 +31,11 @@ PEOPLE, FPS, FILES = 4, 2.5, 6
 STAGE = """
 import sys
 from pathlib import Path
-from pipeline.files import content_hash
-from pipeline.machine import Machine
-from pipeline.pose.media import Media
-from pipeline.pose.run import fill_pose_folder
-from pipeline.pose.settings import PoseSettings
+from pipeline.base.files import content_hash
+from pipeline.base.machine import Machine
+from pipeline.corpus.scan.media import Media
+from pipeline.people.pose.run import fill_pose_folder
+from pipeline.people.pose.settings import PoseSettings
 workers, folder, *videos = sys.argv[1:]
 sources = {path.stem: path for path in map(Path, videos)}
 media = [Media(game, "video", content_hash(path), None, 4) for game, path in sources.items()]

@@ -1,12 +1,12 @@
 """Samples of the real corpora, for benchmarks that train without a study."""
 
 from benchmarks.common import DATA
-from models.card import ModelCard, TrainedOn
+from models.core.card import ModelCard, TrainedOn
+from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
-from pipeline.examples.prepare import Preparer
-from pipeline.examples.types import Example
-from pipeline.machine import load_machine
-from pipeline.transcripts.run import read_utterances
+from pipeline.inputs.example import Example
+from pipeline.inputs.prepare import Preparer
+from pipeline.talk.transcripts.run import read_utterances
 from stages.params import Params
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from stages import layout
-from stages.study import make_study
-from stages.sweep.overrides import overridden
+from stages.tools.study import make_study
+from stages.tools.sweep.overrides import overridden
 
 
 def prepare_study(

@@ -15,14 +15,14 @@ import torch
 from torch.nn import functional
 
 from benchmarks.samples import card_for, text_examples
-from models.card import ModelCard
-from models.devices import choose_device
+from models.core.card import ModelCard
+from models.core.devices import choose_device
 from models.model import build_model
 from models.training.trainer import Trainer
-from pipeline.examples.types import Example
-from pipeline.machine import load_machine
-from stages.study import preset_path
-from stages.sweep.overrides import overridden
+from pipeline.base.machine import load_machine
+from pipeline.inputs.example import Example
+from stages.tools.study import preset_path
+from stages.tools.sweep.overrides import overridden
 
 ROUNDS = 4
 

@@ -14,21 +14,21 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from models.card import ModelCard, TrainedOn
-from models.devices import choose_device
-from models.evaluation import evaluate
-from models.metrics import summary_line
+from models.core.card import ModelCard, TrainedOn
+from models.core.devices import choose_device
+from models.evaluation.metrics import summary_line
+from models.evaluation.scores import evaluate
 from models.training.fit import baseline_card, fit
+from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.types import SPLITS
-from pipeline.demo.build import build_demo
-from pipeline.examples.prepare import Preparer
-from pipeline.examples.types import Example
-from pipeline.machine import load_machine
-from pipeline.transcripts.run import read_utterances
+from pipeline.inputs.example import Example
+from pipeline.inputs.prepare import Preparer
+from pipeline.sources.demo.build import build_demo
+from pipeline.talk.transcripts.run import read_utterances
 from stages.params import Params
-from stages.study import preset_path
-from stages.sweep.overrides import overridden
+from stages.tools.study import preset_path
+from stages.tools.sweep.overrides import overridden
 
 TASK = "sti"
 NEEDED_GAIN = 0.15

@@ -7,16 +7,16 @@ from typing import Any
 
 import torch
 
-from models.batching import Inputs
-from models.card import ModelCard
-from models.language import Tokenizer, load_encoder, load_tokenizer, longest_input
+from models.core.batching import Inputs
+from models.core.card import ModelCard
+from models.core.language import Tokenizer, load_encoder, load_tokenizer, longest_input
 from models.paper.inputs import PaperInputs
 from models.paper.network import PaperNetwork
 from models.paper.text import NumberTemplater
 from models.pointer.inputs import PointerInputs
 from models.pointer.network import PointerNetwork
 from models.pointer.text import NameTemplater
-from pipeline.examples.types import Example
+from pipeline.inputs.example import Example
 
 
 @dataclass

@@ -8,10 +8,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from models.folders import CARD, COPY_AGAIN, read_card
+from models.core.folders import CARD, COPY_AGAIN, read_card
 from models.model import Model, build_model
-from pipeline.errors import refuse
-from pipeline.files import atomic_folder, write_json
+from pipeline.base.errors import refuse
+from pipeline.base.files import atomic_folder, write_json
 
 WEIGHTS = "weights.safetensors"
 _LANGUAGE = "language"

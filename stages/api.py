@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from models.prediction_files import COLUMNS, predict_recording, question_rows
-from models.recording import Details
-from pipeline.errors import InputError
+from models.use.prediction_files import COLUMNS, predict_recording, question_rows
+from pipeline.base.errors import InputError
+from pipeline.inputs.recording import Details
 
 __all__ = ["InputError", "predict"]
 

@@ -50,7 +50,7 @@ for _command in (
 
 
 def main() -> None:
-    from pipeline.errors import InputError
+    from pipeline.base.errors import InputError
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that cannot show a name should not end the command.

@@ -1,7 +1,7 @@
 """Stage: simulate the demo corpus, if that is the corpus in use."""
 
-from pipeline.demo.build import build_demo
-from pipeline.files import write_text
+from pipeline.base.files import write_text
+from pipeline.sources.demo.build import build_demo
 from stages import layout
 from stages.params import Params
 

@@ -1,13 +1,13 @@
 """Stage: score one task's model on the test games, which no other stage shows it."""
 
-from models.folders import skipped_reason
-from pipeline.answers.outcome import Outcome, write_outcome
-from pipeline.answers.sheet import write_answer_sheet
-from pipeline.errors import notice
-from pipeline.examples.types import Example
-from pipeline.files import write_json
-from pipeline.machine import load_machine
-from pipeline.scan.lists import scanned_roster
+from models.core.folders import skipped_reason
+from pipeline.base.errors import notice
+from pipeline.base.files import write_json
+from pipeline.base.machine import load_machine
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.inputs.example import Example
+from pipeline.results.answers.outcome import Outcome, write_outcome
+from pipeline.results.answers.sheet import write_answer_sheet
 from stages import layout
 from stages.params import Params
 from stages.stored import stored_examples
@@ -27,13 +27,13 @@ def run(_params: Params, task: str) -> None:
 
 def _evaluate(task: str, test: list[Example]) -> Outcome:
     # Imported late, so that a skipped task does not wait for torch.
-    from models.devices import choose_device
-    from models.evaluation import comparisons, describe, evaluate
-    from models.metrics import summary_line
+    from models.core.devices import choose_device
+    from models.evaluation.metrics import summary_line
+    from models.evaluation.scores import comparisons, describe, evaluate
     from models.saving import load_model
     from models.training.logs import log_scores
-    from pipeline.answers.confusion import plot_confusion
-    from pipeline.answers.table import write_answers
+    from pipeline.results.answers.confusion import plot_confusion
+    from pipeline.results.answers.table import write_answers
 
     device, roster = choose_device(load_machine()), scanned_roster(layout.SCAN)
     model, baseline = (load_model(each / task, device) for each in (layout.MODEL, layout.BASELINE))

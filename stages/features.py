@@ -1,15 +1,15 @@
 """Stage: compute image features, if the model takes them."""
 
+from pipeline.base.files import describe_folder
+from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
-from pipeline.features.run import FeatureMaker, clear_features_folder
-from pipeline.features.settings import IMAGE_VISUALS
-from pipeline.files import describe_folder
-from pipeline.machine import load_machine
-from pipeline.samples.table import read_samples
-from pipeline.scan.images import image_sources, read_images
-from pipeline.scan.lists import scanned_roster
-from pipeline.transcripts.table import load_utterances
-from pipeline.windows.table import read_windows
+from pipeline.corpus.scan.images import image_sources, read_images
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.inputs.feature_settings import IMAGE_VISUALS
+from pipeline.inputs.features.run import FeatureMaker, clear_features_folder
+from pipeline.inputs.windows.table import read_windows
+from pipeline.talk.samples.table import read_samples
+from pipeline.talk.transcripts.table import load_utterances
 from stages import layout
 from stages.params import Params
 

@@ -7,10 +7,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError, field_validator
 from ruamel.yaml import YAML, YAMLError
 
-from models.settings import ModelSettings, TrainSettings
-from pipeline.demo.settings import DemoSettings
-from pipeline.errors import Fault, InputError, refuse
-from pipeline.examples.settings import DataSettings
+from models.core.settings import ModelSettings, TrainSettings
+from pipeline.base.errors import Fault, InputError, refuse
+from pipeline.inputs.settings import DataSettings
+from pipeline.sources.demo.settings import DemoSettings
 from stages import layout
 
 

@@ -1,7 +1,7 @@
 """Stage: say which track is which player, and buffer the unseen."""
 
-from pipeline.players.run import fill_players_folder
-from pipeline.scan.lists import scanned_anchors, scanned_roster
+from pipeline.corpus.scan.lists import scanned_anchors, scanned_roster
+from pipeline.people.players.run import fill_players_folder
 from stages import layout
 from stages.params import Params
 

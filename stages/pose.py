@@ -1,11 +1,11 @@
 """Stage: find and follow the people in each video or pose file."""
 
+from pipeline.base.files import describe_folder
+from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
-from pipeline.files import describe_folder
-from pipeline.machine import load_machine
-from pipeline.pose.media import read_media
-from pipeline.pose.run import fill_pose_folder
-from pipeline.scan.run import pose_sources
+from pipeline.corpus.scan.media import read_media
+from pipeline.corpus.scan.run import pose_sources
+from pipeline.people.pose.run import fill_pose_folder
 from stages import layout
 from stages.params import Params
 

@@ -1,11 +1,11 @@
 """Stage: write the page of results."""
 
-from pipeline.errors import notice
-from pipeline.players.table import read_summaries
-from pipeline.report.page import write_report
-from pipeline.scan.lists import scanned_roster
-from pipeline.split.table import read_splits
-from pipeline.windows.table import lines_outside_video
+from pipeline.base.errors import notice
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.corpus.split.table import read_splits
+from pipeline.inputs.windows.table import lines_outside_video
+from pipeline.people.players.table import read_summaries
+from pipeline.results.report.page import write_report
 from stages import layout
 from stages.params import Params
 

@@ -1,9 +1,9 @@
 """Stage: mask the targets of each task, and add their context."""
 
-from pipeline.samples.build import build_samples
-from pipeline.samples.table import write_samples
-from pipeline.scan.lists import scanned_roster
-from pipeline.transcripts.table import load_utterances
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.talk.samples.build import build_samples
+from pipeline.talk.samples.table import write_samples
+from pipeline.talk.transcripts.table import load_utterances
 from stages import layout
 from stages.params import Params
 

@@ -1,7 +1,7 @@
 """Stage: list what the corpus holds."""
 
 from pipeline.corpus.read import read_corpus
-from pipeline.scan.run import scan
+from pipeline.corpus.scan.run import scan
 from stages import layout
 from stages.params import Params
 

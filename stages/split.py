@@ -1,9 +1,9 @@
 """Stage: put each game in train, val or test."""
 
-from pipeline.errors import warn
-from pipeline.scan.lists import scanned_roster
-from pipeline.split.assign import assign_splits, split_warnings
-from pipeline.split.table import write_splits
+from pipeline.base.errors import warn
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.corpus.split.assign import assign_splits, split_warnings
+from pipeline.corpus.split.table import write_splits
 from stages import layout
 from stages.params import Params
 

@@ -1,11 +1,11 @@
 """The examples that the earlier stages stored."""
 
-from pipeline.examples.types import Example
-from pipeline.features.table import read_features
-from pipeline.samples.table import read_samples
-from pipeline.scan.lists import scanned_roster
-from pipeline.split.table import read_splits
-from pipeline.windows.table import read_windows
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.corpus.split.table import read_splits
+from pipeline.inputs.example import Example
+from pipeline.inputs.features.table import read_features
+from pipeline.inputs.windows.table import read_windows
+from pipeline.talk.samples.table import read_samples
 from stages import layout
 
 

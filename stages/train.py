@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from pipeline.errors import notice
-from pipeline.examples.types import Example
-from pipeline.files import write_json
-from pipeline.machine import load_machine
-from pipeline.scan.lists import scanned_roster
+from pipeline.base.errors import notice
+from pipeline.base.files import write_json
+from pipeline.base.machine import load_machine
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.inputs.example import Example
 from stages import layout
 from stages.params import Params
 from stages.stored import stored_examples
@@ -21,7 +21,7 @@ def run(params: Params, task: str) -> None:
 
 
 def _skip(task: str) -> None:
-    from models.folders import save_skipped
+    from models.core.folders import save_skipped
 
     reason = "no training game has labels for this task."
     notice(f"{task}: skipped, as {reason}")
@@ -33,8 +33,8 @@ def _skip(task: str) -> None:
 
 def _train(params: Params, task: str, train: list[Example], val: list[Example]) -> None:
     # Imported late, so that a skipped task does not wait for torch.
-    from models.card import ModelCard, TrainedOn
-    from models.devices import choose_device
+    from models.core.card import ModelCard, TrainedOn
+    from models.core.devices import choose_device
     from models.saving import save_model
     from models.training.fit import baseline_card, fit
     from models.training.logs import log_epoch, open_log

@@ -1,8 +1,8 @@
 """Stage: read and anonymise the transcripts."""
 
 from pipeline.corpus.read import read_corpus
-from pipeline.transcripts.run import read_utterances
-from pipeline.transcripts.table import write_utterances
+from pipeline.talk.transcripts.run import read_utterances
+from pipeline.talk.transcripts.table import write_utterances
 from stages import layout
 from stages.params import Params
 

@@ -1,7 +1,7 @@
 """Stage: stop on a bad setting before any long work."""
 
-from pipeline.files import write_text
-from pipeline.machine import load_machine
+from pipeline.base.files import write_text
+from pipeline.base.machine import load_machine
 from stages import layout
 from stages.params import Params
 

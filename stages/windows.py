@@ -1,10 +1,10 @@
 """Stage: cut the poses around each sample."""
 
-from pipeline.players.table import read_player_poses
-from pipeline.samples.table import read_samples
-from pipeline.scan.lists import scanned_roster
-from pipeline.windows.cut import cut_windows
-from pipeline.windows.table import write_windows
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.inputs.windows.cut import cut_windows
+from pipeline.inputs.windows.table import write_windows
+from pipeline.people.players.table import read_player_poses
+from pipeline.talk.samples.table import read_samples
 from stages import layout
 from stages.params import Params
 

@@ -7,15 +7,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models.batching import Batch, Rows, stacked_features, text_batch
-from models.card import ModelCard
+from models.core.batching import Batch, Rows, stacked_features, text_batch
+from models.core.card import ModelCard
+from models.core.settings import TrainSettings
+from models.core.text import longest_length
 from models.paper.poses import mirror, speaker_view
 from models.paper.text import NumberTemplater, spell
-from models.settings import TrainSettings
-from models.text import longest_length
-from pipeline.errors import refuse
-from pipeline.examples.types import Example
-from pipeline.transcripts.types import EVERYONE
+from pipeline.base.errors import refuse
+from pipeline.inputs.example import Example
+from pipeline.talk.transcripts.types import EVERYONE
 
 
 def check_roster_fits(game: str, players: int, card: ModelCard) -> None:

@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.batching import Batch
-from models.card import ModelCard
-from models.settings import PaperSettings
-from pipeline.skeleton import GAZE, GESTURE, indices
+from models.core.batching import Batch
+from models.core.card import ModelCard
+from models.core.settings import PaperSettings
+from pipeline.base.skeleton import GAZE, GESTURE, indices
 
 
 def _transformer(sizes: PaperSettings, layers: int) -> nn.TransformerEncoder:

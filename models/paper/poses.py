@@ -5,8 +5,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pipeline.examples.types import Example
-from pipeline.skeleton import JOINT, JOINTS, TWIN, indices
+from pipeline.base.skeleton import JOINT, JOINTS, TWIN, indices
+from pipeline.inputs.example import Example
 
 _TWINS = indices(*(TWIN[name] for name in JOINTS))
 

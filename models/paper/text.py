@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from models.text import Slot, Template, Templater
-from pipeline.transcripts.types import PLAYER_TAG, player_tag
+from models.core.text import Slot, Template, Templater
+from pipeline.talk.transcripts.types import PLAYER_TAG, player_tag
 
 
 class NumberTemplater(Templater):

@@ -7,9 +7,9 @@ mirroring the picture changes nothing. A cue that could not be seen is zero, bes
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.players.poses import State
-from pipeline.skeleton import JOINT
-from pipeline.windows.cut import Window
+from pipeline.base.skeleton import JOINT
+from pipeline.inputs.windows.cut import Window
+from pipeline.people.players.poses import State
 
 Array = NDArray[np.float32]
 

@@ -11,8 +11,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.samples.types import Sample, Turn
-from pipeline.transcripts.types import MASK, player_tag
+from pipeline.talk.samples.types import Sample, Turn
+from pipeline.talk.transcripts.types import MASK, player_tag
 
 _PIECE = re.compile(r"\[\w+\]|\w+|[.?!]")
 _SENTENCE_ENDS = (".", "?", "!")

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from models.batching import Batch, Rows, padded, stacked_features, text_batch
-from models.card import ModelCard
+from models.core.batching import Batch, Rows, padded, stacked_features, text_batch
+from models.core.card import ModelCard
+from models.core.settings import TrainSettings
 from models.pointer.body import BODY_FEATURES, body_features
 from models.pointer.text import NamedText, NameTemplater
 from models.pointer.turns import TURN_FEATURES, turn_features
-from models.settings import TrainSettings
-from pipeline.examples.types import Example
+from pipeline.inputs.example import Example
 
 # Some draws hide the poses, so that one model also serves games that have none.
 _POSES_HIDDEN = 0.15

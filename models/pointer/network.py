@@ -5,8 +5,8 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from models.batching import Batch
-from models.card import ModelCard
+from models.core.batching import Batch
+from models.core.card import ModelCard
 from models.pointer.body import BODY_FEATURES
 from models.pointer.turns import TURN_FEATURES
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.language import Tokenizer
-from models.text import Slot, Template, Templater
-from pipeline.errors import refuse
-from pipeline.transcripts.types import PLAYER_TAG
+from models.core.language import Tokenizer
+from models.core.text import Slot, Template, Templater
+from pipeline.base.errors import refuse
+from pipeline.talk.transcripts.types import PLAYER_TAG
 
 # Names for either sex come first, so that no draw contradicts a "he" or "she" in the text. The rest
 # serve large groups, and language models that lack some of the first.

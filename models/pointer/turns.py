@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.pointer.echoes import ECHO_FEATURES, echo_features
-from pipeline.samples.targets import YOU
-from pipeline.samples.types import Sample, Turn
-from pipeline.transcripts.types import MASK, player_tag
+from pipeline.talk.samples.targets import YOU
+from pipeline.talk.samples.types import Sample, Turn
+from pipeline.talk.transcripts.types import MASK, player_tag
 
 # Shares of a longer stretch say less. Only the totals and the echoes read the whole context.
 _SIDE_LINES = 10

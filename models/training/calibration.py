@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from models.scoring import fit_temperature, labels_of, log_loss
-from pipeline.examples.types import Example
+from models.evaluation.scoring import fit_temperature, labels_of, log_loss
+from pipeline.inputs.example import Example
 
 # On fewer, what is fitted is mostly noise.
 SAMPLES_TO_CALIBRATE = 30

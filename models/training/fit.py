@@ -5,19 +5,19 @@ from pathlib import Path
 
 import torch
 
-from models.card import ModelCard
-from models.folders import task_folders
+from models.core.card import ModelCard
+from models.core.folders import task_folders
+from models.core.settings import ModelSettings, TrainSettings
 from models.model import Model, build_model
 from models.pointer.network import PointerNetwork
 from models.saving import load_model, weights_of
-from models.settings import ModelSettings, TrainSettings
 from models.training.calibration import SAMPLES_TO_CALIBRATE, language_share, temperature_for
 from models.training.resume import ResumeFile, run_fingerprint
 from models.training.trainer import OnEpoch, Trainer
-from pipeline.errors import notice, refuse, warn
-from pipeline.examples.types import Example
-from pipeline.features.settings import IMAGE_VISUALS
-from pipeline.files import store_lock
+from pipeline.base.errors import notice, refuse, warn
+from pipeline.base.files import store_lock
+from pipeline.inputs.example import Example
+from pipeline.inputs.feature_settings import IMAGE_VISUALS
 
 _TURNS_MODEL = ModelSettings(kind="turns", visual="none")
 _TURNS_TRAINING = TrainSettings(

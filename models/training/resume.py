@@ -12,16 +12,16 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from models.card import ModelCard
-from pipeline.errors import notice, warn
-from pipeline.examples.types import Example
-from pipeline.files import (
+from models.core.card import ModelCard
+from pipeline.base.errors import notice, warn
+from pipeline.base.files import (
     atomic_file,
     code_fingerprint,
     fingerprint,
     remove_partial_files,
     store_folder,
 )
+from pipeline.inputs.example import Example
 
 _SOONEST_SAVE_SECONDS = 5.0
 # Waiting this many times as long as a save takes keeps saving to 2% of a run.

@@ -10,18 +10,18 @@ from rich.progress import Progress, TaskID
 from torch import Tensor
 from torch.nn import functional
 
-from models.batching import Rows, shuffled_batches
-from models.language import freeze_lower_layers, stop_frozen_dropout
+from models.core.batching import Rows, shuffled_batches
+from models.core.language import freeze_lower_layers, stop_frozen_dropout
+from models.core.precision import accelerator_for, language_precision
+from models.core.settings import TrainSettings
+from models.evaluation.scoring import among_present, answers, labels_of, log_loss, logits_of
 from models.model import Model
-from models.precision import accelerator_for, language_precision
 from models.saving import weights_of
-from models.scoring import among_present, answers, labels_of, log_loss, logits_of
-from models.settings import TrainSettings
 from models.training.calibration import calibrated_loss
 from models.training.resume import Position, ResumeFile, optimizer_tensors, restore_optimizer
-from pipeline.errors import refuse
-from pipeline.examples.types import Example
-from pipeline.progress import progress_bars
+from pipeline.base.errors import refuse
+from pipeline.base.progress import progress_bars
+from pipeline.inputs.example import Example
 
 OnEpoch = Callable[[dict[str, float]], None]
 

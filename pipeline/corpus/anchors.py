@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from pipeline.base.errors import Fault, raise_if_any
+from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.sheets import Row, read_sheet
 from pipeline.corpus.games import named_game
 from pipeline.corpus.roster import find_player
 from pipeline.corpus.types import Anchor, Game
-from pipeline.errors import Fault, raise_if_any
-from pipeline.reading.faults import BadValue, at_line, quoted
-from pipeline.reading.sheets import Row, read_sheet
 
 _COLUMNS = {
     "game": ("game name", "game id"),

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from pipeline.errors import Fault, warn
-from pipeline.reading.text import trimmed
+from pipeline.base.errors import Fault, warn
+from pipeline.base.text.text import trimmed
 
 TRANSCRIPT_SUFFIXES = (".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf")
 _POSE_SUFFIXES = (".json", ".json.gz")

@@ -4,11 +4,11 @@ import difflib
 from collections.abc import Mapping
 from pathlib import Path
 
+from pipeline.base.errors import Fault
+from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.sheets import Row, read_sheet
 from pipeline.corpus.roster import split_roster
 from pipeline.corpus.types import SPLITS, Game
-from pipeline.errors import Fault
-from pipeline.reading.faults import BadValue, at_line, quoted
-from pipeline.reading.sheets import Row, read_sheet
 
 COLUMNS = {
     "game": ("game name", "game id"),

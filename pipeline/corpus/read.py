@@ -4,6 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
+from pipeline.base.errors import Fault, raise_if_any, refuse
+from pipeline.base.text.faults import collecting, quoted
+from pipeline.base.text.text import parse_json, read_text
 from pipeline.corpus.aliases import read_aliases
 from pipeline.corpus.anchors import read_anchors
 from pipeline.corpus.folders import (
@@ -15,9 +18,6 @@ from pipeline.corpus.folders import (
 )
 from pipeline.corpus.games import read_games
 from pipeline.corpus.types import BENCHMARKS, Corpus, Rules
-from pipeline.errors import Fault, raise_if_any, refuse
-from pipeline.reading.faults import collecting, quoted
-from pipeline.reading.text import parse_json, read_text
 
 VERSION = 1
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from pipeline.errors import refuse
-from pipeline.reading.faults import BadValue, quoted
-from pipeline.reading.limits import MAX_NAME_CHARACTERS, MAX_PLAYERS
-from pipeline.reading.text import tidy
+from pipeline.base.errors import refuse
+from pipeline.base.text.faults import BadValue, quoted
+from pipeline.base.text.limits import MAX_NAME_CHARACTERS, MAX_PLAYERS
+from pipeline.base.text.text import tidy
 
 # Letter for letter, so that a place in the plain text is the same place in the real one.
 _PLAIN_LETTERS = str.maketrans("’ʼ‐‑ŁłØøĐđıёЁ", "''--LlOoDdiеЕ") | {

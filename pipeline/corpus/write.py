@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from pipeline.base.files import write_json
+from pipeline.base.text.sheets import write_csv
 from pipeline.corpus.games import COLUMNS
 from pipeline.corpus.read import VERSION
 from pipeline.corpus.types import Game, Rules
-from pipeline.files import write_json
-from pipeline.reading.sheets import write_csv
 
 
 def write_games(path: Path, games: Iterable[Game]) -> None:

@@ -14,7 +14,7 @@ def register(app: typer.Typer) -> None:
         json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     ) -> None:
         """Krippendorff's alpha over labelled copies, and the lines where they disagree."""
-        from pipeline.agreement import as_json, as_text, measure_agreement
+        from pipeline.results.agreement import as_json, as_text, measure_agreement
 
         results = measure_agreement(copies)
         typer.echo(as_json(results) if json else as_text(results, copies))

@@ -14,9 +14,9 @@ def register(app: typer.Typer) -> None:
         ] = False,
     ) -> None:
         """List every fault in a corpus, and count its samples."""
-        from pipeline.check.run import check_corpus
-        from pipeline.check.summary import as_json, as_text
-        from pipeline.errors import raise_if_any
+        from pipeline.base.errors import raise_if_any
+        from pipeline.results.check.run import check_corpus
+        from pipeline.results.check.summary import as_json, as_text
 
         findings = check_corpus(corpus, all_lines)
         if json or findings.games:

@@ -16,10 +16,10 @@ def register(app: typer.Typer) -> None:
         ] = None,
     ) -> None:
         """Convert a transcript, with its labels. Without -o, print it as CSV."""
-        from pipeline.errors import refuse
-        from pipeline.transcripts.formats.sheet import render_brief
-        from pipeline.transcripts.read import read_transcript
-        from pipeline.transcripts.write import write_transcript
+        from pipeline.base.errors import refuse
+        from pipeline.talk.transcripts.formats.sheet import render_brief
+        from pipeline.talk.transcripts.read import read_transcript
+        from pipeline.talk.transcripts.write import write_transcript
 
         lines = read_transcript(file)
         if output is None:

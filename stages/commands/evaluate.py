@@ -27,16 +27,16 @@ def register(app: typer.Typer) -> None:
         ] = None,
     ) -> None:
         """Score a saved model on a corpus."""
-        from models.folders import task_folders
+        from models.core.folders import task_folders
         from pipeline.corpus.read import read_corpus
 
         # Both are checked before the wait for torch.
         folders, games = task_folders(model), read_corpus(corpus)
 
-        from models.corpus_evaluation import evaluate_corpus
-        from models.metrics import summary_line
-        from pipeline.answers.sheet import write_answer_sheet
-        from pipeline.machine import load_machine
+        from models.evaluation.metrics import summary_line
+        from models.use.corpus_evaluation import evaluate_corpus
+        from pipeline.base.machine import load_machine
+        from pipeline.results.answers.sheet import write_answer_sheet
 
         scores, answers = evaluate_corpus(folders, games, split.value, load_machine())
         if predictions:

@@ -42,7 +42,7 @@ def mmsi(
     subset: _Only = None,
 ) -> None:
     """The paper's benchmark, with exactly the authors' samples, test games and windows."""
-    from pipeline.importers.mmsi import import_mmsi
+    from pipeline.sources.importers.mmsi import import_mmsi
 
     print(*import_mmsi(source, destination, base, subset and subset.value), sep="\n")
 
@@ -58,7 +58,7 @@ def werewolf(
     subset: _Only = None,
 ) -> None:
     """The Werewolf Among Us data set, with its videos and MViT features."""
-    from pipeline.importers.werewolf import import_werewolf
+    from pipeline.sources.importers.werewolf import import_werewolf
 
     print(*import_werewolf(source, destination, subset and subset.value), sep="\n")
 
@@ -82,7 +82,7 @@ def checkpoint(
     ] = None,
 ) -> None:
     """One of the authors' pretrained checkpoints. Only weights are loaded."""
-    from models.checkpoint_import import import_checkpoint
+    from models.use.checkpoint_import import import_checkpoint
 
     print(import_checkpoint(source, destination, task and task.value, language_model))
 

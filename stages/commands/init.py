@@ -16,7 +16,7 @@ def register(app: typer.Typer) -> None:
         preset: Annotated[str, typer.Option(help="The params to start from.")] = "demo",
     ) -> None:
         """Make a self-contained study, ready for `dvc repro`."""
-        from stages.study import make_study
+        from stages.tools.study import make_study
 
         make_study(folder, corpus, preset)
         print(f"Made a study in {folder}. Go there, and run `dvc repro`.")

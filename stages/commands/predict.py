@@ -61,9 +61,9 @@ def predict(
     ] = 0.0,
 ) -> None:
     """Say who is talked to, and who each pronoun means, in one recording."""
-    from models.prediction_files import predict_recording
-    from models.recording import Details
-    from pipeline.transcripts.write import render_transcript
+    from models.use.prediction_files import predict_recording
+    from pipeline.inputs.recording import Details
+    from pipeline.talk.transcripts.write import render_transcript
 
     details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
     lines, guesses = predict_recording(

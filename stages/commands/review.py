@@ -38,8 +38,8 @@ def review(
     It opens from disk, with no server and no network. Where the transcript has labels, the page
     marks the errors.
     """
-    from models.prediction_files import review_recording
-    from models.recording import Details
+    from models.use.prediction_files import review_recording
+    from pipeline.inputs.recording import Details
 
     details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
     review_recording(model, source, game, details, output, all_lines)

@@ -26,10 +26,10 @@ def register(app: typer.Typer) -> None:
         ] = None,
     ) -> None:
         """Run one of the paper's tables, or your own, as DVC experiments."""
-        from pipeline.errors import refuse
-        from pipeline.sweep.read import find_sweep
-        from stages.sweep.experiments import Experiments
-        from stages.sweep.run import run_sweep
+        from pipeline.base.errors import refuse
+        from stages.tools.sweep.experiments import Experiments
+        from stages.tools.sweep.read import find_sweep
+        from stages.tools.sweep.run import run_sweep
 
         chosen = find_sweep(name)
         with Experiments(chosen.name) as runner:

@@ -50,8 +50,8 @@ def track(
     Writes a row per player and step, and prints the share of the time that each is seen.
     """
     from pipeline.corpus.roster import parse_roster
-    from pipeline.identities.single import track_recording
-    from pipeline.players.settings import PlayerSettings
+    from pipeline.people.players.settings import PlayerSettings
+    from stages.tools.track import track_recording
 
     names = parse_roster(players, "--players")
     summary = track_recording(

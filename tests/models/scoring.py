@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from models.evaluation.scoring import logits_of
 from models.model import build_model
-from models.scoring import logits_of
-from pipeline.skeleton import indices
+from pipeline.base.skeleton import indices
 
 
 def random_model(card):

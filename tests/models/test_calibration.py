@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.scoring import fit_temperature, labels_of, logits_of
+from models.evaluation.scoring import fit_temperature, labels_of, logits_of
 from models.training.calibration import language_share, temperature_for
 from tests.models.scoring import logits, random_model
 from tests.models.tiny import make_card, make_example, make_examples

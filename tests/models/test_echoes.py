@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from models.evaluation.scoring import answers, probabilities_of
 from models.pointer.echoes import echo_features
-from models.scoring import answers, probabilities_of
 from models.training.fit import fit
 from tests.models.tiny import make_card, make_example, turn
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from models.metrics import calibration_error, summarise
-from models.scoring import fit_temperature
+from models.evaluation.metrics import calibration_error, summarise
+from models.evaluation.scoring import fit_temperature
 from tests.models.tiny import make_example
 
 

@@ -7,11 +7,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.core.settings import TrainSettings
+from models.evaluation.scoring import probabilities_of
 from models.paper.poses import mirror, speaker_view
-from models.scoring import probabilities_of
-from models.settings import TrainSettings
-from pipeline.errors import InputError
-from pipeline.skeleton import JOINT
+from pipeline.base.errors import InputError
+from pipeline.base.skeleton import JOINT
 from tests.models.scoring import logits, random_model
 from tests.models.tiny import SMALL_PAPER, make_card, make_example, turn
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.scoring import probabilities_of
-from pipeline.players.poses import State
-from pipeline.skeleton import JOINTS, TWIN, indices
-from pipeline.transcripts.types import EVERYONE, PLAYER_TAG
-from pipeline.windows.cut import Window
+from models.evaluation.scoring import probabilities_of
+from pipeline.base.skeleton import JOINTS, TWIN, indices
+from pipeline.inputs.windows.cut import Window
+from pipeline.people.players.poses import State
+from pipeline.talk.transcripts.types import EVERYONE, PLAYER_TAG
 from tests.models.scoring import logits, random_model, same
 from tests.models.tiny import make_card, make_example, turn
 

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.batching import shuffled_batches
-from models.language import load_tokenizer
+from models.core.batching import shuffled_batches
+from models.core.language import load_tokenizer
 from models.paper.text import NumberTemplater, spell
 from models.pointer.text import NamedText, NameTemplater
-from pipeline.errors import InputError
+from pipeline.base.errors import InputError
 from tests.models.tiny import make_example, turn
 
 

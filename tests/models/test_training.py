@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 import torch
 
-from models.evaluation import evaluate
+from models.evaluation.scores import evaluate
+from models.evaluation.scoring import probabilities_of
 from models.model import build_model
 from models.saving import load_model, save_model, weights_of
-from models.scoring import probabilities_of
 from models.training import resume
 from models.training.fit import baseline_card, fit
 from models.training.trainer import Trainer
-from pipeline.errors import InputError
-from pipeline.files import store_folder
-from pipeline.transcripts.types import EVERYONE
+from pipeline.base.errors import InputError
+from pipeline.base.files import store_folder
+from pipeline.talk.transcripts.types import EVERYONE
 from tests.models.scoring import logits, random_model
 from tests.models.tiny import make_card, make_example, make_examples
 
@@ -144,7 +144,7 @@ def test_fine_tuning_starts_from_the_saved_weights(bert, tmp_path):
 def test_a_cpu_with_bf16_trains_the_language_model_in_it(
     bert, monkeypatch, precision, has_bf16, expected
 ):
-    monkeypatch.setattr("models.precision.cpu_has_bf16", lambda: has_bf16)
+    monkeypatch.setattr("models.core.precision.cpu_has_bf16", lambda: has_bf16)
     card = make_card(bert, train={"precision": precision})
     model, types = build_model(card), []
     layer = model.network.language.base_model.encoder.layer[0].intermediate
@@ -155,7 +155,7 @@ def test_a_cpu_with_bf16_trains_the_language_model_in_it(
 
 
 def test_scoring_in_bf16_is_close_and_only_when_asked(bert, monkeypatch):
-    monkeypatch.setattr("models.precision.cpu_has_bf16", lambda: True)
+    monkeypatch.setattr("models.core.precision.cpu_has_bf16", lambda: True)
     exact, fast = (
         probabilities_of(random_model(make_card(bert, scoring_precision=precision)), VAL)
         for precision in ("fp32", "auto")

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from pipeline.corpus.types import Game
-from pipeline.examples.types import Example
-from pipeline.players.poses import PlayerPoses
-from pipeline.samples.build import build_samples
-from pipeline.transcripts.types import Utterance
-from pipeline.windows.cut import cut_windows
+from pipeline.inputs.example import Example
+from pipeline.inputs.windows.cut import cut_windows
+from pipeline.people.players.poses import PlayerPoses
+from pipeline.talk.samples.build import build_samples
+from pipeline.talk.transcripts.types import Utterance
 from tests.models.scoring import logits, random_model, same, with_joints_moved
 from tests.models.tiny import make_card, make_example, make_window
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from models.card import ModelCard, TrainedOn
+from models.core.card import ModelCard, TrainedOn
+from models.core.settings import ModelSettings, TrainSettings
 from models.pointer.text import FIRST_NAMES
-from models.settings import ModelSettings, TrainSettings
-from pipeline.examples.settings import DataSettings
-from pipeline.examples.types import Example
-from pipeline.players.poses import State
-from pipeline.samples.types import Sample, Turn
-from pipeline.skeleton import JOINT, JOINTS
-from pipeline.windows.cut import Window
+from pipeline.base.skeleton import JOINT, JOINTS
+from pipeline.inputs.example import Example
+from pipeline.inputs.settings import DataSettings
+from pipeline.inputs.windows.cut import Window
+from pipeline.people.players.poses import State
+from pipeline.talk.samples.types import Sample, Turn
 
 SMALL_PAPER = {
     "point_size": 8,

@@ -10,9 +10,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from stages.study import make_study
+from stages.tools.study import make_study
 from tests.models.tiny import SMALL_PAPER, tiny_language_model
-from tests.study.studies import repro, set_params, small_corpus
+from tests.stages.study.studies import repro, set_params, small_corpus
 
 KINDS = ("pointer", "paper")
 SETTINGS = {

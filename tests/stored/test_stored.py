@@ -5,15 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from models.evaluation import answer
+from models.evaluation.scores import answer
 from models.saving import load_model
-from pipeline.answers.table import read_answers
+from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
-from pipeline.examples.prepare import Preparer
-from pipeline.machine import load_machine
-from pipeline.pose.table import read_tracks
-from pipeline.transcripts.run import read_utterances
-from pipeline.transcripts.table import load_utterances
+from pipeline.inputs.prepare import Preparer
+from pipeline.people.pose.table import read_tracks
+from pipeline.results.answers.table import read_answers
+from pipeline.talk.transcripts.run import read_utterances
+from pipeline.talk.transcripts.table import load_utterances
 from stages import layout
 from stages.params import load_params
 from stages.stored import stored_examples

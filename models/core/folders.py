@@ -1,0 +1,53 @@
+"""Finding the tasks in a model folder, and reading what they say of themselves, without torch."""
+
+import json
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from models.core.card import ModelCard
+from pipeline.base.errors import refuse
+from pipeline.base.files import atomic_folder
+from pipeline.talk.samples.types import TASKS
+
+CARD = "model.json"
+COPY_AGAIN = "Copy or train the model again."
+_SKIPPED = "skipped.txt"
+
+
+def save_skipped(reason: str, folder: Path) -> None:
+    """Stand in for a task that could not be trained."""
+    with atomic_folder(folder) as partial:
+        (partial / _SKIPPED).write_text(f"{reason}\n", encoding="utf-8")
+
+
+def skipped_reason(folder: Path) -> str | None:
+    path = folder / _SKIPPED
+    return path.read_text(encoding="utf-8").strip() if path.is_file() else None
+
+
+def task_folders(model: Path) -> dict[str, Path]:
+    """The tasks that a model folder has a model for. One task's own folder will do too."""
+    if (model / CARD).is_file():
+        return {read_card(model).task: model}
+    folders = {task: model / task for task in TASKS if (model / task / CARD).is_file()}
+    if not folders:
+        fix = "Give a folder with sti, pcr or mpp in it, such as results/model after `dvc repro`."
+        raise refuse(model, "there is no model here", fix)
+    return folders
+
+
+def read_card(folder: Path) -> ModelCard:
+    path = folder / CARD
+    try:
+        content = json.loads(path.read_bytes())
+        if content["version"] > ModelCard.model_fields["version"].default:
+            cause = f"its format, version {content['version']}, is newer than this whom reads"
+            raise refuse(path, cause, "Upgrade whom.")
+        return ModelCard.model_validate(content)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+        raise refuse(path, cause, COPY_AGAIN) from None
+    except (ValueError, KeyError, TypeError):
+        raise refuse(path, "this does not describe a whom model", COPY_AGAIN) from None

@@ -1,0 +1,66 @@
+"""How good a set of answers is."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import binomtest
+
+from pipeline.talk.samples.types import Sample
+
+_CALIBRATION_BINS = 10
+
+
+def summarise(
+    samples: Sequence[Sample],
+    predicted: NDArray[np.int_],
+    confidence: NDArray[np.float64],
+    *,
+    everyone: bool,
+) -> dict[str, float]:
+    labels = np.array([sample.label for sample in samples])
+    correct = predicted == labels
+    interval = binomtest(int(correct.sum()), len(correct)).proportion_ci(method="wilson")
+    classes = np.union1d(labels, predicted)
+    return {
+        "accuracy": float(correct.mean()),
+        "accuracy_low": float(interval.low),
+        "accuracy_high": float(interval.high),
+        "n": len(samples),
+        "chance": chance_level(samples, everyone=everyone),
+        "macro_precision": _macro_mean(correct, predicted, classes),
+        "macro_recall": _macro_mean(correct, labels, classes),
+        "calibration_error": calibration_error(correct, confidence),
+    }
+
+
+def summary_line(task: str, scores: Mapping[str, float], *, synthetic: bool) -> str:
+    return (
+        f"{task}: accuracy {scores['accuracy']:.1%} "
+        f"(95% interval {scores['accuracy_low']:.1%} to {scores['accuracy_high']:.1%}) "
+        f"on {scores['n']} {'synthetic ' if synthetic else ''}samples; "
+        f"chance {scores['chance']:.1%}, macro precision {scores['macro_precision']:.1%}, "
+        f"macro recall {scores['macro_recall']:.1%}"
+    )
+
+
+def chance_level(samples: Sequence[Sample], *, everyone: bool) -> float:
+    """The accuracy of guessing among the answers other than the speaker."""
+    return float(
+        np.mean(
+            [(each.label != each.speaker) / max(each.players - 1 + everyone, 1) for each in samples]
+        )
+    )
+
+
+def calibration_error(correct: NDArray[np.bool_], confidence: NDArray[np.float64]) -> float:
+    """The mean gap between confidence and accuracy, over bins of equal width."""
+    bins = np.minimum((confidence * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, weights=confidence - correct)).sum() / len(correct))
+
+
+def _macro_mean(
+    correct: NDArray[np.bool_], groups: NDArray[np.int_], classes: NDArray[np.int_]
+) -> float:
+    shares = [correct[groups == each].sum() / max((groups == each).sum(), 1) for each in classes]
+    return float(np.mean(shares))

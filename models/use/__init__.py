@@ -1,0 +1,1 @@
+"""Using a saved model. No stage depends on this."""

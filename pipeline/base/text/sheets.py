@@ -1,0 +1,204 @@
+"""CSV and TSV files as spreadsheets and people save them."""
+
+import csv
+import difflib
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from pipeline.base.errors import Fault, refuse, warn
+from pipeline.base.files import write_text
+from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.numbers import decimal_mark, parse_number, parse_time
+from pipeline.base.text.text import read_lines, tidy, trimmed
+
+# A column's name, and the other headings that it goes by.
+Columns = Mapping[str, Sequence[str]]
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN_LINES = 50
+# A spreadsheet would run this as a formula; an apostrophe in front keeps it text.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "\\n"}
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]
+    decimal_mark: str | None
+
+    def __getitem__(self, column: str) -> str:
+        """Empty where the file has no such column. A game's name is a file's, space for space."""
+        cell = self.cells.get(column, "")
+        return cell if column == "game" else " ".join(cell.split())
+
+    def optional(self, column: str) -> str | None:
+        """None for an empty cell, and for what R, pandas and people put in one."""
+        cell = self[column]
+        # Nan and Na are also names.
+        is_missing = cell.lower() in _MISSING and cell not in ("Nan", "Na")
+        return None if is_missing or not cell else cell
+
+    def number(self, column: str) -> float:
+        return parse_number(self[column], f"`{column}`", self.decimal_mark)
+
+    def seconds(self, column: str) -> float:
+        return parse_time(self[column], f"`{column}`", self.decimal_mark)
+
+
+def read_sheet(
+    path: Path,
+    columns: Columns,
+    required: Sequence[str | tuple[str, ...]],
+    faults: list[Fault],
+    numeric: Collection[str] = (),
+) -> list[Row]:
+    """The rows under the header. One that does not fit the header is added to `faults` instead.
+
+    A tuple in `required` asks for any one of its columns.
+    """
+    lines = read_lines(path)
+    choices = [(each,) if isinstance(each, str) else each for each in required]
+    delimiter, top, header = _find_header(path, lines, columns, choices)
+    places = _place_columns(path, top + 1, header, columns)
+    records = []
+    for line, cells in _records(path, lines[top + 1 :], top + 2, delimiter):
+        if any(cells) and cells != header:
+            with at_line(faults, path, line):
+                _check_width(cells, header, delimiter)
+                padded = cells + [""] * len(header)
+                records.append((line, {name: padded[place] for name, place in places.items()}))
+    numbers = [cells[name] for _, cells in records for name in numeric if name in cells]
+    # Semicolons are how spreadsheets save in the places that write decimal commas.
+    has_commas = delimiter == ";" and any("," in number for number in numbers)
+    mark = decimal_mark(numbers, default="," if has_commas else None)
+    return [Row(line, cells, mark) for line, cells in records]
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
+    """None is an empty cell. Pass numbers as numbers: the string "-1" is guarded as text."""
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(map(_guarded, header))
+    writer.writerows(map(_guarded, row) for row in rows)
+    return out.getvalue()
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a whole file or none, in which no text is a formula. `.tsv` gets tabs."""
+    write_text(path, csv_text(header, rows, "\t" if path.suffix.lower() == ".tsv" else ","))
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    cell = trimmed(cell)
+    if literal := re.fullmatch(r'="([^"]*)"', cell):  # how exports keep the zeros of 007
+        return literal[1]
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def _find_header(
+    path: Path, lines: list[str], columns: Columns, required: list[tuple[str, ...]]
+) -> tuple[str, int, list[str]]:
+    """The delimiter, the index of the header's line, and its cells."""
+    names = {_key(heading): name for name in columns for heading in (name, *columns[name])}
+    filled = ((index, line) for index, line in enumerate(lines) if re.search(r"\w", line))
+    above: list[int] = []
+    wanted = [choice[0] for choice in required]
+    fewest, nearest = wanted, None
+    for index, line in islice(filled, _HEADER_WITHIN_LINES):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            found = {names.get(_key(cell)) for cell in cells}
+            missing = [choice[0] for choice in required if found.isdisjoint(choice)]
+            if not missing:
+                if above:
+                    cause = f"{len(above)} line(s) above the header were taken as a title"
+                    warn(Fault(path, cause, "Move any data below the header.", above[0] + 1))
+                return delimiter, index, [tidy(cell) for cell in cells]
+            if len(missing) < len(fewest):
+                fewest, nearest = missing, index + 1
+        if not re.match(r'"?sep=', line, re.IGNORECASE):
+            above.append(index)
+    cause = f"the header has no {' or '.join(f'`{name}`' for name in fewest)} column"
+    fix = f"Start the file with a row that names the columns: {','.join(wanted)}."
+    raise refuse(path, cause if nearest else "there is no header row", fix, nearest)
+
+
+def _place_columns(path: Path, line: int, header: list[str], columns: Columns) -> dict[str, int]:
+    keys = [_key(cell) for cell in header]
+    places = {}
+    for name, others in columns.items():
+        found = [place for place, key in enumerate(keys) if key == _key(name)]
+        found = found or [place for place, key in enumerate(keys) if key in map(_key, others)]
+        if len(found) > 1:
+            both = " and ".join(quoted(header[place]) for place in found[:2])
+            fix = f"Name one of them `{name}`, and the other something else."
+            raise refuse(path, f"the columns {both} could each be `{name}`", fix, line)
+        if found:
+            places[name] = found[0]
+    absent = [name for name in columns if name not in places]
+    for place, cell in enumerate(header):
+        meant = difflib.get_close_matches(cell.lower()[:40], absent, n=1, cutoff=0.75)
+        if meant and place not in places.values():
+            cause = f"the column {quoted(cell)} is not read"
+            warn(Fault(path, cause, f"If it is `{meant[0]}`, name it so.", line))
+    return places
+
+
+def _records(
+    path: Path, lines: list[str], first: int, delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Each record's first line and its cells."""
+    records, line = [], first
+    reader = csv.reader(
+        (f"{text.rstrip(' ')}\n" for text in lines),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=True,
+    )
+    try:
+        for cells in reader:
+            if any("\n" in cell and _holds_a_row(cell, cells, delimiter) for cell in cells):
+                raise csv.Error
+            records.append((line, cells))
+            line = first + reader.line_num
+    except csv.Error:
+        if delimiter != "\t":
+            fix = 'Put the whole cell in quotes, and double each quote inside it: "a ""b"" c".'
+            raise refuse(path, "a quote in this row does not close its cell", fix, line) from None
+        # Many programs write tab-separated text with no quoting, where a quote is only a quote.
+        records = [(number, text.split("\t")) for number, text in enumerate(lines, first)]
+    for line, cells in records:
+        yield line, [_unguarded(cell) for cell in cells]
+
+
+def _holds_a_row(cell: str, cells: list[str], delimiter: str) -> bool:
+    """Whether two stray quotes have joined rows, rather than a cell having a line break."""
+    below = [line.split(delimiter) for line in cell.split("\n")[1:]]
+    if delimiter == "\t":
+        return any(len(parts) > 1 for parts in below)
+    time = re.compile(r"\d[\d:.]*")
+    return any(
+        len(parts) > 2 and time.fullmatch(part) and time.fullmatch(own)
+        for parts in below
+        for part, own in zip(parts, cells, strict=False)
+    )
+
+
+def _check_width(cells: list[str], header: list[str], delimiter: str) -> None:
+    width = max(place for place, cell in enumerate(header, 1) if cell)
+    if any(cells[width:]):
+        cause = f"this row has more cells than the header's {width}"
+        raise BadValue(cause, f"Put quotes around a cell that holds {delimiter!r}.")

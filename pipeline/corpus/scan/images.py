@@ -1,0 +1,43 @@
+"""The files that image features come from: videos, even beside a pose file, and MViT files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pyarrow as pa
+
+from pipeline.base.hashes import remembered_hash
+from pipeline.base.tables import TableFormat
+from pipeline.corpus.types import Corpus
+
+Source = tuple[str, str]  # a game, and "video" or "mvit"
+
+IMAGES = TableFormat(
+    "images", 1, pa.schema([("game", pa.string()), ("kind", pa.string()), ("hash", pa.string())])
+)
+_FILE = "images.parquet"
+
+
+def image_sources(corpus: Corpus) -> dict[Source, Path]:
+    """Those on this machine."""
+    mvit = {game.name: corpus.root / "mvit" / f"{game.name}.npy" for game in corpus.games}
+    return {(game, "video"): path for game, path in corpus.videos.items()} | {
+        (game, "mvit"): path for game, path in mvit.items() if path.is_file()
+    }
+
+
+def write_images(corpus: Corpus, folder: Path, earlier: Mapping[Source, str]) -> None:
+    """A listed game keeps its `earlier` entries where their files are on another machine."""
+    names = {game.name for game in corpus.games}
+    at_hand = {source: remembered_hash(path) for source, path in image_sources(corpus).items()}
+    rows = [
+        {"game": game, "kind": kind, "hash": digest}
+        for (game, kind), digest in sorted({**earlier, **at_hand}.items())
+        if game in names
+    ]
+    IMAGES.write(folder / _FILE, rows)
+
+
+def read_images(folder: Path) -> dict[Source, str]:
+    """Content hashes; none before the first scan."""
+    rows = IMAGES.rows(folder / _FILE) if (folder / _FILE).is_file() else []
+    return {(row["game"], row["kind"]): row["hash"] for row in rows}

@@ -1,0 +1,72 @@
+"""Listing a corpus, without forgetting the videos that are on someone else's machine."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from pipeline.base.errors import notice
+from pipeline.base.files import content_hash, fingerprint, write_json
+from pipeline.base.hashes import remembered_hash
+from pipeline.corpus.scan.images import read_images, write_images
+from pipeline.corpus.scan.lists import read_hashes, write_hashes, write_lists
+from pipeline.corpus.scan.media import Media, read_media, write_media
+from pipeline.corpus.types import Corpus, Game
+
+
+def scan(corpus: Corpus, folder: Path, media_path: Path) -> None:
+    transcripts = {game.name: content_hash(corpus.transcripts[game.name]) for game in corpus.games}
+    origin = {"version": 1, "corpus": fingerprint(str(corpus.root))}
+    earlier = {entry.game: entry for entry in read_media(media_path)} if media_path.exists() else {}
+    images = read_images(folder) if media_path.exists() else {}
+    for name in _namesakes(folder, origin, transcripts):
+        earlier.pop(name, None)
+        images = {source: digest for source, digest in images.items() if source[0] != name}
+
+    media = {game.name: _media_at_hand(corpus, game) for game in corpus.games}
+    elsewhere = [game for game in corpus.games if not media[game.name] and game.name in earlier]
+    for game in elsewhere:
+        entry = earlier[game.name]
+        pose_fps = (game.pose_fps or entry.pose_fps) if entry.kind == "poses" else None
+        media[game.name] = replace(entry, players=len(game.players), pose_fps=pose_fps)
+    if elsewhere:
+        notice(
+            f"{len(elsewhere)} game(s), such as {elsewhere[0].name!r}, have no video or pose file "
+            f"on this machine, and keep their poses. To make them text only, delete {media_path}."
+        )
+
+    write_media(media_path, [entry for _, entry in sorted(media.items()) if entry])
+    write_lists(corpus, folder)
+    write_images(corpus, folder, images)
+    write_hashes(folder / "transcripts.parquet", transcripts)
+    write_json(folder / "origin.json", origin)
+
+
+def pose_sources(corpus: Corpus) -> dict[str, Path]:
+    """A pose file is used in place of its game's video."""
+    return corpus.videos | corpus.poses
+
+
+def media_at_hand(corpus: Corpus, games: Iterable[Game]) -> list[Media]:
+    return [entry for game in games if (entry := _media_at_hand(corpus, game))]
+
+
+def _media_at_hand(corpus: Corpus, game: Game) -> Media | None:
+    players = len(game.players)
+    if path := corpus.poses.get(game.name):
+        return Media(game.name, "poses", remembered_hash(path), game.pose_fps, players)
+    if path := corpus.videos.get(game.name):
+        return Media(game.name, "video", remembered_hash(path), None, players)
+    return None
+
+
+def _namesakes(
+    folder: Path, origin: Mapping[str, object], transcripts: Mapping[str, str]
+) -> list[str]:
+    """Games that share only a name with the last scan's: another folder, and other words."""
+    last_origin, last_hashes = folder / "origin.json", folder / "transcripts.parquet"
+    if not (last_origin.exists() and last_hashes.exists()):
+        return []
+    if json.loads(last_origin.read_bytes()) == origin:
+        return []
+    return [name for name, old in read_hashes(last_hashes).items() if transcripts.get(name) != old]

@@ -1,0 +1,18 @@
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.corpus.types import Rules
+from pipeline.inputs.windows.cut import Window
+from pipeline.talk.samples.types import Sample
+
+
+@dataclass(frozen=True)
+class Example:
+    sample: Sample
+    window: Window | None = None
+    # (step, feature) from an image encoder, NaN where missing: a step per window step for
+    # speaker crops, and a single one for whole-frame features.
+    features: NDArray[np.float32] | None = None
+    rules: Rules = "whom"

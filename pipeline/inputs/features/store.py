@@ -1,0 +1,27 @@
+"""Every shot that was ever encoded, by source and encoder, so that none is encoded twice."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from pipeline.base.files import fingerprint, store_folder, store_lock
+from pipeline.inputs.features.shots import Shot
+from pipeline.inputs.features.table import FEATURES, SHOTS, Vectors, read_vectors, write_vectors
+
+
+def stored_vectors(
+    key: str, shots: Collection[Shot], compute: Callable[[list[Shot]], Vectors]
+) -> Vectors:
+    """`compute` is asked only for what the store lacks."""
+    entry = store_folder("features") / f"{fingerprint(key)}.parquet"
+    with store_lock(entry):
+        vectors = read_vectors(SHOTS, entry) if entry.exists() else {}
+        if missing := sorted(set(shots) - vectors.keys()):
+            vectors |= compute(missing)
+            write_vectors(entry, vectors)
+    return vectors
+
+
+def adopt(table: Path) -> None:
+    """Keep what a game's table holds: it may have been pulled, and its video be elsewhere."""
+    vectors = read_vectors(FEATURES, table)
+    stored_vectors(FEATURES.facts(table)["key"], vectors, lambda _missing: vectors)

@@ -1,0 +1,168 @@
+"""One recording, read and checked, as a corpus of one game."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pipeline.base.errors import Fault, refuse, warn
+from pipeline.base.text.faults import BadValue, quoted
+from pipeline.base.text.limits import MAX_PLAYERS
+from pipeline.base.video.frames import probe
+from pipeline.corpus.aliases import read_aliases
+from pipeline.corpus.anchors import read_anchors
+from pipeline.corpus.games import named_game
+from pipeline.corpus.read import read_corpus
+from pipeline.corpus.roster import name_key, parse_roster
+from pipeline.corpus.types import Alias, Corpus, Game
+from pipeline.people.pose.results import is_results_file
+from pipeline.talk.transcripts.anonymise import anonymise
+from pipeline.talk.transcripts.names import roster_of
+from pipeline.talk.transcripts.read import read_transcript
+from pipeline.talk.transcripts.run import read_game
+from pipeline.talk.transcripts.types import Line, Utterance
+
+
+@dataclass(frozen=True)
+class Details:
+    """What games.csv and the files beside it would say of a recording that is in no corpus."""
+
+    video: Path | None = None
+    players: str | Sequence[str] | None = None
+    poses: Path | None = None
+    pose_fps: float | None = None
+    anchors: Path | None = None
+    aliases: Path | None = None
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class Recording:
+    corpus: Corpus  # holds this game alone
+    lines: list[Line]
+    utterances: list[Utterance]
+    bodies_are_named: bool = True  # by the roster's order, or by anchors
+
+    @property
+    def game(self) -> Game:
+        return self.corpus.games[0]
+
+    @property
+    def video(self) -> Path | None:
+        return self.corpus.videos.get(self.game.name)
+
+    @property
+    def pose_source(self) -> Path | None:
+        return self.corpus.poses.get(self.game.name, self.video)
+
+
+def read_recording(transcript: Path, details: Details) -> Recording:
+    _check_details(details)
+    if transcript.is_dir():
+        fix = "Name one transcript. `whom evaluate` answers for a whole corpus."
+        raise refuse(transcript, "this is a folder", fix)
+    lines = read_transcript(transcript)
+    game = Game(
+        transcript.stem,
+        roster_of(lines) if details.players is None else _given_roster(details.players),
+        pose_fps=details.pose_fps,
+        offset=details.offset,
+    )
+    aliases = read_aliases(details.aliases, [game]) if details.aliases else ()
+    if details.players is None:
+        game = replace(game, players=_each_once(game.players, aliases))
+    _check_roster_size(game, transcript if details.players is None else "--players")
+    anchors = read_anchors(details.anchors, [game]) if details.anchors else ()
+    utterances = anonymise(lines, game, aliases, transcript)
+    _warn_of_outsiders(transcript, lines, utterances)
+    if details.video:
+        _check_overlap(details.video, lines, game.offset)
+
+    corpus = Corpus(
+        root=transcript.parent,
+        games=(game,),
+        transcripts={game.name: transcript},
+        videos={game.name: details.video} if details.video else {},
+        poses={game.name: details.poses} if details.poses else {},
+        anchors=anchors,
+        aliases=aliases,
+    )
+    # The last player needs no anchor: they are whoever is left.
+    anchored = len({anchor.player for anchor in anchors}) >= len(game.players) - 1
+    return Recording(corpus, lines, utterances, details.players is not None or anchored)
+
+
+def read_corpus_game(root: Path, name: str | None) -> Recording:
+    """`name` may be left out where the corpus has one game."""
+    corpus = read_corpus(root)
+    games = {game.name: game for game in corpus.games}
+    if name is None and len(games) > 1:
+        fix = f"Choose one with --game, such as {quoted(corpus.games[0].name)}."
+        raise refuse(root, f"this corpus has {len(games)} games", fix)
+    try:
+        game = corpus.games[0] if name is None else named_game(name, games)
+    except BadValue as error:
+        raise refuse("--game", error.cause, f"See {root / 'games.csv'}.") from None
+    recording = Recording(replace(corpus, games=(game,)), *read_game(corpus, game))
+    if recording.video:
+        probe(recording.video)
+    return recording
+
+
+def _check_details(details: Details) -> None:
+    if details.video and is_results_file(details.video):
+        raise refuse(details.video, "this is a pose file", "Give it as --poses, with --pose-fps.")
+    if details.poses and not (details.poses.is_file() and is_results_file(details.poses)):
+        fix = "Give AlphaPose's results, as .json or .json.gz."
+        raise refuse(details.poses, "there is no such pose file", fix)
+    if details.poses and not (details.pose_fps and 0 < details.pose_fps <= 1000):
+        cause = "a pose file does not say how many frames a second it has"
+        raise refuse(details.poses, cause, "Give that with --pose-fps, above 0 and up to 1000.")
+    if details.pose_fps is not None and not details.poses:
+        fix = "Leave it out: a video is read at the model's own rate."
+        raise refuse("--pose-fps", "it describes a pose file, and none was given", fix)
+    if details.anchors and not (details.video or details.poses):
+        raise refuse(details.anchors, "anchors point into a picture", "Add --video or --poses.")
+    if not math.isfinite(details.offset):
+        raise refuse("--offset", f"it is {details.offset}", "Give seconds, such as -2.5.")
+
+
+def _given_roster(players: str | Sequence[str]) -> tuple[str, ...]:
+    if isinstance(players, str):
+        return parse_roster(players, "--players")
+    if any("|" in name for name in players):
+        raise refuse("players", "a name holds |", "Give the part of the name before it.")
+    return parse_roster("|".join(players), "players")
+
+
+def _each_once(speakers: Sequence[str], aliases: Sequence[Alias]) -> tuple[str, ...]:
+    """Someone who also speaks under an alias is one player."""
+    others = {name_key(a.alias) for a in aliases if name_key(a.alias) != name_key(a.player)}
+    return tuple(name for name in speakers if name_key(name) not in others)
+
+
+def _check_roster_size(game: Game, source: Path | str) -> None:
+    if not 2 <= len(game.players) <= MAX_PLAYERS:
+        cause = f"it names {len(game.players)} player(s), and whom needs 2 to {MAX_PLAYERS}"
+        raise refuse(source, cause, 'List those who take part, silent or not: --players "Ann|Bob".')
+
+
+def _warn_of_outsiders(path: Path, lines: list[Line], utterances: list[Utterance]) -> None:
+    outside = [
+        line
+        for line, utterance in zip(lines, utterances, strict=True)
+        if line.speaker and utterance.speaker is None
+    ]
+    if outside:
+        names = ", ".join(map(quoted, list(dict.fromkeys(line.speaker for line in outside))[:5]))
+        cause = f"{len(outside)} line(s) get no answer, as the roster lacks their speaker ({names})"
+        fix = "If they take part, add them to --players or --aliases."
+        warn(Fault(path, cause, fix, outside[0].number))
+
+
+def _check_overlap(video: Path, lines: list[Line], offset: float) -> None:
+    duration = probe(video).duration
+    if not any(0 <= line.start + offset <= duration for line in lines):
+        cause = f"no line starts within its {duration:.1f} s; the first is at {lines[0].start:g} s"
+        fix = "Give --offset, the seconds to add to transcript times to get video times."
+        raise refuse(video, cause, fix)

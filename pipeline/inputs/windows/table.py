@@ -1,0 +1,74 @@
+"""Windows as Parquet: a row per sample, with its arrays flat, and null where it has no pose."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.base.errors import refuse
+from pipeline.base.skeleton import JOINTS
+from pipeline.base.tables import TableFormat
+from pipeline.inputs.windows.cut import Window
+from pipeline.talk.samples.types import Sample
+
+_KEYS = ("game", "task", "line", "place")
+_ARRAYS = ("keypoints", "state", "positions")
+
+WINDOWS = TableFormat(
+    "windows",
+    1,
+    pa.schema(
+        [
+            ("game", pa.string()),
+            ("task", pa.string()),
+            ("line", pa.int32()),
+            ("place", pa.int32()),
+            ("keypoints", pa.large_list(pa.float32())),
+            ("state", pa.list_(pa.int8())),
+            ("positions", pa.list_(pa.float32())),
+        ]
+    ),
+)
+
+
+def write_windows(
+    path: Path,
+    samples: Sequence[Sample],
+    windows: Sequence[Window | None],
+    outside: Mapping[str, int],
+) -> None:
+    columns = _key_columns(samples) | {
+        name: [None if window is None else getattr(window, name).ravel() for window in windows]
+        for name in _ARRAYS
+    }
+    WINDOWS.write(path, columns, {"lines_outside_video": dict(outside)})
+
+
+def read_windows(path: Path, samples: Sequence[Sample]) -> list[Window | None]:
+    """The windows of exactly these samples, in their order."""
+    table = WINDOWS.read(path)
+    if table.select(_KEYS).to_pydict() != _key_columns(samples):
+        raise refuse(path, "these windows were cut for other samples", "Run `dvc repro`.")
+    windows: list[Window | None] = []
+    for sample, keypoints, state, positions in zip(
+        samples, *(table[name] for name in _ARRAYS), strict=True
+    ):
+        windows.append(
+            Window(
+                np.array(keypoints.values).reshape(sample.players, -1, len(JOINTS), 3),
+                np.array(state.values).reshape(sample.players, -1),
+                np.array(positions.values).reshape(sample.players, 2),
+            )
+            if keypoints.is_valid
+            else None
+        )
+    return windows
+
+
+def lines_outside_video(path: Path) -> dict[str, int]:
+    return WINDOWS.facts(path)["lines_outside_video"]
+
+
+def _key_columns(samples: Sequence[Sample]) -> dict[str, list]:
+    return {key: [getattr(sample, key) for sample in samples] for key in _KEYS}

@@ -1,0 +1,1 @@
+"""Who was seen: poses, and which player each belongs to."""

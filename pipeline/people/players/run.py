@@ -1,0 +1,62 @@
+"""From tracks to named players: for one game, and as the `players` stage."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pipeline.base.errors import warn
+from pipeline.base.files import atomic_folder
+from pipeline.corpus.types import Anchor, Game
+from pipeline.people.players import table
+from pipeline.people.players.buffer import buffered_poses
+from pipeline.people.players.identify import Identities, identify
+from pipeline.people.players.poses import PlayerPoses, State
+from pipeline.people.players.settings import PlayerSettings
+from pipeline.people.pose.table import read_tracks
+from pipeline.people.pose.tracks import Tracks
+
+
+def find_players(
+    tracks: Tracks, game: Game, anchors: Sequence[Anchor], settings: PlayerSettings
+) -> PlayerPoses:
+    """Every player's pose at every step. Doubts go to stderr; other games' anchors are ignored."""
+    identities = identify(tracks, game, anchors)
+    for doubt in identities.doubts:
+        warn(f"{game.name}: {doubt.text}")
+    return buffered_poses(tracks, identities.player, game, settings.buffer)
+
+
+def summarise(game: Game, poses: PlayerPoses, identities: Identities) -> table.GameSummary:
+    seen = (poses.state == State.SEEN).sum(axis=0) / max(len(poses.state), 1)
+    return table.GameSummary(
+        game.name,
+        game.players,
+        tuple(seen.tolist()),
+        tuple(doubt.text for doubt in identities.doubts),
+        tuple(doubt.time for doubt in identities.doubts if doubt.time is not None),
+    )
+
+
+def fill_players_folder(
+    games: Sequence[Game],
+    anchors: Sequence[Anchor],
+    pose_folder: Path,
+    folder: Path,
+    settings: PlayerSettings,
+) -> None:
+    """Replace `folder` with the players of every game that has tracks in `pose_folder`."""
+    summaries = []
+    with atomic_folder(folder) as partial:
+        for game in sorted(games, key=lambda game: game.name):
+            path = pose_folder / f"{game.name}.parquet"
+            if not path.exists():
+                continue
+            tracks = read_tracks(path)
+            identities = identify(tracks, game, anchors)
+            poses = buffered_poses(tracks, identities.player, game, settings.buffer)
+            table.write_player_poses(partial, game.name, poses)
+            table.write_track_map(partial, game.name, tracks, identities.player)
+            table.write_unnamed(partial, game.name, table.Unnamed.among(tracks, identities.player))
+            summaries.append(summarise(game, poses, identities))
+        table.write_summaries(partial, summaries)
+    if doubtful := sum(bool(summary.doubts) for summary in summaries):
+        warn(f"who is who is in doubt in {doubtful} of {len(summaries)} games: see the report")

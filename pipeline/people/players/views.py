@@ -1,0 +1,111 @@
+"""Which shots show the same view, so that a seat means the same before and after a cut."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from pipeline.people.players.bodies import Bodies, Rows, length
+from pipeline.people.players.evidence import MEMORY
+
+_NEAR = 0.8  # sizes
+_RESIZED = 0.25  # as a log ratio
+_SAME_LAYOUT = 0.7  # the share of people who must be in the same places
+_FITS = 0.3  # sizes that anyone may be off after a zoom or pan
+_FEWEST_TO_FIT = 3  # two people fit any zoom
+_REMEMBERED_VIEWS = 8
+_LOOK_AROUND = 1.5  # seconds
+
+
+def find_views(bodies: Bodies) -> tuple[Bodies, list[float]]:
+    """Bodies in the coordinates of their view's first shot, and the times of zooms and pans."""
+    cuts = bodies.tracks.cuts if bodies.tracks.appearance is not None else _hidden_cuts(bodies)
+    shot = np.searchsorted(np.union1d(cuts, bodies.tracks.cuts), bodies.step, "right")
+    bodies = replace(
+        bodies, centre=bodies.centre.copy(), size=bodies.size.copy(), shot=shot, view=shot.copy()
+    )
+    shots: dict[int, Rows] = {}  # the last shot of each view, the latest last
+    reframed = []
+    for rows in np.split(np.arange(len(shot)), np.flatnonzero(np.diff(shot)) + 1):
+        opening = _fullest_step(bodies, rows)
+        recent = list(shots)[::-1][:_REMEMBERED_VIEWS]
+        same = [
+            view
+            for view in recent
+            if _in_known_places(bodies, shots[view], opening) >= _SAME_LAYOUT
+        ]
+        # Where there are pixels, appearance says more than a layout that may fit by chance.
+        if not same and bodies.tracks.appearance is None:
+            for view in recent:
+                if _reframe(bodies, _fullest_step(bodies, shots[view][::-1]), opening, rows):
+                    same = [view]
+                    reframed.append(bodies.time(rows[0]))
+                    break
+        view = same[0] if same else int(shot[rows[0]])
+        bodies.view[rows] = view
+        shots.pop(view, None)
+        shots[view] = rows
+    return bodies, reframed
+
+
+def _hidden_cuts(bodies: Bodies) -> tuple[int, ...]:
+    """A pose file names no cuts. One shows as a single step at which nearly everyone is moved."""
+    steps, count = np.unique(bodies.step, return_counts=True)
+    rank = np.searchsorted(steps, bodies.step)
+    apart = 1e7  # keeps each step's people out of the other steps' searches
+    tree = KDTree(np.column_stack([bodies.centre, rank * apart]))
+    distance, nearest = tree.query(np.column_stack([bodies.centre, (rank - 1) * apart]))
+    resized = np.abs(np.log(bodies.size / bodies.size[nearest])) > _RESIZED
+    stayed = np.bincount(rank, (distance < _NEAR * bodies.size) & ~resized)
+    before = np.append(0, count[:-1])
+    fewer = np.minimum(before, count)
+    moved = (
+        (stayed <= fewer / 2)
+        & (np.maximum(before, count) - stayed >= 2)
+        & (before > stayed)
+        & (count > stayed)
+    )
+    # People who move fast do so for several steps; after a long gap they may just have gone.
+    alone = ~np.roll(moved, 1) & ~np.append(moved[1:], False)
+    prompt = np.diff(steps, prepend=steps[0]) <= bodies.steps_in(_LOOK_AROUND)
+    cuts, shot_begins = [], 0
+    for step in steps[moved & alone & prompt].tolist():
+        rows = bodies.at(step)
+        # Players who come back into view as others go out of it are no cut.
+        if _in_known_places(bodies, np.arange(shot_begins, rows[0]), rows) <= 0.5:
+            cuts.append(step)
+            shot_begins = int(rows[0])
+    return tuple(cuts)
+
+
+def _fullest_step(bodies: Bodies, rows: Rows) -> Rows:
+    """The people, left to right, at the fullest of the steps with which `rows` begin."""
+    offset = np.abs(bodies.step[rows] - bodies.step[rows[0]])
+    near = offset < bodies.steps_in(_LOOK_AROUND)
+    chosen = rows[offset == np.bincount(offset[near]).argmax()]
+    return chosen[np.argsort(bodies.centre[chosen, 0], kind="stable")]
+
+
+def _in_known_places(bodies: Bodies, known: Rows, rows: Rows) -> float:
+    """The share of `rows` that are where, and as large as, someone lately was among `known`."""
+    known = known[bodies.step[known] > bodies.step[known[-1]] - bodies.steps_in(MEMORY)]
+    size = bodies.size[known, None]
+    near = length(bodies.centre[known, None] - bodies.centre[rows]) < _NEAR * size
+    matched = near & (np.abs(np.log(size / bodies.size[rows])) < _RESIZED)
+    return float(matched.any(axis=0).mean())
+
+
+def _reframe(bodies: Bodies, before: Rows, after: Rows, shot: Rows) -> bool:
+    """If one zoom and shift lays `after` on `before`, apply it to the whole `shot`."""
+    if not len(before) == len(after) >= _FEWEST_TO_FIT:
+        return False
+    old, new = bodies.centre[before], bodies.centre[after]
+    zoom = np.ptp(old[:, 0]) / max(np.ptp(new[:, 0]), 1)
+    shift = (old - zoom * new).mean(axis=0)
+    off = length(zoom * new + shift - old) / bodies.size[before]
+    grown = zoom * bodies.size[after] / bodies.size[before]
+    if off.max() > _FITS or not np.exp(-_RESIZED) < np.median(grown) < np.exp(_RESIZED):
+        return False
+    bodies.centre[shot] = zoom * bodies.centre[shot] + shift
+    bodies.size[shot] *= zoom
+    return True

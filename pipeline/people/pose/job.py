@@ -1,0 +1,130 @@
+"""One source's poses as a unit of work: its fingerprint, how it is done, and its store entry."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pipeline.base.errors import InputError, refuse
+from pipeline.base.files import (
+    content_hash,
+    fingerprint,
+    remove_partial_files,
+    store_folder,
+    store_lock,
+)
+from pipeline.base.machine import Machine
+from pipeline.corpus.scan.media import Media
+from pipeline.people.pose.settings import PoseSettings
+from pipeline.people.pose.table import TRACKS, read_origin, write_tracks
+from pipeline.people.pose.tracks import Tracks
+from pipeline.people.pose.versions import METHOD_VERSIONS, method_key
+
+Report = Callable[[float], None]  # is told the share of a job that is done
+
+
+@dataclass(frozen=True)
+class Job:
+    media: Media
+    source: Path | None  # None where the file is not on this machine
+    settings: PoseSettings
+    machine: Machine
+    weights: str | None = None  # of AlphaPose's config and checkpoint, where it is installed
+    # Those of the process that hands the job out, which a worker on a cluster may not share.
+    versions: dict[str, int] = field(default_factory=METHOD_VERSIONS.copy, compare=False)
+
+    @property
+    def method(self) -> str:
+        return "results" if self.media.kind == "poses" else self.settings.backend
+
+    @property
+    def fingerprint(self) -> str:
+        """What every machine can work out, with or without the source and AlphaPose."""
+        rate = self.media.pose_fps if self.method == "results" else self.settings.fps
+        players = self.media.players if self.method == "builtin" else None
+        version = method_key(self.versions[self.method])
+        return fingerprint(self.method, self.media.hash, rate and float(rate), players, version)
+
+    @property
+    def entry(self) -> Path:
+        return store_folder("pose") / fingerprint(self.fingerprint, self.weights) / "tracks.parquet"
+
+    def is_met_by(self, table: Path) -> bool:
+        try:
+            origin = read_origin(table)
+            if origin.get("fingerprint") != self.fingerprint:
+                return False
+            TRACKS.read(table)
+        except (InputError, OSError, ValueError):
+            return False
+        if origin["without_slow_detector"] and self.source:
+            from pipeline.people.pose.builtin.slow_detector import weights_file
+
+            return weights_file(self.machine.pose_models) is None
+        return self.weights in (None, origin["weights"])
+
+
+def fill_store(job: Job, threads: int, report: Report) -> None:
+    """Do the job, unless another run on this store has done it meanwhile."""
+    with store_lock(job.entry.parent):
+        if job.is_met_by(job.entry):
+            return
+        # What a killed run left, such as AlphaPose's copy of the video.
+        shutil.rmtree(job.entry.parent, ignore_errors=True)
+        job.entry.parent.mkdir()
+        write_tracks(job.entry, *compute(job, threads, report, job.entry.parent))
+
+
+def keep(job: Job, tracks: Tracks, origin: dict[str, Any]) -> None:
+    """Put a job that was done on another machine in this one's store."""
+    with store_lock(job.entry.parent):
+        remove_partial_files(job.entry.parent)
+        write_tracks(job.entry, tracks, origin)
+
+
+def compute(
+    job: Job, threads: int, report: Report, scratch_parent: Path | None = None
+) -> tuple[Tracks, dict[str, Any]]:
+    """The tracks, and what they were made from. Every kind of worker runs this."""
+    source, degraded = job.source, False
+    if source is None or not source.is_file():
+        fix = "Check the path. On a Ray cluster, every node must see the file at this path."
+        raise refuse(source or job.media.game, "there is no such file", fix)
+    if job.versions[job.method] != METHOD_VERSIONS[job.method]:
+        fix = "Install one version of whom on every node."
+        raise refuse(source, "its worker has another version of the pose method", fix)
+    if content_hash(source) != job.media.hash:
+        fix = "Wait until it is copied in full, and run the whole command again."
+        raise refuse(source, "the file has changed since it was listed", fix)
+    if job.method == "results":
+        from pipeline.people.pose.results import read_results
+
+        tracks = read_results(source, _pose_fps(source, job.media.pose_fps))
+    elif job.method == "alphapose":
+        from pipeline.people.pose.alphapose import run_alphapose
+
+        with TemporaryDirectory(dir=scratch_parent) as scratch:
+            tracks = run_alphapose(source, job.settings.fps, job.machine, Path(scratch), report)
+    else:
+        from pipeline.people.pose.builtin.video import track_video
+
+        tracks, degraded = track_video(
+            source, job.media.players, job.settings.fps, job.machine.pose_models, threads, report
+        )
+    origin = {
+        "fingerprint": job.fingerprint,
+        "weights": job.weights,
+        "without_slow_detector": degraded,
+    }
+    return tracks, origin
+
+
+def _pose_fps(source: Path, fps: float | None) -> float:
+    fix = "Give its frames a second as pose_fps in games.csv, or as --pose-fps."
+    if fps is None:
+        raise refuse(source, "a results file does not state its frame rate", fix)
+    if not 0 < fps <= 1000:
+        raise refuse(source, f"{fps:g} is not a frame rate", fix)
+    return fps

@@ -1,0 +1,1 @@
+"""What people read: answers, pages and checks."""

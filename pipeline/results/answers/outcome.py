@@ -1,0 +1,30 @@
+"""What evaluating one task came to: the file between `evaluate` and `report`."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from pipeline.base.errors import refuse
+from pipeline.base.files import write_json
+
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Outcome:
+    task: str
+    skipped: str | None = None  # why there are no scores
+    selection: str = ""
+    # By a description of what was scored: the model first, then what to compare it with.
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
+
+
+def write_outcome(path: Path, outcome: Outcome) -> None:
+    write_json(path, {"version": _VERSION, **asdict(outcome)})
+
+
+def read_outcome(path: Path) -> Outcome:
+    content = json.loads(path.read_bytes())
+    if content.pop("version") > _VERSION:
+        raise refuse(path, "its format is newer than this whom reads", "Upgrade whom.")
+    return Outcome(**content)

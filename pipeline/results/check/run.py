@@ -1,0 +1,105 @@
+"""Reading a corpus as the stages would, and going on past each fault."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipeline.base.errors import Fault, InputError, warn
+from pipeline.base.text.faults import collecting
+from pipeline.corpus.read import read_sound_part
+from pipeline.corpus.split.assign import assign_splits, split_warnings
+from pipeline.corpus.split.settings import SplitSettings
+from pipeline.corpus.types import SPLITS, Game
+from pipeline.results.check.near_misses import NearMiss, NearMisses, likely_player
+from pipeline.results.check.video import check_video
+from pipeline.talk.samples.settings import SampleSettings
+from pipeline.talk.samples.targets import labelled_targets
+from pipeline.talk.transcripts.names import Names
+from pipeline.talk.transcripts.run import read_game
+from pipeline.talk.transcripts.types import Line, Utterance
+
+_TASKS = ("sti", "pcr", "mpp")
+
+
+@dataclass
+class Outsider:
+    """A speaker who is not on the roster, and whose lines are context only."""
+
+    speaker: str
+    file: str  # where they first speak
+    line: int
+    resembles: str | None
+    lines: int = 0
+
+
+@dataclass
+class Findings:
+    """The counts cover the games whose transcripts could be read."""
+
+    games: int = 0
+    utterances: int = 0
+    samples: dict[str, dict[str, int]] = field(
+        default_factory=lambda: {task: dict.fromkeys(SPLITS, 0) for task in _TASKS}
+    )
+    videos: int = 0
+    pose_files: int = 0
+    lines_outside_video: int = 0
+    not_on_roster: list[Outsider] = field(default_factory=list)
+    suggested_aliases: list[NearMiss] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+
+def check_corpus(root: Path, all_lines: bool = False) -> Findings:
+    findings = Findings()
+    try:
+        corpus = read_sound_part(root, findings.faults)
+    except InputError as error:
+        return Findings(faults=list(error.faults))
+    splits = assign_splits(corpus.games, SplitSettings())
+    settings = SampleSettings(sti_lines="all" if all_lines else "you")
+    near_misses = NearMisses()
+    outsiders: dict[tuple[str, str | None], Outsider] = {}
+    for game in corpus.games:
+        path = corpus.transcripts[game.name]
+        lines: list[Line] = []
+        with collecting(findings.faults):
+            lines, utterances = read_game(corpus, game)
+            findings.games += 1
+            findings.utterances += len(utterances)
+            for utterance in utterances:
+                for target in labelled_targets(utterance, settings, corpus.rules):
+                    findings.samples[target.task][splits[game.name]] += 1
+            names = Names(game, corpus.aliases)
+            _note_speakers(outsiders, game, names, path, lines, utterances)
+            if corpus.rules == "whom":
+                near_misses.add(game, names, str(path), lines, utterances)
+        if game.name in corpus.videos:
+            with collecting(findings.faults):
+                findings.lines_outside_video += check_video(corpus, game, lines, findings.faults)
+    for warning in [] if findings.faults else split_warnings(corpus.games, splits):
+        warn(warning)
+    findings.videos, findings.pose_files = len(corpus.videos), len(corpus.poses)
+    findings.not_on_roster = sorted(outsiders.values(), key=lambda each: -each.lines)
+    findings.suggested_aliases = near_misses.likely()
+    return findings
+
+
+def _note_speakers(
+    outsiders: dict[tuple[str, str | None], Outsider],
+    game: Game,
+    names: Names,
+    path: Path,
+    lines: Sequence[Line],
+    utterances: Sequence[Utterance],
+) -> None:
+    others = [line for line, each in zip(lines, utterances, strict=True) if each.speaker is None]
+    first_lines = {line.speaker: line.number for line in reversed(others)}
+    for speaker, count in Counter(line.speaker for line in others if line.speaker).items():
+        player = likely_player(speaker, game, names)
+        new = Outsider(speaker, str(path), first_lines[speaker], player)
+        outsiders.setdefault((speaker, player), new).lines += count
+    speaking = {utterance.speaker for utterance in utterances}
+    if silent := [name for player, name in enumerate(game.players) if player not in speaking]:
+        fix = "If they speak under another name, add it to aliases.csv."
+        warn(Fault(path, f"on the roster, but with no line: {', '.join(silent)}", fix))

@@ -1,0 +1,50 @@
+"""Writing the page: one file that holds everything but the video."""
+
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pipeline.base.errors import refuse
+from pipeline.base.files import write_text
+from pipeline.results.review.content import Review, page_content
+from pipeline.results.review.playable import playable_video
+
+_HERE = Path(__file__).parent
+_SCRIPTS = ("shared", "clock", "poses", "stage", "timeline", "transcript", "figure", "main")
+
+
+def check_page_name(path: Path) -> None:
+    if path.is_dir() or path.suffix.lower() not in (".html", ".htm"):
+        cause = "this is a folder" if path.is_dir() else "a browser would not open this as a page"
+        raise refuse(path, cause, "Name a file that ends in .html.")
+
+
+def write_review(path: Path, review: Review) -> None:
+    """Where browsers cannot play the video, a copy that they can is put beside the page."""
+    video = review.video and playable_video(review.video, path.parent)
+    templates = Environment(
+        loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined
+    )
+    page = templates.get_template("page.html").render(
+        review=review,
+        content=page_content(review),
+        video=video and {"name": video.name, "link": _link(video, path.parent)},
+        style=_asset("page.css"),
+        script="\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS),
+    )
+    write_text(path, page)
+
+
+def _asset(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+def _link(video: Path, folder: Path) -> str:
+    """Relative, so that the two can be moved or sent together."""
+    target = video.parent.resolve() / video.name
+    try:
+        return quote(os.fsencode(Path(os.path.relpath(target, folder.resolve())).as_posix()))
+    except ValueError:  # on another Windows drive
+        return target.as_uri()

@@ -1,0 +1,1 @@
+"""Where corpora come from: the demo and the importers."""

@@ -1,1 +1,0 @@
-"""Comparing settings: the rows of a sweep, their statistics and their table."""

@@ -1,0 +1,1 @@
+"""What was said: transcripts, and the questions that they pose."""

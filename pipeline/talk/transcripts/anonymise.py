@@ -1,0 +1,140 @@
+"""Lines with real names to utterances with Player#, and no label left in their text."""
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from pipeline.base.errors import Fault, raise_if_any, warn
+from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts.labels import pronoun_spans, take_labels
+from pipeline.talk.transcripts.names import Mention, Names
+from pipeline.talk.transcripts.types import EVERYONE, UNKNOWN, Line, Pronoun, Utterance, player_tag
+
+__all__ = ["GROUP_LABELS", "anonymise", "pronoun_spans"]
+
+# Stands for a name that cannot be given to one player.
+SOMEONE = "[Someone]"
+GROUP_LABELS = dict.fromkeys(("everyone", "everybody", "all", "group"), EVERYONE)
+GROUP_LABELS |= dict.fromkeys(("unknown", "unclear", "?"), UNKNOWN)
+_TYPED_MARKER = re.compile(r"\[(MASK|Player\d+)\]", re.IGNORECASE)
+_STRAY_LABEL = re.compile(r"(?:\w\[|\w ?\( ?\[)([^\[\]]{1,120})\]|\[To ([^\[\]]{1,120})$")
+
+
+def anonymise(
+    lines: Sequence[Line], game: Game, aliases: Sequence[Alias], source: Path
+) -> list[Utterance]:
+    """One utterance per line, in order. `source` is the transcript, for messages."""
+    names = Names(game, aliases, {line.speaker for line in lines})
+    faults: list[Fault] = []
+    utterances = []
+    for index, line in enumerate(lines):
+        with at_line(faults, source, line.number):
+            utterances.append(_utterance(line, index, game, names))
+    raise_if_any(faults)
+    _warn_of_shared_names(lines, utterances, names, source)
+    return utterances
+
+
+def _utterance(line: Line, index: int, game: Game, names: Names) -> Utterance:
+    line = _without_loose_labels(line, names)
+    text = _as_plain_text(line.text)
+    mentions = list(names.mentions(text))
+    referents = {each.start: _referent(each.name, game, names) for each in line.referents}
+    growth = [0, *accumulate(len(_tag(each)) - (each.end - each.start) for each in mentions)]
+    pronouns = []
+    for start, end in pronoun_spans(text):
+        shift = growth[bisect(mentions, start, key=lambda mention: mention.start)]
+        pronouns.append(Pronoun(start + shift, end + shift, referents.get(start)))
+    speaker = names.player(line.speaker)
+    return Utterance(
+        game=game.name,
+        index=index,
+        start=line.start,
+        end=line.end,
+        speaker=speaker,
+        speaker_name=_outsider(line.speaker, names) if speaker is None else player_tag(speaker),
+        text=_tagged(text, mentions),
+        addressee=_label(line.addressee, game, names) if line.addressee else None,
+        pronouns=tuple(pronouns),
+    )
+
+
+def _without_loose_labels(line: Line, names: Names) -> Line:
+    """Take out the labels that only the roster can tell from words, such as `(to bob)`."""
+
+    def is_name(name: str) -> bool:
+        return bool(names.candidates(name)) or name.lower() in ("everyone", "unknown")
+
+    line = take_labels(line, is_name)
+    for match in _STRAY_LABEL.finditer(line.text):
+        if is_name(name := match[1] or match[2]):
+            raise BadValue(
+                f"{quoted(name)} is in brackets like a label, but cannot be read as one",
+                "Label he, she, him, her or his as he[Name], and end a line with [To Name].",
+            )
+    return line
+
+
+def _as_plain_text(text: str) -> str:
+    """Typed markers get round brackets, which moves no character."""
+    return _TYPED_MARKER.sub(r"(\1)", text)
+
+
+def _tag(mention: Mention) -> str:
+    return SOMEONE if mention.player is None else player_tag(mention.player)
+
+
+def _tagged(text: str, mentions: Sequence[Mention]) -> str:
+    parts, reached = [], 0
+    for mention in mentions:
+        parts += [text[reached : mention.start], _tag(mention)]
+        reached = mention.end
+    return "".join([*parts, text[reached:]])
+
+
+def _outsider(speaker: str, names: Names) -> str:
+    """The name of a speaker who is not on the roster, unless it holds a player's: Ann's mum."""
+    words = re.findall(r"[^\W\d_]+", speaker)
+    gives_away = any(names.mentions(speaker)) or any(map(names.candidates, [speaker, *words]))
+    return SOMEONE if gives_away or not speaker else _as_plain_text(speaker)
+
+
+def _label(name: str, game: Game, names: Names) -> int:
+    players = names.candidates(name)
+    if len(players) == 1:
+        return min(players)
+    if players:
+        both = " or ".join(game.players[player] for player in sorted(players))
+        raise BadValue(f"the label {quoted(name)} could be {both}", "Write the whole name.")
+    if name.lower() in GROUP_LABELS:
+        return GROUP_LABELS[name.lower()]
+    raise BadValue(
+        f"the label {quoted(name)} names nobody on the roster ({', '.join(game.players)})",
+        "Write one of these, Everyone or Unknown, or add the spelling to aliases.csv.",
+    )
+
+
+def _referent(name: str, game: Game, names: Names) -> int:
+    if (player := _label(name, game, names)) == EVERYONE:
+        raise BadValue(f"a pronoun is labelled {name}", "Name one player, or write Unknown.")
+    return player
+
+
+def _warn_of_shared_names(
+    lines: Sequence[Line], utterances: Sequence[Utterance], names: Names, source: Path
+) -> None:
+    shared = [
+        (line.number, line.text[mention.start : mention.end])
+        for line, utterance in zip(lines, utterances, strict=True)
+        if SOMEONE in utterance.text
+        for mention in names.mentions(line.text)
+        if mention.player is None
+    ]
+    if shared:
+        number, name = shared[0]
+        cause = f"{len(shared)} mention(s), such as {quoted(name)}, fit more than one player"
+        fix = f"They become {SOMEONE} and give no sample. Write the whole name, or add an alias."
+        warn(Fault(source, cause, fix, number))

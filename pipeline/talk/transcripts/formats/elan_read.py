@@ -1,0 +1,159 @@
+"""ELAN: a tier per speaker, with labels on its child tiers."""
+
+import re
+from bisect import bisect
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from pipeline.base.errors import Fault, raise_if_any, warn
+from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.numbers import checked_seconds
+from pipeline.talk.transcripts.corrections import ACCEPT, Corrections, recorded_answer
+from pipeline.talk.transcripts.formats.elan_document import Annotation, Tier, read_document
+from pipeline.talk.transcripts.labels import make_line, with_addressee, with_referent
+from pipeline.talk.transcripts.referent_list import parse_referents
+from pipeline.talk.transcripts.types import Line
+
+# For one utterance: (task, "label" or "predicted" or "record") to the values found.
+_Children = dict[tuple[str, str], list[str]]
+
+_TASK_WORDS = {
+    "sti": re.compile(r"\b(?:add?ress?\w*|to|target|recipient|sti)\b"),
+    "pcr": re.compile(r"\b(?:referents?|pronouns?|coref\w*|pcr)\b"),
+}
+_SPEECH = r"(?:speech|utterances?|transcript(?:ion)?|words|text|talk|tx)"
+_NOT_SPEECH = re.compile(
+    r"\b(?:gestures?|gaze|notes?|comments?|translation|phases?|events?|actions?|posture)\b"
+)
+
+
+def read(path: Path) -> list[Line]:
+    document = read_document(path)
+    speech = [tier for tier in document.tiers if _is_speech(tier)]
+    faults: list[Fault] = []
+    children = _children(path, document.tiers, speech, faults)
+    corrections = Corrections(path)
+    ordered = []
+    for tier in speech:
+        for annotation in tier.annotations:
+            with at_line(faults, path, annotation.line):
+                line = _line(tier, annotation)
+                line = _labelled(line, children.get(annotation.id, {}), corrections)
+                start = round(line.start * 1000)
+                time = document.sort_times.get((annotation.id, start), start)
+                # IDs count up as annotations are made, which orders those that start together.
+                ordered.append(((time, len(annotation.id), annotation.id), line))
+    raise_if_any(sorted(faults, key=lambda fault: fault.line or 0))
+    corrections.report()
+    return [line for _, line in sorted(ordered, key=lambda pair: pair[0])]
+
+
+def _words(tier: Tier, *names: str) -> str:
+    """The words of a tier's name and type, less those that are someone's name."""
+
+    def split(text: str) -> list[str]:
+        return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", text).lower().split()
+
+    taken = split(" ".join(names))
+    return " ".join([word for word in split(tier.id) if word not in taken] + split(tier.kind))
+
+
+def _speaker(tier: Tier) -> str:
+    plain = re.sub(rf"(?i)^{_SPEECH}[ _@-]+|[ _@-]+{_SPEECH}$", "", tier.id)
+    return tier.participant or ("" if re.fullmatch(r"default(?:-\d+)?", plain) else plain)
+
+
+def _is_speech(tier: Tier) -> bool:
+    words = _words(tier, tier.participant)
+    is_other = _NOT_SPEECH.search(words) or re.search(r"\b(?:addressee|referent)s?\b", words)
+    return tier.parent is None and not is_other
+
+
+def _role(tier: Tier, parent: Tier) -> tuple[str, str] | None:
+    words = _words(tier, parent.id, parent.participant)
+    part = "record" if "record" in words else "predicted" if "predict" in words else "label"
+    tasks = [task for task, pattern in _TASK_WORDS.items() if pattern.search(words)]
+    if len(tasks) == 1:
+        return tasks[0], part
+    # A tier called "labels", or one whose values say what they are, may hold either task.
+    values = [annotation.value for annotation in tier.annotations if annotation.value]
+    are_labels = all(re.match(r"[\[(]?To [^a-z]|(?i:s?he|hi[ms]|her) ?[=\[]", v) for v in values)
+    return ("either", part) if part == "label" and (are_labels or "label" in words) else None
+
+
+def _children(
+    path: Path, tiers: list[Tier], speech: list[Tier], faults: list[Fault]
+) -> dict[str, _Children]:
+    """What the child tiers say about each utterance, by its ID."""
+    parents = {tier.id: tier for tier in speech}
+    found: dict[str, _Children] = defaultdict(lambda: defaultdict(list))
+    ids = Counter(annotation.id for tier in speech for annotation in tier.annotations)
+    if repeated := [key for key, count in ids.items() if count > 1]:
+        cause = f"several annotations have the ID {quoted(repeated[0])}"
+        faults.append(Fault(path, cause, "Open the file in ELAN and save it again."))
+    for tier in tiers:
+        filled = [annotation for annotation in tier.annotations if annotation.value]
+        if _is_speech(tier) or not filled:
+            continue
+        parent = parents.get(tier.parent or "")
+        if parent is None or (role := _role(tier, parent)) is None:
+            fix = "Labels go on a child of the speaker's tier, named `addressee` or `referents`."
+            warn(Fault(path, f"the tier {quoted(tier.id)} is not read", fix, tier.line))
+            continue
+        spans = sorted((each.start or 0, each.end or 0, each.id) for each in parent.annotations)
+        for annotation in sorted(filled, key=lambda each: each.start or 0):
+            with at_line(faults, path, annotation.line):
+                task, part = role
+                if task == "either":
+                    is_pcr = re.match(r"(?i:s?he|hi[ms]|her) ?[=:\[]", annotation.value)
+                    task = "pcr" if is_pcr else "sti"
+                found[_owner(annotation, spans, ids)][task, part].append(annotation.value)
+    return found
+
+
+def _owner(label: Annotation, spans: list[tuple[int, int, str]], ids: Counter[str]) -> str:
+    """The utterance that a label refers to, or lies within."""
+    if label.refers_to is not None and label.refers_to in ids:
+        return label.refers_to
+    if times := [time for time in (label.start, label.end) if time is not None]:
+        middle = sum(times) / len(times) - (0.5 if label.start is None else 0)
+        place = bisect(spans, middle, key=lambda span: span[0]) - 1
+        if place >= 0 and middle <= spans[place][1]:
+            return spans[place][2]
+    fix = "Move it within an utterance on the parent tier."
+    raise BadValue(f"the label {quoted(label.value)} belongs to no utterance", fix)
+
+
+def _line(tier: Tier, annotation: Annotation) -> Line:
+    if annotation.start is None:
+        raise BadValue(f"{quoted(annotation.value)} has no start time", "Align it in ELAN.")
+    start = checked_seconds(annotation.start / 1000, "the start")
+    end = None if annotation.end is None else checked_seconds(annotation.end / 1000, "the end")
+    return make_line(annotation.line, start, end, _speaker(tier), annotation.value)
+
+
+def _labelled(line: Line, children: _Children, corrections: Corrections) -> Line:
+    def joined(task: str, part: str) -> str:
+        return " | ".join(children.get((task, part), []))
+
+    def answered(task: str) -> str | None:
+        return recorded_answer(joined(task, "record").partition(" ||")[0])
+
+    for label in children.get(("sti", "label"), [""]):
+        name = corrections.settle(label, joined("sti", "predicted"), answered("sti"), line.number)
+        line = with_addressee(line, name)
+
+    predicted = parse_referents(line.text, joined("pcr", "predicted"))
+    record = answered("pcr")
+    answers = parse_referents(line.text, record or "")
+    if predicted and joined("pcr", "label").lower() == ACCEPT:
+        labels = {span: ACCEPT for span, name in predicted.items() if name}
+    else:
+        labels = parse_referents(line.text, joined("pcr", "label"))
+    for span in sorted(labels.keys() | predicted.keys()):
+        answer = None if record is None else answers.get(span, "")
+        name = corrections.settle(
+            labels.get(span, ""), predicted.get(span, ""), answer, line.number
+        )
+        line = with_referent(line, span, name)
+    return line

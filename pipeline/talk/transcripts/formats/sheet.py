@@ -1,0 +1,195 @@
+"""CSV and TSV: a row per utterance or, with predictions, a row per question."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+from pipeline.base.errors import Fault, raise_if_any, refuse, warn
+from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.numbers import checked_seconds
+from pipeline.base.text.sheets import Columns, Row, csv_text, read_sheet
+from pipeline.talk.transcripts.corrections import Corrections, pronoun_reference, record_of
+from pipeline.talk.transcripts.labels import (
+    bare_label,
+    labelled_text,
+    make_line,
+    with_addressee,
+    with_referent,
+)
+from pipeline.talk.transcripts.referent_list import parse_referents
+from pipeline.talk.transcripts.types import Guess, Line
+
+_STARTS = ("start", "start time", "begin", "begin time", "onset", "time", "timestamp", "timecode")
+_ENDS = ("end", "end time", "stop", "stop time", "offset", "finish")
+_SECONDS = ("", "s", "sec", "secs", "seconds", "mm:ss", "hh:mm:ss", "hh:mm:ss.ms", "ss.msec")
+_MILLISECONDS = ("ms", "msec", "milliseconds")
+_TEXTS = (
+    *("utterance", "transcript", "transcription", "content", "words", "speech", "sentence"),
+    *("dialogue", "message", "annotation", "caption"),
+)
+_QUESTION = ("task", "pronoun", "predicted", "confidence", "label", "probabilities", "model_record")
+_COLUMNS: Columns = {
+    "start": [f"{name} {unit}" for name in _STARTS for unit in _SECONDS] + ["seconds", "tmin"],
+    "start_ms": [f"{name} {unit}" for name in _STARTS for unit in _MILLISECONDS],
+    "end": [f"{name} {unit}" for name in _ENDS for unit in _SECONDS] + ["tmax"],
+    "end_ms": [f"{name} {unit}" for name in _ENDS for unit in _MILLISECONDS],
+    "speaker": [
+        "speaker name",
+        "speaker id",
+        "speaker label",
+        "name",
+        "participant",
+        "who",
+        "person",
+    ],
+    "text": _TEXTS,
+    "addressee": ["addressees", "addressed to", "to", "target", "recipient", "listener"],
+    "referents": ["referent"],
+    "game": [],
+    "line": [],
+} | {name: [] for name in _QUESTION}
+_TIMES = ("start", "start_ms", "end", "end_ms")
+_LONGEST_USUAL_SECONDS = 200
+
+
+def read(path: Path) -> list[Line]:
+    faults: list[Fault] = []
+    rows = read_sheet(path, _COLUMNS, [("start", "start_ms"), "speaker", "text"], faults, _TIMES)
+    _check_clock(path, rows)
+    if len({row["game"] for row in rows} - {""}) > 1:
+        raise refuse(path, "its `game` column names several games", "Give each game its own file.")
+    if any(row["task"].lower() in ("sti", "pcr") or "model_record" in row.cells for row in rows):
+        lines = _read_questions(path, rows, faults)
+    else:
+        lines = []
+        for row in rows:
+            with at_line(faults, path, row.line):
+                lines.append(_line(row))
+        if any(row["label"] or row["predicted"] for row in rows):
+            cause = "with no `task` column, `label` and `predicted` are not read"
+            warn(Fault(path, cause, "If one holds who is spoken to, name it `addressee`."))
+    raise_if_any(sorted(faults, key=lambda fault: fault.line or 0))
+    return lines
+
+
+def render(lines: Sequence[Line], delimiter: str) -> str:
+    rows = (
+        (line.start, line.end, line.speaker, labelled_text(line, addressee=False), line.addressee)
+        for line in lines
+    )
+    return csv_text(("start", "end", "speaker", "text", "addressee"), rows, delimiter)
+
+
+def render_brief(lines: Sequence[Line]) -> str:
+    rows = ((line.start, line.speaker, labelled_text(line)) for line in lines)
+    return csv_text(("start", "speaker", "text"), rows)
+
+
+def render_questions(lines: Sequence[Line], guesses: Sequence[Guess], delimiter: str) -> str:
+    asked: dict[int, dict[tuple[int, int] | None, Guess]] = {}
+    for guess in guesses:
+        asked.setdefault(guess.line, {})[guess.pronoun] = guess
+    rows = (
+        (index + 1, line.start, line.end, line.speaker, line.text, *question)
+        for index, line in enumerate(lines)
+        for question in list(_questions(line, asked.get(index, {}))) or [[None] * len(_QUESTION)]
+    )
+    text = csv_text(("line", "start", "end", "speaker", "text", *_QUESTION), rows, delimiter)
+    # This file is made for a spreadsheet, and Excel garbles accents unless it finds the mark.
+    return text if text.isascii() else f"\ufeff{text}"
+
+
+def _questions(line: Line, guesses: dict[tuple[int, int] | None, Guess]) -> Iterator[list[object]]:
+    labels: dict[tuple[int, int] | None, str] = {None: line.addressee} if line.addressee else {}
+    labels |= {(each.start, each.end): each.name for each in line.referents}
+    for span in sorted(labels.keys() | guesses.keys(), key=lambda span: span or (-1, -1)):
+        cells: dict[str, object] = {
+            "task": "pcr" if span else "sti",
+            "pronoun": span and pronoun_reference(line.text, span),
+            "label": labels.get(span),
+        }
+        if guess := guesses.get(span):
+            chances = {name: round(float(p), 4) for name, p in guess.probabilities.items()}
+            cells["predicted"] = guess.predicted
+            cells["confidence"] = round(float(guess.confidence), 4)
+            cells["probabilities"] = json.dumps(chances, ensure_ascii=False)
+            cells["model_record"] = record_of(guess.predicted)
+        yield [cells.get(name) for name in _QUESTION]
+
+
+def _line(row: Row) -> Line:
+    start = _time(row, "start") if row.optional("start") or row.optional("start_ms") else None
+    if start is None:
+        raise BadValue("this row has no start time", "Give it one, or remove the row.")
+    end = _time(row, "end") if row.optional("end") or row.optional("end_ms") else None
+    line = make_line(row.line, start, end, row.optional("speaker") or "", row["text"])
+    line = with_addressee(line, bare_label(row.optional("addressee") or ""))
+    for span, name in parse_referents(line.text, row.optional("referents") or "").items():
+        line = with_referent(line, span, name)
+    return line
+
+
+def _time(row: Row, column: str) -> float:
+    if row.optional(column):
+        return row.seconds(column)
+    return checked_seconds(row.number(f"{column}_ms") / 1000, f"`{column}_ms`")
+
+
+def _read_questions(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
+    """Rows with one `line` are one utterance, in whatever order they were left sorted."""
+    if "line" not in rows[0].cells:
+        fix = "Keep the `line` column that `whom predict` writes."
+        raise refuse(path, "it has a row per question, but no `line` column to join them by", fix)
+    corrections = Corrections(path)
+    lines: dict[tuple[float, int], Line] = {}
+    place = 0.0
+    for row in rows:
+        with at_line(faults, path, row.line):
+            # A row that a person added has no number, and stays below the row above it.
+            place = row.number("line") if row.optional("line") else place
+            key = (place, 0 if row.optional("line") else row.line)
+            line = _merged(lines[key], _line(row)) if key in lines else _line(row)
+            fields = {name: row.optional(name) or "" for name in _QUESTION}
+            lines[key] = corrections.apply(line, fields, row.line)
+    corrections.report()
+    return [lines[key] for key in sorted(lines)]
+
+
+def _merged(first: Line, again: Line) -> Line:
+    if (first.start, first.speaker, first.text) != (again.start, again.speaker, again.text):
+        cause = f"this row repeats line {first.number} with another time, speaker or text"
+        raise BadValue(cause, "Make the same change in both, or clear `line` in a new utterance.")
+    for referent in again.referents:
+        first = with_referent(first, (referent.start, referent.end), referent.name)
+    return with_addressee(first, again.addressee)
+
+
+def _check_clock(path: Path, rows: list[Row]) -> None:
+    """Refuse times that would be read without a fault, in the wrong unit."""
+    timed = [row for row in rows if row.optional("start")]
+    starts = [row["start"] for row in timed]
+    # Spreadsheets take a typed 01:30 for half past one, and save it as 1:30:00.
+    stretched = [row for row in timed if re.fullmatch(r"\d+:\d\d:00", row["start"])]
+    are_all = len(stretched) == len(timed) and len(set(starts)) > 2
+    are_late = all(int(row["start"].split(":")[0][:9]) >= 24 for row in stretched)
+    if are_all or (stretched and are_late and any(start.count(":") == 1 for start in starts)):
+        row = stretched[-1]
+        cause = (
+            f"the time {quoted(row['start'])} looks like mm:ss that a spreadsheet took for hours"
+        )
+        fix = (
+            "Write seconds, or format the column as text; for true whole minutes, write 0:05:00.0."
+        )
+        raise refuse(path, cause, fix, row.line)
+    if starts and all(re.fullmatch(r"\d{1,12}", start) for start in starts):
+        cells = (row[column] for row in timed for column in ("start", "end"))
+        times = {int(cell[:12]) for cell in cells if cell.isdecimal()}
+        gaps = [later - earlier for earlier, later in pairwise(sorted(times))]
+        has_evidence = len(gaps) > 2 or (gaps and min(gaps) >= 5 * _LONGEST_USUAL_SECONDS)
+        if has_evidence and median(gaps) > _LONGEST_USUAL_SECONDS:
+            cause = f"times such as {starts[-1]} look like milliseconds, not seconds"
+            fix = f"Name the columns `start_ms` and `end_ms`; for seconds, write {starts[-1]}.0."
+            raise refuse(path, cause, fix, timed[-1].line)

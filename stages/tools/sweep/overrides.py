@@ -1,0 +1,67 @@
+"""params.yaml with a row's overrides, checked, and able to run from another folder."""
+
+import io
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from pipeline.base.errors import refuse
+from stages import layout
+from stages.params import Params, check_params
+
+# Each may name a folder; all but `train.init` may name a model on the Hub instead.
+MODEL_KEYS = ("model.language_model", "train.init", "features.frame_model", "features.crop_model")
+
+
+@dataclass(frozen=True)
+class Variant:
+    params: Params
+    text: str  # the same as a file, with the user's comments
+
+
+def is_demo(corpus: Path) -> bool:
+    return corpus.resolve() == layout.DEMO.resolve()
+
+
+def model_folders(params: Params) -> dict[str, Path]:
+    found = {}
+    for key in MODEL_KEYS:
+        section, name = key.split(".")
+        value = getattr(getattr(params, section), name)
+        if value and (folder := Path(value).expanduser()).is_dir():
+            found[key] = folder
+    return found
+
+
+def overridden(text: str, overrides: Mapping[str, object]) -> Variant:
+    content = YAML().load(text)
+    _set_all(content, overrides)
+    params = check_params(content, layout.PARAMS)
+    if params.train.init and any(key.startswith("model.") for key in overrides):
+        cause = "train.init is set, so the model settings are those of that model"
+        raise refuse(layout.PARAMS, cause, "Set train.init to null.")
+    folders = model_folders(params) | {"corpus": params.corpus_folder}
+    moved = {key: path.resolve() for key, path in folders.items() if not path.is_absolute()}
+    if is_demo(params.corpus_folder):
+        moved["corpus"] = layout.DEMO  # a stage makes it, wherever the run is
+    _set_all(content, {key: path.as_posix() for key, path in moved.items()})
+    written = io.StringIO()
+    YAML().dump(content, written)
+    return Variant(check_params(content, layout.PARAMS), written.getvalue())
+
+
+def _set_all(content: Any, overrides: Mapping[str, object]) -> None:
+    for key, value in overrides.items():
+        *sections, name = key.split(".")
+        place = content
+        for section in sections:
+            place = place.setdefault(section, {})
+            if not isinstance(place, dict):
+                raise refuse(layout.PARAMS, f"{key} is not a setting", f"{section} has no keys.")
+        if isinstance(value, dict):
+            raise refuse(layout.PARAMS, f"{key} is given no single value", "Give it one.")
+        place[name] = deepcopy(value)

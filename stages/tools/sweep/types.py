@@ -1,0 +1,40 @@
+"""A sweep as asked for, and what came of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pipeline.results.answers.table import Answer
+from pipeline.talk.samples.types import TASKS
+
+# The benchmark trained on, and the one tested on.
+Benchmarks = tuple[str | None, str | None]
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    overrides: Mapping[str, object]  # by dotted key of params.yaml
+    against: str | None = None  # the label of its base row
+    published: Mapping[Benchmarks, Mapping[str, float]] = field(default_factory=dict)  # % by task
+    trains_on_test_corpus: bool = False
+    line: int | None = None  # in the user's file
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    title: str
+    rows: tuple[Row, ...]
+    source: str  # what to blame for a bad row: a file, or the sweep's name
+    tasks: tuple[str, ...] = TASKS
+
+
+@dataclass(frozen=True)
+class Result:
+    """One row on one task."""
+
+    task: str
+    row: Row
+    runs: list[list[Answer]]  # per seed that finished
+    remark: str = ""  # why a run is missing
+    published: float | None = None

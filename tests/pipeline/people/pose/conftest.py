@@ -1,0 +1,26 @@
+import pytest
+
+from pipeline.base.errors import InputError
+from pipeline.base.machine import load_machine
+from pipeline.people.pose.builtin.model_files import model_folder
+from pipeline.people.pose.builtin.slow_detector import weights_file
+
+
+@pytest.fixture(autouse=True)
+def store(tmp_path, monkeypatch):
+    monkeypatch.setenv("WHOM_CACHE", str(tmp_path / "store"))
+    return tmp_path / "store" / "pose"
+
+
+@pytest.fixture(scope="session")
+def models():
+    try:
+        return model_folder(load_machine().pose_models)
+    except InputError as error:
+        pytest.skip(f"needs the pose models: {error}")
+
+
+@pytest.fixture(scope="session")
+def slow_detector(models):
+    if weights_file(models) is None:
+        pytest.skip("needs facebook/detr-resnet-50")

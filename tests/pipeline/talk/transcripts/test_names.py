@@ -1,0 +1,173 @@
+from pathlib import Path
+
+import pytest
+
+from pipeline.base.errors import InputError
+from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts.anonymise import anonymise
+from pipeline.talk.transcripts.labels import make_line
+from pipeline.talk.transcripts.names import roster_of
+from pipeline.talk.transcripts.types import PLAYER_TAG, UNKNOWN, Pronoun
+
+
+def utterances(roster, texts, speakers=("Timer",), aliases=()):
+    lines = [make_line(7, 0, None, speaker, text) for speaker in speakers for text in texts]
+    return anonymise(lines, Game("g", tuple(roster.split("|"))), aliases, Path("g.txt"))
+
+
+def anonymised(roster, text, aliases=()):
+    """With `<0>` for `[Player0]`, to keep the cases short."""
+    (utterance,) = utterances(roster, [text], aliases=aliases)
+    return PLAYER_TAG.sub(r"<\1>", utterance.text)
+
+
+@pytest.mark.parametrize(
+    ("roster", "text", "expected"),
+    [
+        (
+            "Ann|Bob",
+            "Ann's, Bob’s, Anna, ann, Bobby, _Ann_",
+            "<0>'s, <1>’s, Anna, ann, Bobby, _<0>_",
+        ),
+        ("James|Don|Neil", "James' card? Don't, O'Neil. Don!", "<0>' card? Don't, O'Neil. <1>!"),
+        ("Ann Lee|Bob", "Ann Lee, Ann, Ms. Lee, Ann Leeds", "<0>, <0>, <0>, <0> Leeds"),
+        (
+            "Lee, Ann (Guest)|Dr. Wu",
+            "Ann Lee and Ann told Wu, Dr. No",
+            "<0> and <0> told <1>, Dr. No",
+        ),
+        ("Chris Lee|Chris Wu", "Chris Wu, Chris L. or Chris", "<1>, <0>. or [Someone]"),
+        ("Chris|Chris Wu", "Chris Wu or Chris", "<1> or <0>"),
+        ("Jordan1|Jordan2", "Jordan2 or Jordan", "<1> or [Someone]"),
+        ("Speaker 1|Speaker 2", "Speaker 2, Speaker 12, Speaker", "<1>, Speaker 12, Speaker"),
+        ("Zoë|Jose", "Zoe and José", "<0> and <1>"),
+        ("René|Rene", "Rene and René", "<1> and <0>"),
+        ("Ân|Bob", "An apple for Ân", "An apple for <0>"),
+        ("ANN|bob|will", "Ann will see Bob and Will", "<0> will see <1> and <2>"),
+        ("李明|Ann|민수", "我觉得李明和Ann是, 민수가", "我觉得<0>和<1>是, <2>가"),
+        ("राम|Иван", "राम रामू Иван Иванов", "<0> रामू <1> Иванов"),
+        ("A.J.|C++", "A.J., AxJx, C++", "<0>, AxJx, <1>"),
+        ("Ann|Bob", "[MASK] <mask> [Player1] (To [MASK])", "(MASK) <mask> (Player1) (To (MASK))"),
+        (
+            "Ann|Bob",
+            "I gave it (to Bob) to him [laughs] [to camera]",
+            "I gave it (to <1>) to him [laughs] [to camera]",
+        ),
+    ],
+)
+def test_names_as_people_write_them(roster, text, expected):
+    assert anonymised(roster, text) == expected
+
+
+WORDLIKE_ROSTER = "Will|May|Mark|Hope|Bob"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Will you go?", "Will you go", "Okay. Will it work?", "So, Will they come?", "Will do."),
+        *(
+            "Will people come?",
+            "May I see?",
+            "May the best one win.",
+            "We met in May.",
+            "On May 5th.",
+        ),
+        *(
+            "The 3rd of May",
+            "Mark my words.",
+            "Hope you win.",
+            "Hope you're well",
+            "I will, you may.",
+        ),
+    ],
+)
+def test_a_word_is_not_a_mention(text):
+    assert anonymised(WORDLIKE_ROSTER, text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "I trust Will",
+            "Will, you go.",
+            "Will is lying.",
+            "Will?",
+            "Will's card.",
+            "Will took it?",
+        ),
+        *("Will you're lying.", "I told Will you lied.", "Will and I agree.", "Is it Will or me?"),
+        *("May saw it.", "I believe in May.", "I gave May 2 cards.", "Mark is the seer."),
+        *("Mark you're next.", "Hope knows.", "Will what did you see?", "Will has it, right?"),
+    ],
+)
+def test_the_same_word_as_a_name_is_one(text):
+    assert anonymised(WORDLIKE_ROSTER, text).count("<") == 1
+
+
+def test_only_the_name_of_a_pair_is_a_mention():
+    assert anonymised(WORDLIKE_ROSTER, "Will Bob go? Will Will go?") == "Will <4> go? Will <0> go?"
+
+
+def test_an_alias_for_the_game_outranks_a_general_one_and_the_roster_outranks_both():
+    aliases = [Alias("Al", "Alan"), Alias("Al", "Alice", "g"), Alias("Mike", "Alan")]
+    aliases += [Alias("Boss", "Alan", "another game"), Alias("Red", "Cy")]
+    assert anonymised("Alan|Alice|Mike", "Al Mike Boss Red", aliases) == "<1> <2> Boss Red"
+
+
+@pytest.mark.parametrize(
+    ("roster", "speakers", "expected"),
+    [
+        ("Ann|Zoë", ["ann", " ANN ", "Zoe", "Ann (she/her)", "Timer"], [0, 0, 1, 0, None]),
+        ("Ann Lee|Bob", ["Ann", "Ann  Lee", "Lee, Ann", "Ann Wu"], [0, 0, 0, None]),
+        ("Ann|Bob", ["Ann Lee", "Bob", "Bob Wu"], [0, 1, None]),
+        ("Ann|Bob", ["Ann Lee", "Ann Wu"], [None, None]),
+        ("Chris Lee|Chris Wu", ["Chris", "chris wu"], [None, 1]),
+    ],
+)
+def test_speakers_are_matched_where_there_is_no_doubt(roster, speakers, expected):
+    assert [each.speaker for each in utterances(roster, ["Hi"], speakers)] == expected
+
+
+def test_an_outsider_is_never_shown_as_a_player():
+    found = utterances("Ann|Bob", ["Hi"], ["Timer", "ann's mum", "[Player1]", "", "bob"])
+    names = ["Timer", "[Someone]", "(Player1)", "[Someone]", "[Player1]"]
+    assert [each.speaker_name for each in found] == names
+
+
+def test_a_shared_first_name_gets_a_warning(capsys):
+    utterances("Chris Lee|Chris Wu", ["Ask Chris."])
+    assert "g.txt:7: 1 mention(s), such as 'Chris', fit more than one" in capsys.readouterr().err
+
+
+def test_pronouns_keep_their_places_among_names():
+    (utterance,) = utterances("Al|He Wei|李明", ["Al: he[Unknown] is He Wei, her[Al] he李明"])
+    assert utterance.text == "[Player0]: he is He [Player1], her he[Player2]"
+    assert utterance.pronouns == (
+        Pronoun(11, 13, UNKNOWN),
+        Pronoun(17, 19, None),
+        Pronoun(31, 34, 0),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Hi [To Cy]", "g.txt:7: the label 'Cy' names nobody on the roster"),
+        ("Hi [To Bob, Chris Wu]", "names nobody on the roster"),
+        ("Hi [To Chris]", "could be Chris Lee or Chris Wu"),
+        ("he[Everyone] did", "a pronoun is labelled Everyone"),
+        ("they[Bob] did", "in brackets like a label"),
+        ("Hi [To Bob", "in brackets like a label"),
+        ("Hi (To Bob) and ho", "in the middle of an utterance"),
+    ],
+)
+def test_a_label_that_cannot_be_used_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        utterances("Bob|Chris Lee|Chris Wu", [text])
+
+
+def test_the_default_roster_is_the_speakers_once_each():
+    lines = [make_line(1, 0, None, name, "Hi") for name in ("Bob", "", "Ann", "BOB", "Unknown")]
+    assert roster_of(lines) == ("Bob", "Ann")

@@ -1,0 +1,28 @@
+import shutil
+
+import pytest
+
+from tests.helpers import run, whom
+from tests.stages.study.studies import QUICK, git, repro, set_params, small_corpus
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A study that has run once, with its corpus inside it and the videos kept out of git."""
+    study = tmp_path_factory.mktemp("finished") / "a study"
+    whom("init", study)
+    small_corpus(study / "corpus")
+    with (study / ".gitignore").open("a") as ignored:
+        ignored.write("/corpus/videos/\n")
+    set_params(study, QUICK | {"corpus": "corpus"})
+    _, output = repro(study)
+    git(study, "add", "--all")
+    git(study, "commit", "-m", "First run")
+    assert "pcr: skipped" in output
+    assert run("git", "status", "--porcelain", cwd=study).stdout == ""
+    return study
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "study", symlinks=True)

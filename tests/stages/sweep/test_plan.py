@@ -1,0 +1,129 @@
+"""What is run, what is refused and what is kept, with a runner that trains nothing."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pipeline.base.errors import InputError
+from stages.tools.sweep.read import find_sweep
+from stages.tools.sweep.run import run_sweep
+from tests.stages.sweep.conftest import set_params
+from tests.stages.sweep.test_table import answers
+
+pytestmark = pytest.mark.usefixtures("study")
+
+
+def runs_of(name, seeds=1, **options):
+    runs = []
+
+    def runner(run):
+        runs.append(run)
+        return {task: answers(1, 2) for task in run.tasks}
+
+    run_sweep(find_sweep(name), runner, seeds=seeds, **options)
+    return runs
+
+
+def labels(runs):
+    return [run.label for run in runs]
+
+
+def test_a_row_is_run_once_across_sweeps_and_seeds():
+    assert len(runs_of("context")) == 3
+    assert labels(runs_of("Table 7")) == ["without permutation, seed 0"]
+    later = runs_of("7", seeds=2)
+    assert labels(later) == ["without permutation, seed 1", "with permutation, seed 1"]
+    assert [run.variant.params.train.seed for run in later] == [1, 1]
+    assert runs_of("permutation", seeds=2, tasks=["pcr"]) == []
+
+
+@pytest.mark.parametrize(
+    ("file", "addition", "again"),
+    [
+        ("../corpus/transcripts/one.txt", "Ann (00:15): Hi\n", 2),
+        ("models/model.py", "# edited\n", 2),
+        ("params.yaml", "# a comment\n", 0),
+    ],
+)
+def test_a_run_is_repeated_when_its_data_or_code_changes(file, addition, again):
+    runs_of("permutation")
+    Path(file).write_text(Path(file).read_text() + addition)
+    assert len(runs_of("permutation")) == again
+
+
+def test_a_corpus_that_changes_during_a_run_stops_the_sweep():
+    def runner(run):
+        Path("../corpus/transcripts/one.txt").write_text("Ann (00:01): Hi Bob\n")
+        return {task: answers(1) for task in run.tasks}
+
+    with pytest.raises(InputError, match="changed during the sweep"):
+        run_sweep(find_sweep("permutation"), runner, seeds=1)
+    assert not Path("sweeps").exists()
+
+
+def test_only_tasks_with_samples_are_run():
+    Path("../corpus/transcripts/one.txt").write_text("Ann (00:01): Hi Bob\n")
+    assert {run.tasks for run in runs_of("context")} == {("mpp",)}
+    with pytest.raises(InputError, match="samples of sti"):
+        runs_of("context", tasks=["sti"])
+
+
+def test_a_row_that_lacks_its_files_is_marked_and_the_rest_run():
+    for folder in ("videos", "poses"):
+        shutil.rmtree(f"../corpus/{folder}")
+    assert labels(runs_of("crops")) == ["keypoints, seed 0"]
+    table = Path("sweeps/crops.md").read_text()
+    assert "not run: no videos or poses" in table and "corpus has no poses" in table
+
+
+def test_the_papers_figures_stand_only_beside_its_benchmark():
+    Path("../corpus/corpus.json").unlink()
+    runs_of("context")
+    table = Path("sweeps/context.md").read_text()
+    assert "Paper" not in table and "synthetic" not in table
+
+
+def test_a_users_file_gains_a_base_row_and_its_folders_become_absolute(study):
+    Path("encoder").mkdir()
+    Path("mine.yaml").write_text("rows:\n  local:\n    model: {language_model: encoder}\n")
+    base, local = runs_of("mine.yaml")
+    assert base.label == "params.yaml, seed 0"
+    assert local.variant.params.model.language_model == str(study / "encoder")
+    Path("encoder/config.json").write_text("{}")
+    assert labels(runs_of("mine.yaml")) == ["local, seed 0"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("ok: {train.epochs: 77}\n  b: {model.gase: no}", r"mine.yaml:3: .*Did you mean gaze"),
+        ("a: {train.epochs: 0}\n  b: {model.gaze: 3}", r"(?s):2: .*epochs is 0.*:3: .*gaze is 3"),
+        ("a: {train.epochs: [1, 2]}", "train.epochs is"),
+        ("a: {train.epochs.more: 1}", "is not a setting"),
+        ("a: {train.epochs: 3, train: {epochs: 4}}", "sets a key twice"),
+        ("a: {train.seed: 0}", "come to the same settings"),
+        ("a: {corpus: nowhere}", "no such folder"),
+        ("a: {train.init: old, model.gaze: false}", "train.init is set"),
+        ("a: &loop {b: *loop}", "mine.yaml:2"),
+        ("a: 3", "holds no settings"),
+        ("- a", "holds no rows"),
+        ("a: {}\n  a: {}", "mine.yaml:3: this is not valid YAML"),
+    ],
+)
+def test_a_bad_row_is_refused_before_any_run(rows, message):
+    Path("mine.yaml").write_text(f"rows:\n  {rows}\n")
+    with pytest.raises(InputError, match=message):
+        run_sweep(find_sweep("mine.yaml"), pytest.fail, seeds=1)
+
+
+def test_a_bad_request_is_refused(study):
+    set_params(study, {"players.buffer": "off"})
+    for name, options, message in (
+        ("table8", {}, "no such sweep"),
+        ("transfer", {}, "Add --test-corpus"),
+        ("table2", {"tasks": ["mpp"]}, "has no task 'mpp'"),
+        ("correction", {}, "come to the same settings"),
+    ):
+        with pytest.raises(InputError, match=message):
+            runs_of(name, **options)
