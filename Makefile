@@ -13,6 +13,7 @@ lint: install
 	ruff check .
 	ruff format --check .
 	mypy
+	lint-imports --no-logo
 
 install: .venv/installed
 

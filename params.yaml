@@ -28,6 +28,8 @@ samples:
   context_after: 2
   sti_lines: you             # you: lines with you or your; all: every labelled line
   everyone: false            # let STI answer Everyone
+  nobody: false              # let STI answer Nobody: a back-channel, or talk to oneself
+  absent: false              # let PCR answer Absent: someone who is not a player
   online: false              # use nothing from after the line's end
 
 windows:                     # poses every 0.4 s

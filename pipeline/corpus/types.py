@@ -21,6 +21,7 @@ class Game:
     pose_ids_are_players: bool = False
     reference_time: float | None = None
     offset: float = 0.0
+    corpus: str | None = None  # which corpus it is from, where a study has several
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.corpus.types import Rules
+from pipeline.inputs.talk import Talk
 from pipeline.inputs.windows.cut import Window
 from pipeline.talk.samples.types import Sample
 
@@ -16,3 +17,6 @@ class Example:
     # speaker crops, and a single one for whole-frame features.
     features: NDArray[np.float32] | None = None
     rules: Rules = "whom"
+    talk: Talk | None = None
+    # For STI: ask about this span of the line's anonymised text, not the whole line.
+    sentence: tuple[int, int] | None = None

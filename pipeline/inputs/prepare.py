@@ -14,6 +14,7 @@ from pipeline.inputs.feature_settings import IMAGE_VISUALS, Visual
 from pipeline.inputs.features.run import FeatureMaker
 from pipeline.inputs.features.table import Vector, read_features
 from pipeline.inputs.settings import DataSettings
+from pipeline.inputs.talk import talks_of
 from pipeline.inputs.windows.cut import Window, cut_windows
 from pipeline.people.players.poses import PlayerPoses
 from pipeline.people.players.run import find_players
@@ -55,7 +56,11 @@ class Preparer:
             online=settings.samples.online,
         )
         features = self._features(samples, windows, settings, visual)
-        return [Example(*parts, rules) for parts in zip(samples, windows, features, strict=True)]
+        talks = talks_of(games, self.utterances)
+        return [
+            Example(sample, window, seen, rules, talks[sample.game])
+            for sample, window, seen in zip(samples, windows, features, strict=True)
+        ]
 
     def poses(self, settings: DataSettings, games: Collection[Game]) -> dict[str, PlayerPoses]:
         """For those of `games` that have a video or a pose file."""

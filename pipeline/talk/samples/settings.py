@@ -10,4 +10,6 @@ class SampleSettings(Settings):
     context_after: int = Field(default=5, ge=0)
     sti_lines: Literal["you", "all"] = "you"
     everyone: bool = False
+    nobody: bool = False
+    absent: bool = False
     online: bool = False

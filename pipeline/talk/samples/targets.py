@@ -7,7 +7,7 @@ from pipeline.corpus.types import Rules
 from pipeline.talk.samples.mmsi import authors_targets
 from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.samples.types import Target
-from pipeline.talk.transcripts.types import EVERYONE, MASK, PLAYER_TAG, Utterance
+from pipeline.talk.transcripts.types import ABSENT, EVERYONE, MASK, NOBODY, PLAYER_TAG, Utterance
 
 YOU = re.compile(r"\byour?\b", re.IGNORECASE)
 
@@ -30,10 +30,9 @@ def labelled_targets(
 ) -> Iterator[Target]:
     """The questions whose answer is known, and is one that a model can give."""
     targets = authors_targets(utterance) if rules == "mmsi" else all_targets(utterance, settings)
+    allowed = {EVERYONE: settings.everyone, NOBODY: settings.nobody, ABSENT: settings.absent}
     for target in targets:
-        if target.label is None:
-            continue
-        if target.label >= 0 or (target.label == EVERYONE and settings.everyone):
+        if target.label is not None and allowed.get(target.label, target.label >= 0):
             yield target
 
 

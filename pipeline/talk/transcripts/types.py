@@ -11,6 +11,8 @@ PLAYER_TAG = re.compile(r"\[Player(\d+)\]")
 # Labels that name no one player.
 EVERYONE = -1
 UNKNOWN = -2
+NOBODY = -3  # as an addressee: a back-channel, or talk to oneself
+ABSENT = -4  # as a pronoun's referent: someone who is not a player
 
 
 def player_tag(player: int) -> str:
@@ -77,3 +79,5 @@ class Guess:
     predicted: str | None  # a real name or "Everyone"; None where it is left open
     confidence: float
     probabilities: Mapping[str, float]
+    # For STI: the span of the line's text that this answer is about. None for the whole line.
+    sentence: tuple[int, int] | None = None
