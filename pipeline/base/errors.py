@@ -1,7 +1,9 @@
 """How problems reach the user: the file, the line, the cause and the fix, with no traceback."""
 
+import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,9 +43,35 @@ def raise_if_any(faults: Iterable[Fault]) -> None:
         raise InputError(*found)
 
 
+class _ToStderr(logging.Handler):
+    """Looks up stderr for each message, since progress bars and notebooks replace it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(f"{prefix}{record.getMessage()}", file=sys.stderr, flush=True)
+
+
+_LOG = logging.getLogger("whom")
+_LOG.addHandler(_ToStderr())
+_LOG.propagate = False  # or a program that logs to stderr itself would show each message twice
+if _LOG.level == logging.NOTSET:
+    _LOG.setLevel(logging.INFO)
+
+
 def notice(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    _LOG.info(message)
 
 
 def warn(problem: Fault | str) -> None:
-    notice(f"warning: {problem}")
+    _LOG.warning("%s", problem)
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Drop the notices and warnings of this block."""
+    level = _LOG.level
+    _LOG.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        _LOG.setLevel(level)
