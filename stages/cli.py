@@ -1,22 +1,20 @@
 """The `whom` command line."""
 
+import importlib
 import io
+import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
-from stages.commands import (
-    agreement,
-    check,
-    convert,
-    evaluate,
-    import_,
-    init,
-    predict,
-    review,
-    run,
-    sweep,
-    track,
+from pipeline.base.version import VERSION
+from stages import commands
+
+# As `whom --help` lists them: in the order of use, then any others.
+_FIRST = (
+    *("predict", "review", "network", "spot_check", "transcribe", "track", "convert", "check"),
+    *("import_", "init", "upgrade", "evaluate", "sweep"),
 )
 
 app = typer.Typer(
@@ -28,25 +26,27 @@ app = typer.Typer(
 )
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"whom {VERSION}")
+        raise typer.Exit
+
+
 @app.callback()
-def _group() -> None:
+def _group(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
     pass
 
 
-for _command in (
-    init,
-    check,
-    convert,
-    import_,
-    track,
-    predict,
-    review,
-    evaluate,
-    sweep,
-    agreement,
-    run,
-):
-    _command.register(app)
+_names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+for _name in dict.fromkeys([*filter(_names.__contains__, _FIRST), *_names]):
+    importlib.import_module(f"{commands.__name__}.{_name}").register(app)
 
 
 def main() -> None:

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
-from ruamel.yaml import YAML, YAMLError
 
 from models.core.settings import ModelSettings, TrainSettings
 from pipeline.base.errors import Fault, InputError, refuse
+from pipeline.base.yaml import parse_yaml
 from pipeline.inputs.settings import DataSettings
 from pipeline.sources.demo.settings import DemoSettings
 from stages import layout
@@ -40,15 +40,7 @@ class Params(DataSettings):
 def load_params(path: Path = layout.PARAMS) -> Params:
     if not path.is_file():
         raise refuse(path, "there is no such file", "Run this in a study; `whom init` makes one.")
-    try:
-        # YAML 1.2, as DVC reads it: `off` is a word, and `5e-5` a number.
-        content = YAML().load(path.read_bytes())
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = f"this is not valid YAML ({getattr(error, 'problem', 'unreadable characters')})"
-        raise refuse(
-            path, cause, "Compare it with a file in presets/.", mark and mark.line + 1
-        ) from None
+    content = parse_yaml(path.read_bytes(), path, "Compare it with a file in presets/.")
     return check_params(content, path)
 
 

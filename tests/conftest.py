@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, lacking
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,7 +15,7 @@ def data():
     """The real transcripts, videos and pose files, which are not part of the repository."""
     folder = Path(os.environ.get("WHOM_TEST_DATA", ROOT.parent / "shared" / "data")).resolve()
     if not folder.is_dir():
-        pytest.skip("needs real test data: set WHOM_TEST_DATA")
+        lacking("real test data: set WHOM_TEST_DATA")
     return folder
 
 

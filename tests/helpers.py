@@ -3,7 +3,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
+
+
+def lacking(what):
+    """End a test that lacks its data, a model or a program: a skip, but in CI a failure."""
+    if os.environ.get("CI", "").lower() in ("true", "1"):
+        pytest.fail(f"needs {what}", pytrace=False)
+    pytest.skip(f"needs {what}")
 
 
 def run(*command, cwd=None, check=True, env=None):

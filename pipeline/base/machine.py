@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
-from ruamel.yaml import YAML, YAMLError
 
 from pipeline.base.errors import Fault, InputError, raise_if_any, refuse
+from pipeline.base.yaml import parse_yaml
 
 _LOCAL = Path("local.yaml")
 
@@ -85,12 +85,7 @@ def _variable(key: str) -> str:
 
 def _read_local(path: Path) -> dict[str, Any]:
     fix = "Write one `key: value` a line."
-    try:
-        content = YAML(typ="safe", pure=True).load(path.read_bytes())
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = f"this is not YAML ({getattr(error, 'problem', 'unreadable characters')})"
-        raise refuse(path, cause, fix, mark and mark.line + 1) from None
+    content = parse_yaml(path.read_bytes(), path, fix)
     if content is None:
         return {}
     if not isinstance(content, dict):

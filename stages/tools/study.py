@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from pipeline.base.code import write_origin
 from pipeline.base.errors import refuse, warn
 from pipeline.base.files import atomic_folder
 from pipeline.corpus.read import read_corpus
@@ -59,6 +60,7 @@ def _write_study(folder: Path, params: str) -> None:
         (study / ".dvc").mkdir()
         for name in ("config", ".gitignore"):
             shutil.copyfile(_FILES / ".dvc" / name, study / ".dvc" / name)
+        write_origin(study)
         _commit_everything(study)
 
 

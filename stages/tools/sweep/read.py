@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
-
 from pipeline.base.errors import refuse
 from pipeline.base.text.text import read_text
+from pipeline.base.yaml import parse_yaml
 from stages.tools.sweep.paper import SWEEPS
 from stages.tools.sweep.types import Row, Sweep
 
@@ -58,14 +57,7 @@ def read_sweep(path: Path) -> Sweep:
 
 
 def _listed_rows(path: Path) -> Any:
-    try:
-        content = YAML().load(read_text(path))
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = f"this is not valid YAML ({getattr(error, 'problem', 'unreadable characters')})"
-        raise refuse(path, cause, _LAYOUT, mark and mark.line + 1) from None
-    except (RecursionError, ValueError) as error:
-        raise refuse(path, f"this YAML cannot be read ({error})", _LAYOUT) from None
+    content = parse_yaml(read_text(path), path, _LAYOUT)
     if not (
         isinstance(content, dict) and isinstance(content.get("rows"), dict) and content["rows"]
     ):

@@ -1,0 +1,3 @@
+"""The release of whom that this code is."""
+
+VERSION = "0.2.0"
