@@ -17,9 +17,11 @@ from pipeline.corpus.folders import (
     video_game,
 )
 from pipeline.corpus.games import read_games
-from pipeline.corpus.types import BENCHMARKS, Corpus, Rules
+from pipeline.corpus.types import BENCHMARKS, Corpus, Provenance, Rules
 
-VERSION = 1
+# 2 added source, licence and credit.
+VERSION = 2
+_PROVENANCE_KEYS = ("source", "licence", "credit")
 
 
 def read_corpus(root: Path) -> Corpus:
@@ -80,6 +82,10 @@ def _read_options(path: Path) -> dict[str, Any]:
     if version > VERSION:
         cause = f"the corpus is in format version {version}; this whom reads {VERSION}"
         raise refuse(path, cause, "Upgrade whom.")
+    provenance = {key: options.pop(key) for key in _PROVENANCE_KEYS if key in options}
+    for key, value in provenance.items():
+        if not isinstance(value, str):
+            raise refuse(path, f"`{key}` is not text", "Put it in double quotes.")
     if unknown := sorted(options.keys() - {"rules", "synthetic", "benchmark"}):
         raise refuse(path, f"the key {quoted(unknown[0])} is not known", fix)
     if options.get("rules", "whom") not in get_args(Rules):
@@ -88,4 +94,4 @@ def _read_options(path: Path) -> dict[str, Any]:
         raise refuse(path, "`synthetic` is neither true nor false", fix)
     if options.get("benchmark") not in (None, *BENCHMARKS):
         raise refuse(path, "`benchmark` is not known", f"Write {' or '.join(BENCHMARKS)}.")
-    return options
+    return options | {"provenance": Provenance(**provenance)}

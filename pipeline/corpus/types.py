@@ -45,6 +45,15 @@ class Alias:
 
 
 @dataclass(frozen=True)
+class Provenance:
+    """Where a corpus is from, for the card of a model that is trained on it."""
+
+    source: str = ""
+    licence: str = ""
+    credit: str = ""
+
+
+@dataclass(frozen=True)
 class Corpus:
     """The three mappings go from a game's name to its file; only `transcripts` has every game."""
 
@@ -58,3 +67,4 @@ class Corpus:
     rules: Rules = "whom"
     synthetic: bool = False
     benchmark: str | None = None  # which of BENCHMARKS it was imported from
+    provenance: Provenance = Provenance()

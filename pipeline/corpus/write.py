@@ -1,13 +1,14 @@
 """Writing a corpus's own files, for the demo and the importers."""
 
 from collections.abc import Iterable
+from dataclasses import asdict, astuple
 from pathlib import Path
 
 from pipeline.base.files import write_json
 from pipeline.base.text.sheets import write_csv
 from pipeline.corpus.games import COLUMNS
 from pipeline.corpus.read import VERSION
-from pipeline.corpus.types import Game, Rules
+from pipeline.corpus.types import Alias, Game, Provenance, Rules
 
 
 def write_games(path: Path, games: Iterable[Game]) -> None:
@@ -29,8 +30,18 @@ def write_games(path: Path, games: Iterable[Game]) -> None:
     write_csv(path, header, ([row[name] for name in header] for row in rows))
 
 
+def write_aliases(path: Path, aliases: Iterable[Alias]) -> None:
+    write_csv(path, ("alias", "player", "game"), map(astuple, aliases))
+
+
 def write_corpus_json(
-    root: Path, rules: Rules = "whom", synthetic: bool = False, benchmark: str | None = None
+    root: Path,
+    rules: Rules = "whom",
+    synthetic: bool = False,
+    benchmark: str | None = None,
+    provenance: Provenance | None = None,
 ) -> None:
-    options = {"version": VERSION, "rules": rules, "synthetic": synthetic}
-    write_json(root / "corpus.json", options | ({"benchmark": benchmark} if benchmark else {}))
+    """With the lowest version that holds these keys, so that an older whom reads what it can."""
+    options = {"version": VERSION if provenance else 1, "rules": rules, "synthetic": synthetic}
+    options |= {"benchmark": benchmark} if benchmark else {}
+    write_json(root / "corpus.json", options | (asdict(provenance) if provenance else {}))

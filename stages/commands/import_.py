@@ -25,6 +25,10 @@ _Corpus = Annotated[
         help="A new folder: the corpus, or youtube/ and ego4d/ where both are imported.",
     ),
 ]
+_Published = Annotated[
+    Path, typer.Argument(metavar="SRC", help="The published zip file, or its unpacked folder.")
+]
+_NewCorpus = Annotated[Path, typer.Argument(metavar="DEST", help="A new folder for the corpus.")]
 _Only = Annotated[_Subset | None, typer.Option("--subset", help="Import only this one.")]
 
 
@@ -63,6 +67,27 @@ def werewolf(
     print(*import_werewolf(source, destination, subset and subset.value), sep="\n")
 
 
+def ami(source: _Published, destination: _NewCorpus) -> None:
+    """The AMI meetings that have addressee labels, from the manual annotations."""
+    from pipeline.sources.labelled.ami import import_ami
+
+    print(import_ami(source, destination))
+
+
+def gum(source: _Published, destination: _NewCorpus) -> None:
+    """GUM's conversations, court hearings, interviews and vlogs, with addressees and pronouns."""
+    from pipeline.sources.labelled.gum import import_gum
+
+    print(import_gum(source, destination))
+
+
+def friends(source: _Published, destination: _NewCorpus) -> None:
+    """Scenes of Friends, from Emory NLP's character identification."""
+    from pipeline.sources.labelled.friends import import_friends
+
+    print(import_friends(source, destination))
+
+
 def checkpoint(
     source: Annotated[
         Path, typer.Argument(metavar="SRC", help="A file such as youtube_STI_bert.pt.")
@@ -89,6 +114,6 @@ def checkpoint(
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-    for command in (mmsi, werewolf, checkpoint):
+    for command in (ami, gum, friends, mmsi, werewolf, checkpoint):
         group.command()(command)
     app.add_typer(group, name="import", help="Turn public data into a corpus or a model.")

@@ -1,0 +1,1 @@
+"""Public corpora whose makers labelled addressees and pronouns: AMI, GUM and Friends."""
