@@ -16,12 +16,13 @@ from pipeline.corpus.folders import transcript_game
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.roster import name_key
 from pipeline.corpus.types import Corpus, Game
-from pipeline.talk.transcripts.anonymise import GROUP_LABELS, anonymise
+from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.corrections import pronoun_reference
+from pipeline.talk.transcripts.label_names import label_name, special_label
 from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.names import Names, roster_of
 from pipeline.talk.transcripts.read import read_transcript
-from pipeline.talk.transcripts.types import EVERYONE, UNKNOWN, Line, Utterance
+from pipeline.talk.transcripts.types import Line, Utterance
 
 # MPP is left out: its labels are the names in the text, which nobody annotates.
 _TASKS = ("sti", "pcr")
@@ -47,7 +48,7 @@ class Agreement:
     disagreements: list[Item]
 
 
-# An item, and its labels as Player#, EVERYONE or UNKNOWN. Names would add a category for each
+# An item, and its labels as Player#, EVERYONE and so on. Names would add a category for each
 # person in the corpus, and make agreement by chance look rarer than it is within a game.
 _Rated = tuple[Item, list[int]]
 
@@ -133,12 +134,12 @@ def _rate(name: str, paths: dict[int, Path], count: int, corpora: list[Corpus]) 
         for index, own in _line_up(lines[first], lines[copy], paths[first], path).items():
             for question, label in _labels(utterances[own]):
                 answers[index, question][copy] = label
-    spelled = dict(enumerate(game.players)) | {EVERYONE: "Everyone", UNKNOWN: "Unknown"}
     for (index, question), given in sorted(answers.items()):
         line = lines[first][index]
         span = pronoun_spans(line.text)[question - 1] if question else None
         pronoun = pronoun_reference(line.text, span) if span else None
-        labels = [spelled[given[copy]] if copy in given else None for copy in range(count)]
+        spelled = {copy: label_name(code, game.players, aliases) for copy, code in given.items()}
+        labels = [spelled.get(copy) for copy in range(count)]
         item = Item(str(paths[first]), line.number, line.speaker, line.text, pronoun, labels)
         yield item, list(given.values())
 
@@ -152,7 +153,7 @@ def _game_of(name: str, lines: dict[int, list[Line]], paths: dict[int, Path]) ->
     for copy, own in lines.items():
         for line in own:
             for label in filter(None, [line.addressee, *(each.name for each in line.referents)]):
-                is_known = names.candidates(label) or label.lower() in GROUP_LABELS
+                is_known = names.candidates(label) or special_label(label) is not None
                 if not is_known and name_key(label) not in silent:
                     silent[name_key(label)] = label
                     cause = f"the label {label!r} names nobody who speaks"
@@ -193,7 +194,7 @@ def _is_same_line(one: Line, other: Line) -> bool:
     if name_key(one.speaker) != name_key(other.speaker) or pronouns(one) != pronouns(other):
         return False
     return one.text == other.text or (
-        abs(one.start - other.start) <= 1
+        not abs(one.start - other.start) > 1  # true where either has no time
         and SequenceMatcher(None, one.text, other.text).quick_ratio() > 0.8
     )
 

@@ -15,9 +15,10 @@ from pipeline.results.check.near_misses import NearMiss, NearMisses, likely_play
 from pipeline.results.check.video import check_video
 from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.samples.targets import labelled_targets
+from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.names import Names
 from pipeline.talk.transcripts.run import read_game
-from pipeline.talk.transcripts.types import Line, Utterance
+from pipeline.talk.transcripts.types import Line, Utterance, has_times
 
 _TASKS = ("sti", "pcr", "mpp")
 
@@ -42,6 +43,8 @@ class Findings:
     samples: dict[str, dict[str, int]] = field(
         default_factory=lambda: {task: dict.fromkeys(SPLITS, 0) for task in _TASKS}
     )
+    # Labels that name no player. They are samples only for a model that gives such answers.
+    other_labels: dict[str, int] = field(default_factory=dict)
     videos: int = 0
     pose_files: int = 0
     lines_outside_video: int = 0
@@ -59,6 +62,7 @@ def check_corpus(root: Path, all_lines: bool = False) -> Findings:
     splits = assign_splits(corpus.games, SplitSettings())
     settings = SampleSettings(sti_lines="all" if all_lines else "you")
     near_misses = NearMisses()
+    other_labels: Counter[str] = Counter()
     outsiders: dict[tuple[str, str | None], Outsider] = {}
     for game in corpus.games:
         path = corpus.transcripts[game.name]
@@ -68,21 +72,28 @@ def check_corpus(root: Path, all_lines: bool = False) -> Findings:
             findings.games += 1
             findings.utterances += len(utterances)
             for utterance in utterances:
+                other_labels.update(_other_labels(utterance))
                 for target in labelled_targets(utterance, settings, corpus.rules):
                     findings.samples[target.task][splits[game.name]] += 1
             names = Names(game, corpus.aliases)
             _note_speakers(outsiders, game, names, path, lines, utterances)
             if corpus.rules == "whom":
                 near_misses.add(game, names, str(path), lines, utterances)
-        if game.name in corpus.videos:
+        if game.name in corpus.videos and has_times(lines):
             with collecting(findings.faults):
                 findings.lines_outside_video += check_video(corpus, game, lines, findings.faults)
     for warning in [] if findings.faults else split_warnings(corpus.games, splits):
         warn(warning)
+    findings.other_labels = dict(sorted(other_labels.items()))
     findings.videos, findings.pose_files = len(corpus.videos), len(corpus.poses)
     findings.not_on_roster = sorted(outsiders.values(), key=lambda each: -each.lines)
     findings.suggested_aliases = near_misses.likely()
     return findings
+
+
+def _other_labels(utterance: Utterance) -> list[str]:
+    labels = [utterance.addressee, *(pronoun.player for pronoun in utterance.pronouns)]
+    return [label_name(label, ()) for label in labels if label is not None and label < 0]
 
 
 def _note_speakers(

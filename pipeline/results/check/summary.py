@@ -20,6 +20,9 @@ def as_text(findings: Findings) -> str:
     ]
     for task, counts in findings.samples.items():
         rows.append(f"{task:<7}" + "".join(f"{counts[split]:>9,}" for split in SPLITS))
+    if findings.other_labels:
+        counts_text = ", ".join(f"{name} {n:,}" for name, n in findings.other_labels.items())
+        rows += ["", f"labels that name no one player, and are not counted above: {counts_text}"]
     if findings.lines_outside_video:
         rows += ["", f"lines outside their video: {findings.lines_outside_video:,}"]
     if findings.not_on_roster:

@@ -9,16 +9,24 @@ from pathlib import Path
 from pipeline.base.errors import Fault, raise_if_any, warn
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts.label_names import special_label
 from pipeline.talk.transcripts.labels import pronoun_spans, take_labels
 from pipeline.talk.transcripts.names import Mention, Names
-from pipeline.talk.transcripts.types import EVERYONE, UNKNOWN, Line, Pronoun, Utterance, player_tag
+from pipeline.talk.transcripts.types import (
+    ABSENT,
+    EVERYONE,
+    NOBODY,
+    Line,
+    Pronoun,
+    Utterance,
+    player_tag,
+)
 
-__all__ = ["GROUP_LABELS", "anonymise", "pronoun_spans"]
+__all__ = ["anonymise", "pronoun_spans"]
 
 # Stands for a name that cannot be given to one player.
 SOMEONE = "[Someone]"
-GROUP_LABELS = dict.fromkeys(("everyone", "everybody", "all", "group"), EVERYONE)
-GROUP_LABELS |= dict.fromkeys(("unknown", "unclear", "?"), UNKNOWN)
+_LABEL_WORDS = ("everyone", "unknown", "nobody", "absent")
 _TYPED_MARKER = re.compile(r"\[(MASK|Player\d+)\]", re.IGNORECASE)
 _STRAY_LABEL = re.compile(r"(?:\w\[|\w ?\( ?\[)([^\[\]]{1,120})\]|\[To ([^\[\]]{1,120})$")
 
@@ -57,7 +65,7 @@ def _utterance(line: Line, index: int, game: Game, names: Names) -> Utterance:
         speaker=speaker,
         speaker_name=_outsider(line.speaker, names) if speaker is None else player_tag(speaker),
         text=_tagged(text, mentions),
-        addressee=_label(line.addressee, game, names) if line.addressee else None,
+        addressee=_addressee(line.addressee, game, names) if line.addressee else None,
         pronouns=tuple(pronouns),
     )
 
@@ -66,7 +74,7 @@ def _without_loose_labels(line: Line, names: Names) -> Line:
     """Take out the labels that only the roster can tell from words, such as `(to bob)`."""
 
     def is_name(name: str) -> bool:
-        return bool(names.candidates(name)) or name.lower() in ("everyone", "unknown")
+        return bool(names.candidates(name)) or name.lower() in _LABEL_WORDS
 
     line = take_labels(line, is_name)
     for match in _STRAY_LABEL.finditer(line.text):
@@ -102,25 +110,33 @@ def _outsider(speaker: str, names: Names) -> str:
     return SOMEONE if gives_away or not speaker else _as_plain_text(speaker)
 
 
-def _label(name: str, game: Game, names: Names) -> int:
+def _label(name: str, game: Game, names: Names, others: str) -> int:
     players = names.candidates(name)
     if len(players) == 1:
         return min(players)
     if players:
         both = " or ".join(game.players[player] for player in sorted(players))
         raise BadValue(f"the label {quoted(name)} could be {both}", "Write the whole name.")
-    if name.lower() in GROUP_LABELS:
-        return GROUP_LABELS[name.lower()]
+    if (label := special_label(name)) is not None:
+        return label
     raise BadValue(
         f"the label {quoted(name)} names nobody on the roster ({', '.join(game.players)})",
-        "Write one of these, Everyone or Unknown, or add the spelling to aliases.csv.",
+        f"Write one of these, {others} or Unknown, or add the spelling to aliases.csv.",
     )
 
 
+def _addressee(name: str, game: Game, names: Names) -> int:
+    if (label := _label(name, game, names, "Everyone, Nobody")) == ABSENT:
+        fix = "Absent is for pronouns. Name a player, or write Everyone, Nobody or Unknown."
+        raise BadValue(f"a line is labelled to {name}", fix)
+    return label
+
+
 def _referent(name: str, game: Game, names: Names) -> int:
-    if (player := _label(name, game, names)) == EVERYONE:
-        raise BadValue(f"a pronoun is labelled {name}", "Name one player, or write Unknown.")
-    return player
+    if (label := _label(name, game, names, "Absent")) in (EVERYONE, NOBODY):
+        fix = "Name one player, or write Absent or Unknown."
+        raise BadValue(f"a pronoun is labelled {name}", fix)
+    return label
 
 
 def _warn_of_shared_names(

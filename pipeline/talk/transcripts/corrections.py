@@ -18,7 +18,8 @@ from pipeline.talk.transcripts.labels import (
     with_addressee,
     with_referent,
 )
-from pipeline.talk.transcripts.types import Line
+from pipeline.talk.transcripts.sentence_labels import referenced_sentence
+from pipeline.talk.transcripts.types import Line, Span
 
 ACCEPT = "ok"
 LEFT_OPEN = "left open"
@@ -86,8 +87,13 @@ class Corrections:
             return predicted
         return label or None
 
-    def apply(self, line: Line, fields: dict[str, str], number: int) -> Line:
-        """Add the label, if any, of one CSV row or JSON prediction."""
+    def apply(
+        self, line: Line, fields: dict[str, str], number: int, by_sentence: dict[Span, str]
+    ) -> Line:
+        """Add the label, if any, of one CSV row or JSON prediction.
+
+        The label of a sentence goes to `by_sentence`, for `split_by_addressee`.
+        """
         task, span, earlier = fields["task"].lower(), None, line.addressee
         if not (fields["label"] or fields["predicted"]):
             return line
@@ -96,8 +102,16 @@ class Corrections:
         if task == "pcr" or (not task and fields["pronoun"]):
             span = referenced_pronoun(line.text, fields["pronoun"])
             earlier = next((each.name for each in line.referents if each.start == span[0]), None)
+        elif fields["sentence"]:
+            earlier = None
         answered = recorded_answer(fields["model_record"])
         name = self.settle(fields["label"] or earlier or "", fields["predicted"], answered, number)
+        if name and fields["sentence"] and not span:
+            sentence = referenced_sentence(line.text, fields["sentence"])
+            if name_key(other := by_sentence.setdefault(sentence, name)) != name_key(name):
+                cause = f"one sentence is labelled both to {quoted(name)} and to {quoted(other)}"
+                raise BadValue(cause, "Keep one label.")
+            return line
         return with_referent(line, span, name) if span else with_addressee(line, name)
 
     def report(self) -> None:

@@ -1,5 +1,6 @@
 """Labels typed into a line: `[To Bob]` at its end, and `he[Cy]` on a pronoun."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +9,7 @@ from pipeline.base.text.faults import BadValue, quoted
 from pipeline.base.text.limits import MAX_LABELS_IN_A_LINE, MAX_LINE_CHARACTERS
 from pipeline.base.text.text import tidy
 from pipeline.corpus.roster import check_name_length, name_key
-from pipeline.talk.transcripts.types import Line, Referent
+from pipeline.talk.transcripts.types import NO_TIME, Line, Referent
 
 _PRONOUN = r"\b(?P<pronoun>(?a:he|she|him|her|his))\b"
 _PRONOUNS = re.compile(_PRONOUN, re.IGNORECASE)
@@ -46,7 +47,8 @@ def make_line(number: int, start: float, end: float | None, speaker: str, text: 
         raise BadValue(f"it ends at {end:g} s, before its start at {start:g} s", "Correct a time.")
     check_name_length(speaker := tidy(speaker))
     end = None if end is None else round(end, 3)
-    return take_labels(Line(number, round(start, 3), end, speaker, tidy(text)))
+    start = NO_TIME if math.isnan(start) else round(start, 3)
+    return take_labels(Line(number, start, end, speaker, tidy(text)))
 
 
 def take_labels(line: Line, is_name: Callable[[str], bool] = lambda _: False) -> Line:
@@ -143,7 +145,8 @@ def _cut(line: Line, start: int, end: int) -> Line:
 
 def _spelled(name: str) -> str:
     check_name_length(name)
-    return name.capitalize() if name.lower() in ("everyone", "unknown") else name
+    is_special = name.lower() in ("everyone", "unknown", "nobody", "absent")
+    return name.capitalize() if is_special else name
 
 
 def _inline(name: str) -> str:

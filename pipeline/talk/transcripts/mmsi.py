@@ -16,9 +16,12 @@ from pipeline.base.text.numbers import CLOCK, parse_time
 from pipeline.base.text.text import read_lines
 from pipeline.corpus.types import Game
 from pipeline.talk.transcripts.labels import pronoun_spans
+from pipeline.talk.transcripts.names import NO_PLAYER
 from pipeline.talk.transcripts.types import (
+    ABSENT,
     EVERYONE,
     MASK,
+    NOBODY,
     PLAYER_TAG,
     UNKNOWN,
     Line,
@@ -138,7 +141,7 @@ def _utterance(line: Line, index: int, game: Game, spelling: Spelling) -> Uttera
     for referent in line.referents:
         start = spelling.place_when_tagged(line.text, referent.start)
         end = start + referent.end - referent.start
-        pronouns[start] = Pronoun(start, end, _label(referent.name, game))
+        pronouns[start] = Pronoun(start, end, _label(referent.name, game, {"Absent": ABSENT}))
     speaker = PLAYER_TAG.match(speaker_name.lstrip())
     return Utterance(
         game=game.name,
@@ -148,7 +151,7 @@ def _utterance(line: Line, index: int, game: Game, spelling: Spelling) -> Uttera
         speaker=int(speaker[1]) if speaker else None,
         speaker_name=speaker_name,
         text=text,
-        addressee=_label(line.addressee, game) if line.addressee else None,
+        addressee=_label(line.addressee, game, {"Nobody": NOBODY}) if line.addressee else None,
         pronouns=tuple(pronouns[start] for start in sorted(pronouns)),
     )
 
@@ -164,10 +167,10 @@ def check_player(player: int, game: Game) -> None:
         raise BadValue(cause, "Correct the line or the roster; players count from 0.")
 
 
-def _label(name: str, game: Game) -> int:
+def _label(name: str, game: Game, others: dict[str, int]) -> int:
     if name in game.players:
         return game.players.index(name)
-    if name in GROUP_LABELS:
-        return GROUP_LABELS[name]
+    if (label := (GROUP_LABELS | others).get(name.removesuffix(NO_PLAYER))) is not None:
+        return label
     cause = f"the label {quoted(name)} names nobody on the roster ({', '.join(game.players)})"
-    raise BadValue(cause, "Write one of these, Everyone or Unknown.")
+    raise BadValue(cause, f"Write one of these, or: {', '.join(GROUP_LABELS | others)}.")

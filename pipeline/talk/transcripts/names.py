@@ -26,6 +26,15 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanm
 _JOINS_LEFT = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]", regex.V1)
 _JOINS_RIGHT = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}\p{{Hangul}}]]", regex.V1)
 _UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+# Ends a label that is to mean no player, where one goes by the same word: `Nobody (no player)`.
+NO_PLAYER = " (no player)"
+# What programs and transcribers write for a voice that is not one known person's.
+_NO_ONE_PERSON = regex.compile(
+    r"(?:(?:unknown|unidentified|unnamed|unrecogni[sz]ed|unassigned|anonymous|multiple|several)"
+    r"(?: (?:speaker|participant|user|person|voice|caller|male|female|man|woman))?s?"
+    r"|(?:speaker|participant)(?: unknown| unidentified)?|unk|no speaker"
+    r"|everyone|everybody|all|both|cross ?talk|)"
+)
 _REACH = 200  # characters on each side that decide whether a word is a name
 
 
@@ -69,6 +78,8 @@ class Names:
 
     def candidates(self, name: str) -> set[int]:
         """The players whom a speaker's name or a label may mean, in any case."""
+        if name_key(name).endswith(NO_PLAYER):
+            return set()
         bracketed = name.replace("(", "[").replace(")", "]")
         for written in (name, bracketed, name.rstrip(".:"), _spoken(name)):
             for key in (name_key(written), unaccented(name_key(written))):
@@ -144,10 +155,13 @@ class Names:
 
 
 def roster_of(lines: Iterable[Line]) -> tuple[str, ...]:
-    """The speakers in the order in which they first speak, each once however they are typed."""
+    """The speakers in the order in which they first speak, each once however they are typed.
+
+    "Unknown Speaker" and its kin are left out. With a number, such a name is one person's.
+    """
     players: dict[str, str] = {}
     for line in lines:
-        if name_key(line.speaker) not in ("", "unknown", "everyone"):
+        if not _NO_ONE_PERSON.fullmatch(" ".join(regex.findall(r"[^\W_]+", line.speaker.lower()))):
             players.setdefault(name_key(line.speaker), line.speaker)
     return tuple(players.values())
 

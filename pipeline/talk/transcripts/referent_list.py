@@ -5,8 +5,7 @@ from collections.abc import Mapping
 
 from pipeline.base.text.faults import BadValue, quoted
 from pipeline.talk.transcripts.labels import pronoun_spans
-
-Span = tuple[int, int]
+from pipeline.talk.transcripts.types import Span
 
 _WORD = r"(?:he|she|him|her|his)"
 _SEPARATOR = re.compile(rf"[|;]|,(?= ?{_WORD} ?[=:\[])|(?<=\]) (?={_WORD}\[)", re.IGNORECASE)

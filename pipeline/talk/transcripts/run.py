@@ -6,6 +6,7 @@ from pipeline.corpus.types import Corpus, Game
 from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.mmsi import read_authors_game
 from pipeline.talk.transcripts.read import read_transcript
+from pipeline.talk.transcripts.timing import check_has_times
 from pipeline.talk.transcripts.types import Line, Utterance
 
 
@@ -26,4 +27,5 @@ def read_game(corpus: Corpus, game: Game) -> tuple[list[Line], list[Utterance]]:
     if corpus.rules == "mmsi":
         return read_authors_game(path, game)
     lines = read_transcript(path)
+    check_has_times(path, lines, corpus.poses.get(game.name) or corpus.videos.get(game.name))
     return lines, anonymise(lines, game, corpus.aliases, path)

@@ -11,7 +11,7 @@ from pipeline.talk.transcripts.types import Pronoun, Utterance
 _PRONOUN = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("player", pa.int16())])
 UTTERANCES = TableFormat(
     "utterances",
-    1,
+    2,  # 2 added NOBODY, ABSENT and NO_TIME
     pa.schema(
         [
             ("game", pa.string()),

@@ -1,7 +1,8 @@
 """A line of talk: as a file gave it (`Line`), and anonymised (`Utterance`)."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +15,11 @@ UNKNOWN = -2
 NOBODY = -3  # as an addressee: a back-channel, or talk to oneself
 ABSENT = -4  # as a pronoun's referent: someone who is not a player
 
+# The start of every line in a transcript that has no times. No comparison with it is true.
+NO_TIME = math.nan
+
+Span = tuple[int, int]  # `text[start:end]`
+
 
 def player_tag(player: int) -> str:
     return f"[Player{player}]"
@@ -21,7 +27,7 @@ def player_tag(player: int) -> str:
 
 @dataclass(frozen=True)
 class Referent:
-    """The pronoun at `text[start:end]` is labelled with this name, or with "Unknown"."""
+    """The pronoun at `text[start:end]` is labelled with this name, "Absent" or "Unknown"."""
 
     start: int
     end: int
@@ -33,17 +39,27 @@ class Line:
     """Real names, seconds on the transcript's clock, and `text` with its labels taken out."""
 
     number: int  # where it stands in its file, for messages
-    start: float
+    start: float  # NO_TIME in a transcript without times, where `end` is None
     end: float | None
     speaker: str  # empty where the file names none
     text: str
-    addressee: str | None = None  # a name, "Everyone" or "Unknown"
+    addressee: str | None = None  # a name, "Everyone", "Nobody" or "Unknown"
     referents: tuple[Referent, ...] = ()
+
+    @property
+    def start_or_none(self) -> float | None:
+        """For JSON and CSV, which have no NaN."""
+        return None if math.isnan(self.start) else self.start
+
+
+def has_times(lines: Sequence[Line]) -> bool:
+    """A transcript has a start on every line, or on none."""
+    return not lines or not math.isnan(lines[0].start)
 
 
 @dataclass(frozen=True)
 class Pronoun:
-    """A pronoun at `text[start:end]`, with its player, UNKNOWN, or None where unlabelled."""
+    """A pronoun at `text[start:end]`, with its player, ABSENT, UNKNOWN, or None if unlabelled."""
 
     start: int
     end: int
@@ -65,7 +81,7 @@ class Utterance:
     speaker: int | None  # None for someone who is not on the roster
     speaker_name: str  # `[PlayerN]` for a player
     text: str
-    addressee: int | None = None  # a player, EVERYONE or UNKNOWN
+    addressee: int | None = None  # a player, EVERYONE, NOBODY or UNKNOWN
     pronouns: tuple[Pronoun, ...] = ()
 
 
@@ -76,7 +92,7 @@ class Guess:
     line: int  # the place in the list of lines, from 0
     task: Literal["sti", "pcr"]
     pronoun: tuple[int, int] | None  # for PCR: one of `pronoun_spans(line.text)`
-    predicted: str | None  # a real name or "Everyone"; None where it is left open
+    predicted: str | None  # as `label_name` spells it; None where it is left open
     confidence: float
     probabilities: Mapping[str, float]
     # For STI: the span of the line's text that this answer is about. None for the whole line.

@@ -10,11 +10,16 @@ from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.numbers import checked_seconds
 from pipeline.talk.transcripts.corrections import ACCEPT, Corrections, recorded_answer
 from pipeline.talk.transcripts.formats.elan_document import Annotation, Tier, read_document
-from pipeline.talk.transcripts.labels import make_line, with_addressee, with_referent
+from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
 from pipeline.talk.transcripts.referent_list import parse_referents
-from pipeline.talk.transcripts.types import Line
+from pipeline.talk.transcripts.sentence_labels import (
+    parse_numbered,
+    referenced_sentence,
+    split_by_addressee,
+)
+from pipeline.talk.transcripts.types import Line, Span
 
-# For one utterance: (task, "label" or "predicted" or "record") to the values found.
+# For one utterance: (task, "label" or "predicted" or "record" or "sentences") to the values found.
 _Children = dict[tuple[str, str], list[str]]
 
 _TASK_WORDS = {
@@ -38,11 +43,11 @@ def read(path: Path) -> list[Line]:
         for annotation in tier.annotations:
             with at_line(faults, path, annotation.line):
                 line = _line(tier, annotation)
-                line = _labelled(line, children.get(annotation.id, {}), corrections)
+                parts = _labelled(line, children.get(annotation.id, {}), corrections)
                 start = round(line.start * 1000)
                 time = document.sort_times.get((annotation.id, start), start)
                 # IDs count up as annotations are made, which orders those that start together.
-                ordered.append(((time, len(annotation.id), annotation.id), line))
+                ordered += [((time, len(annotation.id), annotation.id), part) for part in parts]
     raise_if_any(sorted(faults, key=lambda fault: fault.line or 0))
     corrections.report()
     return [line for _, line in sorted(ordered, key=lambda pair: pair[0])]
@@ -70,6 +75,8 @@ def _is_speech(tier: Tier) -> bool:
 
 
 def _role(tier: Tier, parent: Tier) -> tuple[str, str] | None:
+    if tier.kind == "sentences":
+        return "sti", "sentences"
     words = _words(tier, parent.id, parent.participant)
     part = "record" if "record" in words else "predicted" if "predict" in words else "label"
     tasks = [task for task, pattern in _TASK_WORDS.items() if pattern.search(words)]
@@ -132,16 +139,25 @@ def _line(tier: Tier, annotation: Annotation) -> Line:
     return make_line(annotation.line, start, end, _speaker(tier), annotation.value)
 
 
-def _labelled(line: Line, children: _Children, corrections: Corrections) -> Line:
+def _labelled(line: Line, children: _Children, corrections: Corrections) -> list[Line]:
     def joined(task: str, part: str) -> str:
         return " | ".join(children.get((task, part), []))
 
     def answered(task: str) -> str | None:
         return recorded_answer(joined(task, "record").partition(" ||")[0])
 
-    for label in children.get(("sti", "label"), [""]):
-        name = corrections.settle(label, joined("sti", "predicted"), answered("sti"), line.number)
-        line = with_addressee(line, name)
+    by_sentence: dict[Span, str] = {}
+    label, guess = joined("sti", "label"), joined("sti", "predicted")
+    if (sentences := parse_numbered(joined("sti", "sentences"))) and parse_numbered(guess):
+        if not parse_numbered(label) and label.lower() != ACCEPT:
+            line = with_addressee(line, bare_label(label))
+        by_sentence = _sentence_labels(line, sentences, label, guess, answered("sti"), corrections)
+    elif sentences and parse_numbered(label):
+        by_sentence = _sentence_labels(line, sentences, label, "", None, corrections)
+    else:
+        for each in children.get(("sti", "label"), [""]):
+            name = corrections.settle(each, guess, answered("sti"), line.number)
+            line = with_addressee(line, name)
 
     predicted = parse_referents(line.text, joined("pcr", "predicted"))
     record = answered("pcr")
@@ -156,4 +172,28 @@ def _labelled(line: Line, children: _Children, corrections: Corrections) -> Line
             labels.get(span, ""), predicted.get(span, ""), answer, line.number
         )
         line = with_referent(line, span, name)
-    return line
+    return split_by_addressee(line, by_sentence)
+
+
+def _sentence_labels(
+    line: Line,
+    sentences: dict[int, str],
+    label: str,
+    predicted: str,
+    record: str | None,
+    corrections: Corrections,
+) -> dict[Span, str]:
+    """From `1=Bob | 2=ok`, whose numbers are those on the tier of sentences."""
+    labels, guesses = parse_numbered(label), parse_numbered(predicted)
+    answers = parse_numbered(record or "")
+    if label.lower() == ACCEPT:
+        labels = {number: ACCEPT for number, name in guesses.items() if name}
+    found = {}
+    for number in sorted(labels.keys() | guesses.keys()):
+        if number not in sentences:
+            raise BadValue(f"this utterance has no sentence {number}", "Correct the number.")
+        answer = None if record is None else answers.get(number, "")
+        typed = labels.get(number, "")
+        if name := corrections.settle(typed, guesses.get(number, ""), answer, line.number):
+            found[referenced_sentence(line.text, sentences[number])] = name
+    return found

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from pipeline.talk.transcripts.corrections import record_of
 from pipeline.talk.transcripts.formats.elan_document import ORDER_PROPERTY
 from pipeline.talk.transcripts.referent_list import format_referents
+from pipeline.talk.transcripts.sentence_labels import format_numbered, sentence_reference
 from pipeline.talk.transcripts.timing import display_ends
 from pipeline.talk.transcripts.types import Guess, Line
 
@@ -54,7 +55,8 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess], path: Path, media: P
     slots = _add_slots(root, spans)
     ids = count(len(lines) + 1)
     values = _child_values(lines, guesses)
-    kinds = _LABEL_KINDS + (_GUESS_KINDS if guesses else ())
+    kinds: tuple[str, ...] = _LABEL_KINDS + (_GUESS_KINDS if guesses else ())
+    kinds += ("sentences",) if any(guess.sentence for guess in guesses) else ()
     taken: set[str] = set()
     for lane in _lanes(lines, spans):
         name = _unique(lane.speaker, taken) if lane.speaker else _unique("default", taken)
@@ -79,13 +81,23 @@ def _child_values(lines: Sequence[Line], guesses: Sequence[Guess]) -> dict[tuple
     """By line and kind of tier. Beside each guess is an empty label to fill in."""
     values = {}
     by_line: dict[int, list[Guess]] = defaultdict(list)
+    by_sentence: dict[int, list[Guess]] = defaultdict(list)
     for guess in guesses:
-        if guess.pronoun:
-            by_line[guess.line].append(guess)
+        if guess.pronoun or guess.sentence:
+            (by_line if guess.pronoun else by_sentence)[guess.line].append(guess)
             continue
         values[guess.line, "addressee"] = ""
         values[guess.line, "predicted addressee"] = guess.predicted or ""
         values[guess.line, "addressee record"] = f"{record_of(guess.predicted)} || {_odds(guess)}"
+    for index, asked in by_sentence.items():
+        text = lines[index].text
+        sentences = [sentence_reference(text, g.sentence) for g in asked if g.sentence]
+        answers = format_numbered([guess.predicted or "" for guess in asked])
+        odds = "; ".join(f"{number}: {_odds(guess)}" for number, guess in enumerate(asked, 1))
+        values[index, "sentences"] = format_numbered(sentences)
+        values[index, "addressee"] = ""
+        values[index, "predicted addressee"] = answers
+        values[index, "addressee record"] = f"{record_of(answers)} || {odds}"
     for index, asked in by_line.items():
         text = lines[index].text
         answers = format_referents(text, {g.pronoun: g.predicted for g in asked if g.pronoun})

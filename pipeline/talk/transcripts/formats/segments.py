@@ -19,11 +19,13 @@ from pipeline.talk.transcripts.corrections import (
     referenced_pronoun,
 )
 from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
-from pipeline.talk.transcripts.types import Guess, Line
+from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
+from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
 
-VERSION = 1
+VERSION = 2  # 2 added `sentence`; a file without one is still written as 1
 # Whisper and WhisperX; Whisper in transformers, with and without speakers; whisper.cpp.
 _LISTS = ("segments", "speakers", "chunks", "transcription")
+_TIME_KEY = re.compile("start|begin|time|offset|onset|^end", re.IGNORECASE)
 _SHAPE = 'Write {"segments": [{"start": 12.0, "speaker": "Ann", "text": "words"}]}.'
 
 
@@ -33,12 +35,13 @@ def read(path: Path) -> list[Line]:
     corrections = Corrections(path)
     faults: list[Fault] = []
     lines = []
+    is_timed = any(_has_time(segment) for segment in segments if isinstance(segment, dict))
     for number, segment in zip(_line_numbers(source, len(segments)), segments, strict=True):
         with at_line(faults, path, number):
             if not isinstance(segment, dict):
                 raise BadValue("a segment is not an object", _SHAPE)
             fields = {key.strip().lower(): value for key, value in segment.items()}
-            lines.append(_labelled(_line(number, fields), fields, corrections))
+            lines += _labelled(_line(number, fields, is_timed), fields, corrections)
     raise_if_any(faults)
     corrections.report()
     return lines
@@ -47,7 +50,7 @@ def read(path: Path) -> list[Line]:
 def render(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
     segments: list[dict[str, Any]] = [
         {
-            "start": line.start,
+            "start": line.start_or_none,
             "end": line.end,
             "speaker": line.speaker or None,
             "text": line.text,
@@ -60,24 +63,27 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
         for line in lines
     ]
     for guess in guesses:
+        text = lines[guess.line].text
         prediction = {
             "task": guess.task,
-            "pronoun": guess.pronoun and pronoun_reference(lines[guess.line].text, guess.pronoun),
+            "pronoun": guess.pronoun and pronoun_reference(text, guess.pronoun),
             "predicted": guess.predicted,
             "confidence": round(float(guess.confidence), 4),
             "label": None,
             "probabilities": {name: round(float(p), 4) for name, p in guess.probabilities.items()},
             "model_record": record_of(guess.predicted),
+            "sentence": guess.sentence and sentence_reference(text, guess.sentence),
         }
         segments[guess.line].setdefault("predictions", []).append(prediction)
-    content = {"whom_version": VERSION, "segments": segments}
+    version = VERSION if any(guess.sentence for guess in guesses) else 1
+    content = {"whom_version": version, "segments": segments}
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
 def _segments(content: Any, path: Path) -> list[Any]:
     if isinstance(content, dict):
         if content.get("whom_version", VERSION) not in range(1, VERSION + 1):
-            raise refuse(path, f"its format is not version {VERSION}", "Upgrade whom.")
+            raise refuse(path, f"its format is not version 1 to {VERSION}", "Upgrade whom.")
         lists = [content[key] for key in _LISTS if isinstance(content.get(key), list)]
         content = next(filter(None, lists), [] if lists else None)
     if not isinstance(content, list):
@@ -94,7 +100,12 @@ def _line_numbers(source: str, count: int) -> Sequence[int]:
     return keys if len(set(keys)) == len(keys) == count else range(1, count + 1)
 
 
-def _line(number: int, segment: dict[str, Any]) -> Line:
+def _has_time(segment: dict[str, Any]) -> bool:
+    times = (value for key, value in segment.items() if _TIME_KEY.search(key))
+    return any(value not in (None, "") for value in times)
+
+
+def _line(number: int, segment: dict[str, Any], is_timed: bool) -> Line:
     start, end = segment.get("start"), segment.get("end")
     if isinstance(pair := segment.get("timestamp"), list) and len(pair) == 2:
         start, end = pair
@@ -104,18 +115,21 @@ def _line(number: int, segment: dict[str, Any]) -> Line:
         raise BadValue("a segment has no `text`", _SHAPE)
     speaker = _string(segment, "speaker") or _speaker_of_most_words(segment)
     end = None if end in (None, "") else _seconds(end, "`end`")
-    return make_line(number, _seconds(start, "`start`"), end, speaker, _string(segment, "text"))
+    start = _seconds(start, "`start`") if is_timed else NO_TIME
+    return make_line(number, start, end, speaker, _string(segment, "text"))
 
 
-def _labelled(line: Line, segment: dict[str, Any], corrections: Corrections) -> Line:
+def _labelled(line: Line, segment: dict[str, Any], corrections: Corrections) -> list[Line]:
     line = with_addressee(line, bare_label(_string(segment, "addressee")))
     for referent in _objects(segment, "referents"):
         span = referenced_pronoun(line.text, _string(referent, "pronoun"))
         line = with_referent(line, span, _string(referent, "name"))
+    by_sentence: dict[Span, str] = {}
     for prediction in _objects(segment, "predictions"):
-        keys = ("task", "pronoun", "predicted", "label", "model_record")
-        line = corrections.apply(line, {key: _string(prediction, key) for key in keys}, line.number)
-    return line
+        keys = ("task", "pronoun", "predicted", "label", "model_record", "sentence")
+        fields = {key: _string(prediction, key) for key in keys}
+        line = corrections.apply(line, fields, line.number, by_sentence)
+    return split_by_addressee(line, by_sentence)
 
 
 def _speaker_of_most_words(segment: dict[str, Any]) -> str:

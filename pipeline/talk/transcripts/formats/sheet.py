@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -20,7 +20,8 @@ from pipeline.talk.transcripts.labels import (
     with_referent,
 )
 from pipeline.talk.transcripts.referent_list import parse_referents
-from pipeline.talk.transcripts.types import Guess, Line
+from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
+from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
 
 _STARTS = ("start", "start time", "begin", "begin time", "onset", "time", "timestamp", "timecode")
 _ENDS = ("end", "end time", "stop", "stop time", "offset", "finish")
@@ -30,7 +31,10 @@ _TEXTS = (
     *("utterance", "transcript", "transcription", "content", "words", "speech", "sentence"),
     *("dialogue", "message", "annotation", "caption"),
 )
-_QUESTION = ("task", "pronoun", "predicted", "confidence", "label", "probabilities", "model_record")
+_QUESTION = (
+    *("task", "pronoun", "predicted", "confidence", "label", "probabilities", "model_record"),
+    "sentence",
+)
 _COLUMNS: Columns = {
     "start": [f"{name} {unit}" for name in _STARTS for unit in _SECONDS] + ["seconds", "tmin"],
     "start_ms": [f"{name} {unit}" for name in _STARTS for unit in _MILLISECONDS],
@@ -57,17 +61,18 @@ _LONGEST_USUAL_SECONDS = 200
 
 def read(path: Path) -> list[Line]:
     faults: list[Fault] = []
-    rows = read_sheet(path, _COLUMNS, [("start", "start_ms"), "speaker", "text"], faults, _TIMES)
+    rows = read_sheet(path, _COLUMNS, ["speaker", "text"], faults, _TIMES)
+    is_timed = any(row.optional(column) for row in rows for column in _TIMES)
     _check_clock(path, rows)
     if len({row["game"] for row in rows} - {""}) > 1:
         raise refuse(path, "its `game` column names several games", "Give each game its own file.")
     if any(row["task"].lower() in ("sti", "pcr") or "model_record" in row.cells for row in rows):
-        lines = _read_questions(path, rows, faults)
+        lines = _read_questions(path, rows, is_timed, faults)
     else:
         lines = []
         for row in rows:
             with at_line(faults, path, row.line):
-                lines.append(_line(row))
+                lines.append(_line(row, is_timed))
         if any(row["label"] or row["predicted"] for row in rows):
             cause = "with no `task` column, `label` and `predicted` are not read"
             warn(Fault(path, cause, "If one holds who is spoken to, name it `addressee`."))
@@ -77,53 +82,72 @@ def read(path: Path) -> list[Line]:
 
 def render(lines: Sequence[Line], delimiter: str) -> str:
     rows = (
-        (line.start, line.end, line.speaker, labelled_text(line, addressee=False), line.addressee)
+        (*_times_and_speaker(line), labelled_text(line, addressee=False), line.addressee)
         for line in lines
     )
     return csv_text(("start", "end", "speaker", "text", "addressee"), rows, delimiter)
 
 
 def render_brief(lines: Sequence[Line]) -> str:
-    rows = ((line.start, line.speaker, labelled_text(line)) for line in lines)
+    rows = ((line.start_or_none, line.speaker, labelled_text(line)) for line in lines)
     return csv_text(("start", "speaker", "text"), rows)
 
 
-def render_questions(lines: Sequence[Line], guesses: Sequence[Guess], delimiter: str) -> str:
-    asked: dict[int, dict[tuple[int, int] | None, Guess]] = {}
-    for guess in guesses:
-        asked.setdefault(guess.line, {})[guess.pronoun] = guess
-    rows = (
-        (index + 1, line.start, line.end, line.speaker, line.text, *question)
-        for index, line in enumerate(lines)
-        for question in list(_questions(line, asked.get(index, {}))) or [[None] * len(_QUESTION)]
-    )
-    text = csv_text(("line", "start", "end", "speaker", "text", *_QUESTION), rows, delimiter)
+def render_questions(
+    games: Mapping[str, tuple[Sequence[Line], Sequence[Guess]]],
+    delimiter: str,
+    with_game: bool = False,
+) -> str:
+    header = ("game", "line", "start", "end", "speaker", "text", *_QUESTION)
+    rows = ((game, *row) for game, content in games.items() for row in _question_rows(*content))
+    first = 0 if with_game else 1
+    text = csv_text(header[first:], (row[first:] for row in rows), delimiter)
     # This file is made for a spreadsheet, and Excel garbles accents unless it finds the mark.
     return text if text.isascii() else f"\ufeff{text}"
 
 
-def _questions(line: Line, guesses: dict[tuple[int, int] | None, Guess]) -> Iterator[list[object]]:
-    labels: dict[tuple[int, int] | None, str] = {None: line.addressee} if line.addressee else {}
-    labels |= {(each.start, each.end): each.name for each in line.referents}
-    for span in sorted(labels.keys() | guesses.keys(), key=lambda span: span or (-1, -1)):
+def _times_and_speaker(line: Line) -> tuple[float | None, float | None, str]:
+    return line.start_or_none, line.end, line.speaker
+
+
+def _question_rows(lines: Sequence[Line], guesses: Sequence[Guess]) -> Iterator[tuple[object, ...]]:
+    asked: dict[int, list[Guess]] = {}
+    for guess in guesses:
+        asked.setdefault(guess.line, []).append(guess)
+    for index, line in enumerate(lines):
+        for cells in list(_questions(line, asked.get(index, []))) or [{}]:
+            yield (index + 1, *_times_and_speaker(line), line.text, *map(cells.get, _QUESTION))
+
+
+def _questions(line: Line, asked: list[Guess]) -> Iterator[dict[str, object]]:
+    """The addressee of the line or of each sentence, and then the pronouns."""
+    guesses = {(guess.pronoun, guess.sentence): guess for guess in asked}
+    labels: dict[tuple[Span | None, Span | None], str] = {
+        ((each.start, each.end), None): each.name for each in line.referents
+    }
+    if line.addressee:
+        labels[None, None] = line.addressee
+    for key in sorted(labels.keys() | guesses.keys(), key=lambda key: [span or () for span in key]):
+        pronoun, sentence = key
         cells: dict[str, object] = {
-            "task": "pcr" if span else "sti",
-            "pronoun": span and pronoun_reference(line.text, span),
-            "label": labels.get(span),
+            "task": "pcr" if pronoun else "sti",
+            "pronoun": pronoun and pronoun_reference(line.text, pronoun),
+            "label": labels.get(key),
+            "sentence": sentence and sentence_reference(line.text, sentence),
         }
-        if guess := guesses.get(span):
+        if guess := guesses.get(key):
             chances = {name: round(float(p), 4) for name, p in guess.probabilities.items()}
             cells["predicted"] = guess.predicted
             cells["confidence"] = round(float(guess.confidence), 4)
             cells["probabilities"] = json.dumps(chances, ensure_ascii=False)
             cells["model_record"] = record_of(guess.predicted)
-        yield [cells.get(name) for name in _QUESTION]
+        yield cells
 
 
-def _line(row: Row) -> Line:
-    start = _time(row, "start") if row.optional("start") or row.optional("start_ms") else None
-    if start is None:
+def _line(row: Row, is_timed: bool) -> Line:
+    if is_timed and not (row.optional("start") or row.optional("start_ms")):
         raise BadValue("this row has no start time", "Give it one, or remove the row.")
+    start = _time(row, "start") if is_timed else NO_TIME
     end = _time(row, "end") if row.optional("end") or row.optional("end_ms") else None
     line = make_line(row.line, start, end, row.optional("speaker") or "", row["text"])
     line = with_addressee(line, bare_label(row.optional("addressee") or ""))
@@ -138,24 +162,30 @@ def _time(row: Row, column: str) -> float:
     return checked_seconds(row.number(f"{column}_ms") / 1000, f"`{column}_ms`")
 
 
-def _read_questions(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
+def _read_questions(path: Path, rows: list[Row], is_timed: bool, faults: list[Fault]) -> list[Line]:
     """Rows with one `line` are one utterance, in whatever order they were left sorted."""
     if "line" not in rows[0].cells:
         fix = "Keep the `line` column that `whom predict` writes."
         raise refuse(path, "it has a row per question, but no `line` column to join them by", fix)
     corrections = Corrections(path)
     lines: dict[tuple[float, int], Line] = {}
+    by_sentence: dict[tuple[float, int], dict[Span, str]] = {}
     place = 0.0
     for row in rows:
         with at_line(faults, path, row.line):
             # A row that a person added has no number, and stays below the row above it.
             place = row.number("line") if row.optional("line") else place
             key = (place, 0 if row.optional("line") else row.line)
-            line = _merged(lines[key], _line(row)) if key in lines else _line(row)
+            line = _line(row, is_timed)
+            line = _merged(lines[key], line) if key in lines else line
             fields = {name: row.optional(name) or "" for name in _QUESTION}
-            lines[key] = corrections.apply(line, fields, row.line)
+            lines[key] = corrections.apply(line, fields, row.line, by_sentence.setdefault(key, {}))
     corrections.report()
-    return [lines[key] for key in sorted(lines)]
+    parts = []
+    for key in sorted(lines):
+        with at_line(faults, path, lines[key].number):
+            parts += split_by_addressee(lines[key], by_sentence[key])
+    return parts
 
 
 def _merged(first: Line, again: Line) -> Line:

@@ -71,7 +71,10 @@ def read(path: Path) -> list[Line]:
 def render_vtt(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
     shown: dict[int, list[str]] = {}
     for guess in guesses:
-        about = lines[guess.line].text[slice(*guess.pronoun)] if guess.pronoun else "to"
+        text = lines[guess.line].text
+        about = text[slice(*guess.pronoun)] if guess.pronoun else "to"
+        if guess.sentence:
+            about = f"“{text[slice(*guess.sentence)]}” to"
         answer = f"{about} → {guess.predicted or '?'} ({guess.confidence:.0%})"
         shown.setdefault(guess.line, []).append(answer)
     blocks = ["WEBVTT"]

@@ -15,7 +15,7 @@ from pipeline.corpus.roster import name_key
 from pipeline.talk.transcripts.formats import subtitles
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, speakers_among, split_prefix
 from pipeline.talk.transcripts.labels import labelled_text, make_line
-from pipeline.talk.transcripts.types import Line
+from pipeline.talk.transcripts.types import NO_TIME, Line, has_times
 
 _TIME = rf"(?P<start>{CLOCK})(?: ?(?:-->|[-–]) ?(?P<end>{CLOCK}))?"
 _BRACKETED = rf"[(\[] ?{_TIME} ?[)\]]"
@@ -60,6 +60,23 @@ def read(path: Path) -> list[Line]:
         return subtitles.read(path)
     faults: list[Fault] = []
     lines = []
+    if _is_untimed([text for _, text in rows]):
+        speakers = speakers_among(text for _, text in rows)
+        turns: list[_Turn] = []
+        for number, text in rows:
+            name, words = split_prefix(text) or ("", text)
+            if name_key(name) in speakers:
+                turns.append(_Turn(number, {"name": name}, [words]))
+            elif turns:
+                turns[-1].words.append(text)
+            else:
+                _warn_of(path, [(number, text)], "taken as a title or footer")
+        for turn in turns:
+            with at_line(faults, path, turn.number):
+                text = " ".join(turn.words)
+                lines.append(make_line(turn.number, NO_TIME, None, turn.heading["name"], text))
+        raise_if_any(faults)
+        return lines
     speaker = ""
     for turn in _turns(path, rows, faults):
         heading = turn.heading
@@ -73,7 +90,15 @@ def read(path: Path) -> list[Line]:
     return lines
 
 
+def _is_untimed(rows: list[str]) -> bool:
+    stamp = re.compile(rf"^(?:[^:]*: |[^:]*?)\W?{CLOCK}|#{CLOCK}")
+    named = sum(bool(split_prefix(row)) for row in rows)
+    return 2 * named > len(rows) and not any(map(stamp.search, rows))
+
+
 def render(lines: Sequence[Line]) -> str:
+    if not has_times(lines):
+        return "".join(f"{line.speaker}: {labelled_text(line)}".strip() + "\n" for line in lines)
     rows = []
     for line in lines:
         clock = format_clock(line.start).removeprefix("00:").rstrip("0").rstrip(".")

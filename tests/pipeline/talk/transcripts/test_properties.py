@@ -74,7 +74,7 @@ def conversations(draw):
         referents = tuple(Referent(*span, draw(st.sampled_from(NAMES))) for span in spans)
         start = draw(st.sampled_from([0, 5000]) | st.integers(0, 8_000_000)) / 1000
         speaker = draw(names | st.just("") if number else names)
-        addressee = draw(st.sampled_from([None, "Everyone", "Unknown", *NAMES]))
+        addressee = draw(st.sampled_from([None, "Everyone", "Unknown", "Nobody", *NAMES]))
         lines.append(Line(number, start, None, speaker, text, addressee, referents))
     return lines
 

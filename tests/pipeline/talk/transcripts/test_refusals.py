@@ -12,7 +12,6 @@ NO_SPEAKERS = "it names no speakers. Name who speaks each line"
 # The file's suffix, its content, and a part of the message.
 CASES = [
     ("txt", "", "it has no utterances"),
-    ("txt", "Ann: Hi\nBob: Ho", "no line has both a speaker's name and a time"),
     ("txt", "Ann (00:01): Hi\nAnn: Ho", ":2: this line by Ann has no time"),
     ("txt", "Ann (00:01): Hi\nBob (00:1x): Ho", ":2: the time in"),
     ("txt", "Ann (00:01): Hi\nAnn (): Ho", ":2: the time in"),
@@ -45,7 +44,7 @@ CASES = [
     ("json", '[\n{"start": 1, "text": "a"},\n\n{"start": NaN, "text": "b"}]', ":4: `start` is not"),
     ("json", '{"segments":\n[{', ":2: this is not valid JSON"),
     ("json", "[" * 100_000, "nested too deeply"),
-    ("json", '{"whom_version": 2, "segments": []}', "Upgrade whom"),
+    ("json", '{"whom_version": 3, "segments": []}', "Upgrade whom"),
     ("tsv", "start\tend\ttext\n0\t1500\tHi", ":1: the header has no `speaker` column"),
     ("tsv", "start\tend\tspeaker\ttext\n0\t1500\tAnn\tHi\n1500\t4000\tBob\tHo", "milliseconds"),
     ("csv", HEAD + "0:12:00,Ann,a\n0:15:00,Bob,b\n1:02:00,Ann,c", "a spreadsheet took for hours"),
@@ -54,7 +53,7 @@ CASES = [
     ("csv", HEAD + "1,Ann,Hi, Bob", ":2: this row has more cells"),
     ("csv", HEAD + '1,Ann,"Hi\n2,Bob,Ho', ":2: a quote in this row does not close"),
     ("csv", HEAD + '1,Ann,"Hi\n2,Bob,Ho"', ":2: a quote in this row does not close"),
-    ("csv", HEAD + ",Ann,Hi", ":2: this row has no start time"),
+    ("csv", HEAD + ",Ann,Hi\n2,Bob,Ho", ":2: this row has no start time"),
     ("csv", HEAD + "-1,Ann,Hi", ":2: the time is negative"),
     ("csv", "time,onset,speaker,text\n1,2,Ann,Hi", "'time' and 'onset' could each be `start`"),
     ("csv", "game,start,speaker,text\na,1,Ann,Hi\nb,1,Ann,Hi", "names several games"),
