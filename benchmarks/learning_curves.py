@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 
 from benchmarks.samples import card_for, text_examples
 from models.core.batching import Rows
-from models.evaluation.scoring import answers, labels_of
-from models.model import build_model
+from models.core.logits import answers, labels_of
+from models.core.model import build_model
 from models.training.trainer import Trainer
 from pipeline.base.errors import notice
 from stages.tools.study import preset_path

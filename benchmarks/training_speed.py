@@ -17,7 +17,7 @@ from torch.nn import functional
 from benchmarks.samples import card_for, text_examples
 from models.core.card import ModelCard
 from models.core.devices import choose_device
-from models.model import build_model
+from models.core.model import build_model
 from models.training.trainer import Trainer
 from pipeline.base.machine import load_machine
 from pipeline.inputs.example import Example

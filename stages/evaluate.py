@@ -28,15 +28,17 @@ def run(_params: Params, task: str) -> None:
 def _evaluate(task: str, test: list[Example]) -> Outcome:
     # Imported late, so that a skipped task does not wait for torch.
     from models.core.devices import choose_device
+    from models.core.saving import load_model
     from models.evaluation.metrics import summary_line
     from models.evaluation.scores import comparisons, describe, evaluate
-    from models.saving import load_model
     from models.training.logs import log_scores
     from pipeline.results.answers.confusion import plot_confusion
     from pipeline.results.answers.table import write_answers
 
     device, roster = choose_device(load_machine()), scanned_roster(layout.SCAN)
-    model, baseline = (load_model(each / task, device) for each in (layout.MODEL, layout.BASELINE))
+    model, baseline = load_model(layout.MODEL / task, device), None
+    if not model.card.model.traits.is_baseline:
+        baseline = load_model(layout.BASELINE / task, device)
     scores, answers = evaluate(model, test)
     folder = layout.EVALUATION / task
     log_scores(folder, scores)

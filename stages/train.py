@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from models.core.folders import save_skipped
 from pipeline.base.errors import notice
 from pipeline.base.files import write_json
 from pipeline.base.machine import load_machine
@@ -13,17 +14,17 @@ from stages.stored import stored_examples
 
 
 def run(params: Params, task: str) -> None:
+    if task not in params.model.traits.tasks:
+        _skip(task, f"a {params.model.kind} model does not do this task.")
+        return
     train, val = stored_examples(task, "train", "val")
     if train:
         _train(params, task, train, val)
     else:
-        _skip(task)
+        _skip(task, "no training game has labels for this task.")
 
 
-def _skip(task: str) -> None:
-    from models.core.folders import save_skipped
-
-    reason = "no training game has labels for this task."
+def _skip(task: str, reason: str) -> None:
     notice(f"{task}: skipped, as {reason}")
     for folder in (layout.MODEL, layout.BASELINE):
         save_skipped(reason, folder / task)
@@ -35,7 +36,7 @@ def _train(params: Params, task: str, train: list[Example], val: list[Example]) 
     # Imported late, so that a skipped task does not wait for torch.
     from models.core.card import ModelCard, TrainedOn
     from models.core.devices import choose_device
-    from models.saving import save_model
+    from models.core.saving import save_model
     from models.training.fit import baseline_card, fit
     from models.training.logs import log_epoch, open_log
 
@@ -50,6 +51,9 @@ def _train(params: Params, task: str, train: list[Example], val: list[Example]) 
     )
     device = choose_device(load_machine())
     # The baseline goes first: a kill then costs seconds, never a finished model.
-    save_model(fit(baseline_card(card), train, val, device), layout.BASELINE / task)
+    if card.model.traits.is_baseline and params.train.init is None:
+        save_skipped("the model is itself the baseline.", layout.BASELINE / task)
+    else:
+        save_model(fit(baseline_card(card), train, val, device), layout.BASELINE / task)
     with open_log(layout.TRAINING / task) as log:
         save_model(fit(card, train, val, device, partial(log_epoch, log)), layout.MODEL / task)

@@ -28,7 +28,7 @@ class Inputs(Protocol):
     def training_batch(
         self, rows: Rows, rng: np.random.Generator, settings: TrainSettings
     ) -> tuple[Batch, Tensor]:
-        """A fresh draw of these examples, and their labels as a player or EVERYONE."""
+        """A fresh draw of these examples, and their labels as in `Sample.label`."""
 
     def scoring_batches(self, rows: Rows) -> list[Batch]:
         """The fixed views of these examples whose scores are averaged."""

@@ -5,6 +5,7 @@ from typing import Literal
 from models.core.settings import ModelSettings, TrainSettings
 from pipeline.base.settings import Settings
 from pipeline.inputs.settings import DataSettings
+from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 
 
 class TrainedOn(Settings):
@@ -17,7 +18,7 @@ class TrainedOn(Settings):
 class ModelCard(Settings):
     """model.json."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     task: str
     model: ModelSettings
     data: DataSettings
@@ -36,5 +37,11 @@ class ModelCard(Settings):
         return self.model.visual in ("keypoints", "crops")
 
     @property
-    def answers_everyone(self) -> bool:
-        return self.task == "sti" and self.data.samples.everyone
+    def other_answers(self) -> tuple[int, ...]:
+        """The labels that this model can answer with, besides the players."""
+        samples = self.data.samples
+        allowed = {
+            "sti": {EVERYONE: samples.everyone, NOBODY: samples.nobody},
+            "pcr": {ABSENT: samples.absent},
+        }
+        return tuple(label for label, is_on in allowed.get(self.task, {}).items() if is_on)

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from models.core.folders import COPY_AGAIN
 from pipeline.base.errors import refuse
 
 # transformers is imported where it is used: that takes seconds, and `turns` does without it.
@@ -18,6 +19,8 @@ Tokenizer = Any
 def _loading(name: str | Path) -> Iterator[None]:
     from transformers.utils import logging
 
+    if isinstance(name, Path) and not name.is_dir():
+        raise refuse(name, "this part of the model is missing", COPY_AGAIN)
     # Unused and newly made heads are expected here, and would be listed on every run.
     logging.set_verbosity_error()
     logging.disable_progress_bar()

@@ -1,50 +1,65 @@
 """The `model` and `train` sections of params.yaml, where each key is explained."""
 
-from typing import Literal, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
+from models.core.kind import Kind
+from models.core.kinds import KINDS
 from pipeline.base.settings import Settings
-from pipeline.inputs.feature_settings import Visual
+from pipeline.inputs.feature_settings import IMAGE_VISUALS, Visual
 
 
-class PaperSettings(Settings):
-    max_players: int = Field(default=6, ge=2)
-    point_size: int = Field(default=64, ge=1)
-    hidden_size: int = Field(default=512, ge=2, multiple_of=2)
-    feedforward_size: int = Field(default=1024, ge=1)
-    heads: int = Field(default=8, ge=1)
-    visual_layers: int = Field(default=3, ge=1)
-    fusion_layers: int = Field(default=2, ge=1)
-
-    @model_validator(mode="after")
-    def _heads_share_the_width(self) -> Self:
-        if self.hidden_size % self.heads:
-            raise ValueError("hidden_size must be a multiple of heads")
-        return self
-
-
-class PointerSettings(Settings):
-    hidden_size: int = Field(default=64, ge=1)
-    name_draws: int = Field(default=1, ge=1)
-
-
-class ModelSettings(Settings):
-    kind: Literal["paper", "pointer", "turns"] = "paper"
+class _SharedSettings(Settings):
+    kind: str = "paper"
     language_model: str = Field(default="google-bert/bert-base-uncased", min_length=1)
     max_tokens: int = Field(default=512, ge=16)
     visual: Visual = "keypoints"
     gaze: bool = True
     gesture: bool = True
     scoring_precision: Literal["fp32", "auto"] = "fp32"
-    paper: PaperSettings = PaperSettings()
-    pointer: PointerSettings = PointerSettings()
 
     @model_validator(mode="after")
     def _keeps_some_joints(self) -> Self:
         if self.visual == "keypoints" and not (self.gaze or self.gesture):
             raise ValueError("gaze and gesture are both off; for no poses, set visual to none")
         return self
+
+    @property
+    def traits(self) -> Kind:
+        return KINDS[self.kind]
+
+    @property
+    def takes_images(self) -> bool:
+        return self.visual in IMAGE_VISUALS and self.visual in self.traits.visuals
+
+    @property
+    def most_players(self) -> int | None:
+        limit = self.traits.most_players
+        return limit(getattr(self, self.kind)) if limit else None
+
+    @property
+    def title(self) -> str:
+        """Such as "pointer on bert-base-uncased"."""
+        language = Path(self.language_model).name
+        return self.kind if self.traits.is_baseline else f"{self.kind} on {language}"
+
+
+if TYPE_CHECKING:
+
+    class ModelSettings(_SharedSettings):
+        def __getattr__(self, section: str) -> Any: ...
+
+else:
+    # Each kind that has settings of its own adds a section under its name.
+    _SECTIONS = {name: kind.settings for name, kind in KINDS.items() if kind.settings}
+    ModelSettings = create_model(
+        "ModelSettings",
+        __base__=_SharedSettings,
+        kind=(Literal[*KINDS], "paper"),
+        **{name: (section, section()) for name, section in _SECTIONS.items()},
+    )
 
 
 class TrainSettings(Settings):

@@ -16,7 +16,7 @@ def summarise(
     predicted: NDArray[np.int_],
     confidence: NDArray[np.float64],
     *,
-    everyone: bool,
+    other_answers: int,
 ) -> dict[str, float]:
     labels = np.array([sample.label for sample in samples])
     correct = predicted == labels
@@ -27,7 +27,7 @@ def summarise(
         "accuracy_low": float(interval.low),
         "accuracy_high": float(interval.high),
         "n": len(samples),
-        "chance": chance_level(samples, everyone=everyone),
+        "chance": chance_level(samples, other_answers=other_answers),
         "macro_precision": _macro_mean(correct, predicted, classes),
         "macro_recall": _macro_mean(correct, labels, classes),
         "calibration_error": calibration_error(correct, confidence),
@@ -44,13 +44,10 @@ def summary_line(task: str, scores: Mapping[str, float], *, synthetic: bool) -> 
     )
 
 
-def chance_level(samples: Sequence[Sample], *, everyone: bool) -> float:
+def chance_level(samples: Sequence[Sample], *, other_answers: int) -> float:
     """The accuracy of guessing among the answers other than the speaker."""
-    return float(
-        np.mean(
-            [(each.label != each.speaker) / max(each.players - 1 + everyone, 1) for each in samples]
-        )
-    )
+    choices = np.array([max(each.players - 1 + other_answers, 1) for each in samples])
+    return float(np.mean([each.label != each.speaker for each in samples] / choices))
 
 
 def calibration_error(correct: NDArray[np.bool_], confidence: NDArray[np.float64]) -> float:

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from models.core.card import ModelCard
+from models.core.logits import answers
+from models.core.model import Model
 from models.evaluation.metrics import summarise
-from models.evaluation.scoring import answers, probabilities_of
-from models.model import Model
+from models.evaluation.scoring import probabilities_of
 from pipeline.inputs.example import Example
 from pipeline.results.answers.table import Answer
 from pipeline.talk.transcripts.types import EVERYONE
@@ -27,6 +28,7 @@ def answer(model: Model, examples: Sequence[Example]) -> list[Answer]:
         return []
     probabilities = probabilities_of(model, examples)
     samples = [example.sample for example in examples]
+    others = list(dict.fromkeys([EVERYONE, *model.card.other_answers]))
     return [
         Answer(
             game=sample.game,
@@ -39,7 +41,7 @@ def answer(model: Model, examples: Sequence[Example]) -> list[Answer]:
             label=sample.label,
             predicted=int(best),
             confidence=float(row[best]),
-            probabilities=[*row[: sample.players].tolist(), float(row[EVERYONE])],
+            probabilities=row[[*range(sample.players), *others]].tolist(),
         )
         for sample, row, best in zip(samples, probabilities, answers(probabilities), strict=True)
     ]
@@ -51,27 +53,26 @@ def evaluate(model: Model, examples: Sequence[Example]) -> tuple[dict[str, float
         [example.sample for example in examples],
         np.array([each.predicted for each in given]),
         np.array([each.confidence for each in given]),
-        everyone=model.card.answers_everyone,
+        other_answers=len(model.card.other_answers),
     )
     return scores, given
 
 
 def comparisons(
-    model: Model, baseline: Model, examples: Sequence[Example]
+    model: Model, baseline: Model | None, examples: Sequence[Example]
 ) -> dict[str, dict[str, float]]:
     """The scores that put a model's own in proportion."""
     rows = {}
-    # Only `pointer` is trained to do without its poses; `paper` would be scored unfairly.
-    if model.card.model.kind == "pointer" and model.card.model.visual == "keypoints":
+    # A model that has never been without its poses would be scored unfairly.
+    if model.card.model.traits.does_without_poses and model.card.model.visual == "keypoints":
         blind = [replace(example, window=None) for example in examples]
         rows["the same model, poses withheld"] = evaluate(model, blind)[0]
-    if model.card.model.kind != "turns":
+    if baseline is not None:
         rows[describe(baseline.card)] = evaluate(baseline, examples)[0]
     return rows
 
 
 def describe(card: ModelCard) -> str:
-    if card.model.kind == "turns":
-        return "turns, the baseline (no language model)"
-    language = card.model.language_model.rstrip("/").rpartition("/")[2]
-    return f"{card.model.kind} on {language}, {_VISUAL_WORDS[card.model.visual]}"
+    if card.model.traits.is_baseline:
+        return f"{card.model.title}, the baseline (no language model)"
+    return f"{card.model.title}, {_VISUAL_WORDS[card.model.visual]}"

@@ -15,7 +15,6 @@ from models.paper.poses import mirror, speaker_view
 from models.paper.text import NumberTemplater, spell
 from pipeline.base.errors import refuse
 from pipeline.inputs.example import Example
-from pipeline.talk.transcripts.types import EVERYONE
 
 
 def check_roster_fits(game: str, players: int, card: ModelCard) -> None:
@@ -62,7 +61,9 @@ class PaperInputs:
             sample = self._samples[row]
             if settings.permute:
                 rng.shuffle(renumbered[: sample.players])
-            labels.append(EVERYONE if sample.label == EVERYONE else int(renumbered[sample.label]))
+            label = sample.label
+            assert label is not None
+            labels.append(label if label < 0 else int(renumbered[label]))
         mirrored = (rng.random(len(rows)) < 0.5) & (settings.mirror and self._can_mirror)
         return self.batch(rows, numbers, mirrored), torch.tensor(labels, device=self._device)
 

@@ -6,7 +6,8 @@ from torch.nn import functional
 
 from models.core.batching import Batch
 from models.core.card import ModelCard
-from models.core.settings import PaperSettings
+from models.core.logits import all_columns
+from models.paper.kind import PaperSettings
 from pipeline.base.skeleton import GAZE, GESTURE, indices
 
 
@@ -82,14 +83,13 @@ class PaperNetwork(nn.Module):
             self.aggregate_token = nn.Parameter(torch.randn(1, 1, sizes.hidden_size))
             self.fusion = _transformer(sizes, sizes.fusion_layers)
             self.warmup_fusion = _transformer(sizes, sizes.fusion_layers)
-        self.answers_everyone = card.answers_everyone
+        self.slots, self.other_answers = sizes.max_players, card.other_answers
         self.classifier = nn.Linear(
             sizes.hidden_size + (0 if self.fuses else card.feature_size),
-            sizes.max_players + self.answers_everyone,
+            self.slots + len(self.other_answers),
         )
 
     def forward(self, batch: Batch, warming_up: bool = False) -> Tensor:
-        """Logits as (sample, slot), then a last column for Everyone."""
         if self.fuses:
             visual = self.visual(batch)
             aggregate = self.aggregate_token.expand(len(visual), -1, -1)
@@ -100,8 +100,9 @@ class PaperNetwork(nn.Module):
                 summary = self.fusion(tokens)[:, 0]
         else:
             summary = torch.cat([self._at_mask(batch), batch["features"].flatten(1)], dim=1)
-        logits = self.classifier(summary).float()
-        return logits if self.answers_everyone else functional.pad(logits, (0, 1), value=-torch.inf)
+        logits = self.classifier(summary)
+        others = zip(self.other_answers, logits[:, self.slots :].unbind(1), strict=True)
+        return all_columns(logits[:, : self.slots], dict(others))
 
     def _at_mask(self, batch: Batch) -> Tensor:
         states = self.language(batch["input_ids"], attention_mask=batch["attention_mask"])[0]

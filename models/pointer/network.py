@@ -7,8 +7,10 @@ from torch import Tensor, nn
 
 from models.core.batching import Batch
 from models.core.card import ModelCard
+from models.core.logits import all_columns
 from models.pointer.body import BODY_FEATURES
 from models.pointer.turns import TURN_FEATURES
+from pipeline.talk.transcripts.types import NOBODY
 
 _DROPOUT = 0.2
 
@@ -79,10 +81,11 @@ class PointerNetwork(nn.Module):
         self.turn_encoder = _two_layers(TURN_FEATURES, hidden)
         self.body_encoder = _two_layers(BODY_FEATURES, hidden) if card.uses_poses else None
         # The weights that turn each player's encoding into scores: for turns, for body (its mean
-        # and its peak over the window), and for Everyone (from all of those, pooled over players).
-        self.widths = [hidden, 2 * hidden, 6 * hidden, 1]
+        # and its peak over the window), and for each answer that is no player (from all of those,
+        # pooled over players, and a bias). Everyone or Absent has the first such set, always.
+        self.other_answers = {label: int(label == NOBODY) for label in card.other_answers}
+        self.widths = [hidden, 2 * hidden, *[6 * hidden + 1] * (1 + (NOBODY in self.other_answers))]
         self.weights = nn.Parameter(torch.randn(sum(self.widths)) * 0.02)
-        self.answers_everyone = card.answers_everyone
         self.from_images = None
         if card.feature_size:
             self.from_images = _zero_linear(card.feature_size, sum(self.widths))
@@ -110,14 +113,11 @@ class PointerNetwork(nn.Module):
             weight *= share
 
     def forward(self, batch: Batch, warming_up: bool = False) -> Tensor:
-        """Logits as (sample, player), then a last column for Everyone."""
         scores = self.scores(batch, warming_up)
         players = scores["language"] + scores["turns"] + scores["body"]
         players = players.float().masked_fill(~batch["present"], -torch.inf)
-        everyone = scores["everyone"].float()
-        if not self.answers_everyone:
-            everyone = torch.full_like(everyone, -torch.inf)
-        return torch.cat([players, everyone], dim=1)
+        others = {label: scores["others"][:, place] for label, place in self.other_answers.items()}
+        return all_columns(players, others)
 
     def scores(self, batch: Batch, warming_up: bool = False) -> dict[str, Tensor]:
         turns = self.turn_encoder(batch["turns"])
@@ -134,13 +134,14 @@ class PointerNetwork(nn.Module):
         if self.from_images is not None:
             weights = weights + self.from_images(nn.functional.normalize(batch["features"]))
 
-        for_turns, for_body, for_everyone, everyone_bias = weights.split(self.widths, dim=1)
+        for_turns, for_body, *for_others = weights.split(self.widths, dim=1)
         group = _pooled(torch.cat([turns, body], dim=-1), batch["present"])
+        others = torch.stack(for_others, dim=1)
         return {
             "language": language,
             "turns": (turns * for_turns[:, None]).sum(-1),
             "body": (body * for_body[:, None]).sum(-1),
-            "everyone": (group * for_everyone).sum(-1, keepdim=True) + everyone_bias,
+            "others": (group[:, None] * others[..., :-1]).sum(-1) + others[..., -1],
         }
 
 

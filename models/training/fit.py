@@ -5,15 +5,16 @@ from pathlib import Path
 
 import torch
 
+from models.core.batched_model import BatchedModel
+from models.core.calibration import SAMPLES_TO_CALIBRATE, temperature_for
 from models.core.card import ModelCard
+from models.core.epochs import Epochs, OnEpoch
 from models.core.folders import task_folders
+from models.core.model import Model, build_model
+from models.core.saving import load_model, weights_of
 from models.core.settings import ModelSettings, TrainSettings
-from models.model import Model, build_model
-from models.pointer.network import PointerNetwork
-from models.saving import load_model, weights_of
-from models.training.calibration import SAMPLES_TO_CALIBRATE, language_share, temperature_for
 from models.training.resume import ResumeFile, run_fingerprint
-from models.training.trainer import OnEpoch, Trainer
+from models.training.trainer import Trainer
 from pipeline.base.errors import notice, refuse, warn
 from pipeline.base.files import store_lock
 from pipeline.inputs.example import Example
@@ -37,25 +38,32 @@ def fit(
     assert settings is not None
     torch.manual_seed(settings.seed)
     model = _starting_model(card, settings.init, train)
-    resume = ResumeFile(run_fingerprint(model.card, [*train, *val], weights_of(model.network)))
-    with store_lock(resume.path.parent):
-        trainer = Trainer(model, train, val, settings, device)
-        trainer.run(resume, on_epoch)
-        resume.discard()
-    outcome: dict[str, object] = {"selection": _selection(trainer, val)}
+    model.to(device)
+    if isinstance(model, BatchedModel):
+        epochs = _run_trainer(model, train, val, settings, on_epoch)
+    else:
+        epochs = model.learn(train, val, on_epoch)
+    outcome: dict[str, object] = {"selection": _selection(epochs, settings, val)}
     if len(val) >= SAMPLES_TO_CALIBRATE:
-        outcome["temperature"] = _calibrate(trainer, val)
+        outcome["temperature"] = temperature_for(model.calibration_logits(val), val)
     model.card = model.card.model_copy(update=outcome)
     notice(f"{card.task}, {card.model.kind}: {model.card.selection}")
     return model
 
 
-def _calibrate(trainer: Trainer, val: Sequence[Example]) -> float:
-    logits, network = trainer.best_logits, trainer.model.network
-    if isinstance(network, PointerNetwork) and network.language is not None:
-        share, logits = language_share(logits, trainer.validation_logits(wordless=True), val)
-        network.scale_language(share)
-    return temperature_for(logits, val)
+def _run_trainer(
+    model: BatchedModel,
+    train: Sequence[Example],
+    val: Sequence[Example],
+    settings: TrainSettings,
+    on_epoch: OnEpoch,
+) -> Epochs:
+    resume = ResumeFile(run_fingerprint(model.card, [*train, *val], weights_of(model.network)))
+    with store_lock(resume.path.parent):
+        trainer = Trainer(model, train, val, settings, model.device)
+        trainer.run(resume, on_epoch)
+        resume.discard()
+    return trainer.position
 
 
 def baseline_card(card: ModelCard) -> ModelCard:
@@ -78,7 +86,7 @@ def _starting_model(card: ModelCard, init: str | None, train: Sequence[Example])
 
 def _fitted_to_data(card: ModelCard, train: Sequence[Example]) -> ModelCard:
     visual = card.model.visual
-    if card.model.kind == "turns":
+    if visual not in card.model.traits.visuals:
         return _without_visual(card)
     if visual in IMAGE_VISUALS:
         sizes = [each.features.shape[-1] for each in train if each.features is not None]
@@ -100,31 +108,26 @@ def _to_fine_tune(card: ModelCard, folder: Path) -> Model:
     """The saved model's network stays as it is; its data and training settings are the new ones."""
     model = load_model(folder)
     saved = model.card
-    if saved.model.kind == "paper" and saved.answers_everyone != card.answers_everyone:
-        fix = f"Set samples.everyone to {str(saved.answers_everyone).lower()}."
-        raise refuse(folder, "a paper model cannot gain or lose the answer Everyone", fix)
     if saved.feature_size and saved.model.visual != card.model.visual:
         fix = f"Set model.visual to {saved.model.visual}."
         raise refuse(folder, "this model needs image features that were not computed", fix)
     if saved.model != card.model:
         notice(f"{card.task}: train.init is set, so the model settings are those of {folder}.")
-    model.network.answers_everyone = card.answers_everyone
-    model.card = card.model_copy(update={"model": saved.model, "feature_size": saved.feature_size})
+    model.adopt(card.model_copy(update={"model": saved.model, "feature_size": saved.feature_size}))
     return model
 
 
-def _selection(trainer: Trainer, val: Sequence[Example]) -> str:
-    position = trainer.position
-    if position.best_epoch is None or not val:
+def _selection(epochs: Epochs, settings: TrainSettings, val: Sequence[Example]) -> str:
+    if epochs.best_epoch is None or not val:
         return (
-            f"Kept the last epoch, {position.epoch}, uncalibrated: "
+            f"Kept the last epoch, {len(epochs.history)}, uncalibrated: "
             "no validation game has samples of this task."
         )
     games = len({example.sample.game for example in val})
-    accuracy = position.history[position.best_epoch]["val_accuracy"]
+    accuracy = epochs.history[epochs.best_epoch]["val_accuracy"]
     return (
-        f"Kept epoch {position.best_epoch + 1} of {position.epoch}, "
-        f"by {trainer.settings.select_by} on {len(val)} samples of {games} validation game(s), "
+        f"Kept epoch {epochs.best_epoch + 1} of {len(epochs.history)}, "
+        f"by {settings.select_by} on {len(val)} samples of {games} validation game(s), "
         f"where it scores {accuracy:.1%}."
         + (" They are too few to calibrate on." if len(val) < SAMPLES_TO_CALIBRATE else "")
     )

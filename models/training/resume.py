@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from models.core.card import ModelCard
+from models.core.epochs import Epochs
 from pipeline.base.errors import notice, warn
 from pipeline.base.files import (
     atomic_file,
@@ -29,14 +30,12 @@ _WORK_PER_SAVE = 50
 
 
 @dataclass
-class Position:
+class Position(Epochs):
     """How far a run has come. Each step seeds itself, so no random state is kept."""
 
     epoch: int = 0
     step: int = 0
     loss_sum: float = 0.0
-    history: list[dict[str, float]] = field(default_factory=list)
-    best_epoch: int | None = None
     scaler: dict[str, float] = field(default_factory=dict)
 
 

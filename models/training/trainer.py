@@ -1,34 +1,31 @@
-"""The training loop, for every kind of model."""
+"""The training loop, for every `BatchedModel`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from rich.progress import Progress, TaskID
 from torch import Tensor
 from torch.nn import functional
 
+from models.core.batched_model import BatchedModel, logits_of
 from models.core.batching import Rows, shuffled_batches
+from models.core.epochs import Figures, OnEpoch, validation_figures
 from models.core.language import freeze_lower_layers, stop_frozen_dropout
+from models.core.logits import Logits, among_present
 from models.core.precision import accelerator_for, language_precision
+from models.core.saving import weights_of
 from models.core.settings import TrainSettings
-from models.evaluation.scoring import among_present, answers, labels_of, log_loss, logits_of
-from models.model import Model
-from models.saving import weights_of
-from models.training.calibration import calibrated_loss
 from models.training.resume import Position, ResumeFile, optimizer_tensors, restore_optimizer
 from pipeline.base.errors import refuse
 from pipeline.base.progress import progress_bars
 from pipeline.inputs.example import Example
 
-OnEpoch = Callable[[dict[str, float]], None]
-
 _RAMP_SHARE = 0.1
 
 
-def _optimizer(model: Model, settings: TrainSettings) -> torch.optim.Adam:
+def _optimizer(model: BatchedModel, settings: TrainSettings) -> torch.optim.Adam:
     language = model.network.language
     in_language = set()
     if language is not None:
@@ -52,7 +49,7 @@ class Trainer:
 
     def __init__(
         self,
-        model: Model,
+        model: BatchedModel,
         train: Sequence[Example],
         val: Sequence[Example],
         settings: TrainSettings,
@@ -62,7 +59,7 @@ class Trainer:
         self.position = Position()
         self.warmup_epochs = settings.warmup_epochs if model.network.can_warm_up else 0
         self._accelerator = accelerator_for(settings, device)
-        model.network.to(device)
+        model.to(device)
         self._network, self._optimizer = self._accelerator.prepare(
             model.network, _optimizer(model, settings)
         )
@@ -70,7 +67,6 @@ class Trainer:
         self._val_inputs = model.inputs(val) if val else None
         self._steps_per_epoch = -(-len(train) // settings.batch_size)
         self._best: dict[str, Tensor] = {}
-        self.best_logits: NDArray[np.float64] = np.empty(0)  # of the validation examples
 
     def run(self, resume: ResumeFile, on_epoch: OnEpoch) -> None:
         """Train, and leave the best epoch's weights in the model."""
@@ -85,7 +81,7 @@ class Trainer:
                 total=epochs * self._steps_per_epoch,
                 completed=position.epoch * self._steps_per_epoch + position.step,
             )
-            while position.epoch < epochs and not self._out_of_patience():
+            while position.epoch < epochs and not position.out_of_patience(self.settings):
                 self._train_epoch(resume, bars, bar)
                 on_epoch(self._finish_epoch())
         self.model.network.load_state_dict(self._best, strict=False)
@@ -119,12 +115,12 @@ class Trainer:
         if self.model.network.language is not None:
             stop_frozen_dropout(self.model.network.language)
 
-    def validation_logits(self, *, wordless: bool = False) -> NDArray[np.float64]:
+    def validation_logits(self) -> Logits:
         """From one draw of names: more would cost as much as a good part of the epoch."""
         assert self._val_inputs is not None
         with self._language_precision():
             logits = logits_of(
-                self.model, self._val_inputs, warming_up=wordless or self._warming_up, most_views=1
+                self.model, self._val_inputs, warming_up=self._warming_up, most_views=1
             )
         return among_present(logits, self._val)
 
@@ -158,36 +154,15 @@ class Trainer:
             if resume.is_due():
                 self._save(resume)
 
-    def _finish_epoch(self) -> dict[str, float]:
+    def _finish_epoch(self) -> Figures:
         position = self.position
-        figures = {"epoch": position.epoch + 1, "train_loss": position.loss_sum / position.step}
-        logits = np.empty(0)
+        figures = {"train_loss": position.loss_sum / position.step}
         if self._val_inputs:
-            logits, labels = self.validation_logits(), labels_of(self._val)
-            figures["val_loss"] = log_loss(logits, labels)
-            figures["val_calibrated_loss"] = calibrated_loss(logits, self._val)
-            figures["val_accuracy"] = float((answers(logits) == labels).mean())
-        position.history.append(figures)
-        if not self._warming_up and self._is_best(figures):
-            position.best_epoch, self.best_logits = position.epoch, logits
+            figures |= validation_figures(self.validation_logits(), self._val)
+        if position.add(figures, self.settings, can_be_kept=not self._warming_up):
             self._best = {name: each.to("cpu", copy=True) for name, each in self._learnt().items()}
         position.epoch, position.step, position.loss_sum = position.epoch + 1, 0, 0.0
-        return figures
-
-    def _is_best(self, figures: dict[str, float]) -> bool:
-        if not self._val or self.position.best_epoch is None:
-            return True
-        best = self.position.history[self.position.best_epoch]
-        if (
-            self.settings.select_by == "accuracy"
-            and figures["val_accuracy"] != best["val_accuracy"]
-        ):
-            return figures["val_accuracy"] > best["val_accuracy"]
-        return figures["val_calibrated_loss"] < best["val_calibrated_loss"]
-
-    def _out_of_patience(self) -> bool:
-        best, patience = self.position.best_epoch, self.settings.patience
-        return best is not None and patience is not None and self.position.epoch - best > patience
+        return position.history[-1]
 
     def _learnt(self) -> dict[str, Tensor]:
         network = self.model.network
@@ -201,7 +176,6 @@ class Trainer:
             "now": self._learnt(),
             "best": self._best,
             "adam": optimizer_tensors(self._optimizer),
-            "validation": {"logits": torch.from_numpy(self.best_logits)},
         }
         resume.save(self.position, groups)
 
@@ -210,7 +184,6 @@ class Trainer:
             self.position, groups = saved
             self.model.network.load_state_dict(groups["now"], strict=False)
             self._best = groups.get("best", {})
-            self.best_logits = groups["validation"]["logits"].numpy()
             restore_optimizer(self._optimizer, groups.get("adam", {}))
             if self._accelerator.scaler and self.position.scaler:
                 self._accelerator.scaler.load_state_dict(self.position.scaler)

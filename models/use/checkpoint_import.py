@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from models.core.card import ModelCard, TrainedOn
+from models.core.saving import CARD, save_model
 from models.core.settings import ModelSettings
-from models.model import Model, build_model
-from models.saving import CARD, save_model
+from models.paper.model import PaperModel
 from pipeline.base.errors import refuse, warn
 from pipeline.inputs.settings import DataSettings
 from pipeline.inputs.windows.settings import WindowSettings
@@ -80,7 +80,7 @@ def import_checkpoint(
         trained_on=TrainedOn(corpus=f"the authors' {benchmark or 'released'} benchmark"),
         selection="The authors' code keeps the epoch with the best accuracy on their test games.",
     )
-    model = build_model(card, pretrained=False)
+    model = PaperModel.assemble(card, card.model.language_model, pretrained=False)
     _load(model, weights, family, source)
     save_model(model, destination / task)
     return destination / task
@@ -136,7 +136,7 @@ def _our_name(key: str) -> str:
     return key
 
 
-def _load(model: Model, weights: dict[str, Tensor], family: str, source: Path) -> None:
+def _load(model: PaperModel, weights: dict[str, Tensor], family: str, source: Path) -> None:
     language: Any = model.network.language
     name = model.card.model.language_model
     if language.config.model_type != family:

@@ -6,8 +6,8 @@ from pathlib import Path
 from models.core.card import ModelCard
 from models.core.devices import choose_device
 from models.core.folders import read_card
+from models.core.saving import load_model
 from models.evaluation.scores import evaluate
-from models.saving import load_model
 from pipeline.base.errors import notice, refuse, warn
 from pipeline.base.machine import Machine
 from pipeline.corpus.split.assign import assign_splits

@@ -61,8 +61,8 @@ class Predictor:
 
         # Imported late, so that no fault in the input waits for torch.
         from models.core.devices import choose_device
+        from models.core.saving import load_model
         from models.evaluation.scores import answer
-        from models.saving import load_model
 
         device = choose_device(self._machine)
         guesses = [
@@ -105,7 +105,8 @@ class Predictor:
 
     def _guess(self, answer: Answer, card: ModelCard, min_confidence: float) -> Guess:
         players = self.recording.game.players
-        names = (*players, "Everyone") if card.answers_everyone else players
+        chances = answer.probabilities_by_label(len(players))
+        possible = (*range(len(players)), *card.other_answers)
         is_sti = answer.task == "sti"
         line = self.recording.lines[answer.line]
         is_sure = answer.confidence >= min_confidence
@@ -115,7 +116,7 @@ class Predictor:
             pronoun=None if is_sti else _pronouns_of(line)[answer.place],
             predicted=name_of(answer.predicted, players) if is_sure else None,
             confidence=answer.confidence,
-            probabilities=dict(zip(names, answer.probabilities, strict=False)),
+            probabilities={name_of(label, players): chances[label] for label in possible},
         )
 
 
@@ -131,8 +132,8 @@ def _on_all_lines(settings: DataSettings) -> DataSettings:
 
 
 def _check_fit(model: Path, card: ModelCard, recording: Recording) -> None:
-    players, slots = len(recording.game.players), card.model.paper.max_players
-    if card.model.kind == "paper" and players > slots:
+    players, slots = len(recording.game.players), card.model.most_players
+    if slots and players > slots:
         cause = f"it has slots for {slots} players, and the roster has {players}"
         raise refuse(model, cause, "Name fewer with --players, or use a pointer model.")
     if card.uses_poses and recording.pose_source and not recording.bodies_are_named:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from models.evaluation.scoring import logits_of
-from models.model import build_model
+from models.core.batched_model import logits_of
+from models.core.model import build_model
 from pipeline.base.skeleton import indices
 
 

@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
-from models.evaluation.scoring import fit_temperature, labels_of, logits_of
-from models.training.calibration import language_share, temperature_for
+from models.core.batched_model import logits_of
+from models.core.calibration import fit_temperature, temperature_for
+from models.core.logits import labels_of
+from models.pointer.model import language_share
 from tests.models.scoring import logits, random_model
 from tests.models.tiny import make_card, make_example, make_examples
 
 VAL = make_examples(200, posed=False)
-TRUTH = np.eye(5)[labels_of(VAL)]
+TRUTH = np.eye(8)[labels_of(VAL)]
 
 
 def noise(seed):
@@ -19,13 +21,15 @@ def test_scaling_the_language_leaves_the_rest(bert):
     whole = logits(model, make_example())
     wordless = logits_of(model, model.inputs([make_example()]), warming_up=True)
     model.network.scale_language(0.25)
+    possible = np.isfinite(whole)
+    whole, wordless = whole[possible], wordless[possible]
     assert np.abs(whole - wordless).max() > 0.05
     expected = wordless + 0.25 * (whole - wordless)
-    np.testing.assert_allclose(logits(model, make_example()), expected, atol=1e-5)
+    np.testing.assert_allclose(logits(model, make_example())[possible], expected, atol=1e-5)
 
 
 def test_a_language_model_keeps_its_say_only_where_it_helps():
-    wordless = TRUTH + noise(0) + np.array([0, 0, 0, 0, -np.inf])
+    wordless = TRUTH + noise(0) + np.array([0] * 4 + [-np.inf] * 4)
     assert language_share(wordless + 2 * TRUTH + noise(1), wordless, VAL)[0] == 1
     assert language_share(wordless + noise(1), wordless, VAL)[0] < 0.6
 

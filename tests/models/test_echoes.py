@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from models.evaluation.scoring import answers, probabilities_of
+from models.core.logits import answers
+from models.evaluation.scoring import probabilities_of
 from models.pointer.echoes import echo_features
 from models.training.fit import fit
 from tests.models.tiny import make_card, make_example, turn

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from models.core.calibration import fit_temperature
 from models.evaluation.metrics import calibration_error, summarise
-from models.evaluation.scoring import fit_temperature
 from tests.models.tiny import make_example
 
 
@@ -11,7 +11,7 @@ def test_scores_worked_out_by_hand():
     samples = [
         make_example(players=5, label=label, posed=False).sample for label in (1, 1, 1, 2, 0)
     ]
-    scores = summarise(samples, np.array([1, 1, 2, 2, 2]), np.full(5, 0.85), everyone=False)
+    scores = summarise(samples, np.array([1, 1, 2, 2, 2]), np.full(5, 0.85), other_answers=0)
     assert scores == pytest.approx(
         {
             "accuracy": 3 / 5,

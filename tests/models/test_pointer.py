@@ -56,7 +56,7 @@ def test_reordering_the_roster_only_reorders_the_scores(model, place):
     for part in ("body", "turns", "language"):
         assert np.ptp(before[part]) > 0.01
         assert same(after[part][list(place)], before[part])
-    assert same(after["everyone"], before["everyone"])
+    assert same(after["others"], before["others"])
 
 
 @settings(max_examples=25)
@@ -82,15 +82,14 @@ def test_any_roster_and_any_missing_part_gives_probabilities(model, players, mis
     gone = rng.random(players) < missing
     window.keypoints[gone], window.positions[gone], window.state[gone] = np.nan, np.nan, 0
     (row,) = probabilities_of(model, [example])
-    assert len(row) == players + 1
-    assert (row > 0).all()
+    assert np.flatnonzero(row).tolist() == [*range(players), len(row) + EVERYONE]
     assert row.sum() == pytest.approx(1)
 
 
 def test_a_sample_scores_the_same_in_any_batch(model):
     example, other = make_example(3), make_example(9, text="what " * 40 + "[MASK]", posed=False)
     alone, together = logits(model, example)[0], logits(model, other, example)[1]
-    assert same(together[[0, 1, 2, EVERYONE]], alone)
+    assert same(together[[0, 1, 2, EVERYONE]], alone[[0, 1, 2, EVERYONE]])
     assert np.isneginf(together[3:EVERYONE]).all()
 
 

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 import torch
 
+from models.core.model import build_model
+from models.core.saving import load_model, save_model, weights_of
 from models.evaluation.scores import evaluate
 from models.evaluation.scoring import probabilities_of
-from models.model import build_model
-from models.saving import load_model, save_model, weights_of
 from models.training import resume
 from models.training.fit import baseline_card, fit
 from models.training.trainer import Trainer
 from pipeline.base.errors import InputError
 from pipeline.base.files import store_folder
-from pipeline.talk.transcripts.types import EVERYONE
+from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 from tests.models.scoring import logits, random_model
 from tests.models.tiny import make_card, make_example, make_examples
 
@@ -34,13 +34,27 @@ def test_the_baseline_learns_that_the_addressee_answers(bert):
 
 
 @pytest.mark.parametrize("kind", ["paper", "pointer"])
-def test_everyone_can_be_learnt(bert, kind):
-    to_all = make_example(label=EVERYONE, text="yes yes yes (To [MASK])", after=(), before=())
+@pytest.mark.parametrize(("task", "labels"), [("sti", [EVERYONE, NOBODY]), ("pcr", [ABSENT])])
+def test_answers_that_are_no_player_can_be_learnt(bert, kind, task, labels):
+    others = [
+        make_example(label=label, text=f"{text} (To [MASK])", after=(), before=())
+        for label, text in zip(labels, ["yes yes yes yes yes yes why?", "no"], strict=False)
+    ]
     train = {"epochs": 12, "language_learning_rate": 3e-3}
-    card = make_card(bert, kind, data={"samples": {"everyone": True}}, train=train, visual="none")
-    model = fit(card, TRAIN[:16] + [to_all] * 16, [], CPU)
-    _, (first, second) = evaluate(model, [to_all, VAL[0]])
-    assert first.predicted == EVERYONE != second.predicted
+    data = {"samples": {"everyone": True, "nobody": True, "absent": True}}
+    card = make_card(bert, kind, task, data, train, visual="none")
+    _, (usual, *given) = evaluate(fit(card, TRAIN[:16] + others * 16, [], CPU), [VAL[0], *others])
+    assert [each.predicted for each in given] == labels and usual.predicted >= 0
+    assert len(usual.probabilities) == 4 + 2 and sum(usual.probabilities) == pytest.approx(1)
+
+
+def test_fine_tuning_can_add_nobody(bert, tmp_path):
+    source = fit(make_card(bert), TRAIN, [], CPU)
+    save_model(source, tmp_path / "sti")
+    barely = {"init": str(tmp_path), "learning_rate": 1e-9, "language_learning_rate": 0}
+    tuned = fit(make_card(bert, data={"samples": {"nobody": True}}, train=barely), VAL, [], CPU)
+    np.testing.assert_allclose(logits(tuned, *VAL)[:, :4], logits(source, *VAL)[:, :4], atol=1e-4)
+    assert np.isfinite(logits(tuned, *VAL)[:, NOBODY]).all()
 
 
 @pytest.mark.parametrize("kind", ["paper", "pointer"])
@@ -189,7 +203,7 @@ def test_mixed_precision_trains(bert):
     [
         (lambda folder: (folder / "weights.safetensors").write_bytes(b"cut"), "cannot be read"),
         (lambda folder: (folder / "model.json").write_text("[1"), "does not describe"),
-        (lambda folder: (folder / "model.json").write_text(json.dumps({"version": 2})), "Upgrade"),
+        (lambda folder: (folder / "model.json").write_text(json.dumps({"version": 99})), "Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused(tmp_path, damage, message):

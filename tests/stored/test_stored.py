@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from models.core.saving import load_model
 from models.evaluation.scores import answer
-from models.saving import load_model
 from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
 from pipeline.inputs.prepare import Preparer

@@ -8,12 +8,14 @@ from matplotlib.figure import Figure
 
 from pipeline.base.files import atomic_file
 from pipeline.results.answers.table import Answer
-from pipeline.talk.transcripts.types import EVERYONE
+from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
+
+_TICKS = {EVERYONE: "All", NOBODY: "None", ABSENT: "Absent"}
 
 
 def plot_confusion(path: Path, answers: Sequence[Answer], title: str) -> None:
     found = {answer.predicted for answer in answers} | {answer.label or 0 for answer in answers}
-    classes = sorted(found, key=lambda each: (each == EVERYONE, each))
+    classes = sorted(found, key=lambda each: (each < 0, abs(each)))
     counts = np.zeros((len(classes), len(classes)), int)
     for answer in answers:
         counts[classes.index(answer.label or 0), classes.index(answer.predicted)] += 1
@@ -22,7 +24,7 @@ def plot_confusion(path: Path, answers: Sequence[Answer], title: str) -> None:
     axes = figure.add_subplot(title=title, xlabel="Predicted Player#", ylabel="True Player#")
     axes.title.set_fontsize(10)
     axes.imshow(counts, cmap="Blues", vmin=0)
-    ticks = ["All" if each == EVERYONE else str(each) for each in classes]
+    ticks = [_TICKS.get(each, str(each)) for each in classes]
     axes.set_xticks(range(len(classes)), ticks)
     axes.set_yticks(range(len(classes)), ticks)
     for (row, column), count in np.ndenumerate(counts):

@@ -6,13 +6,14 @@ from pathlib import Path
 from pipeline.base.text.sheets import write_csv
 from pipeline.corpus.types import Game
 from pipeline.results.answers.table import Answer
-from pipeline.talk.transcripts.types import EVERYONE, PLAYER_TAG
+from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY, PLAYER_TAG
 
 _COLUMNS = ["game", "task", "start", "speaker", "text", "label", "predicted", "confidence"]
+OTHER_NAMES = {EVERYONE: "Everyone", NOBODY: "Nobody", ABSENT: "Absent"}
 
 
 def name_of(player: int, players: Sequence[str]) -> str:
-    return "Everyone" if player == EVERYONE else players[player]
+    return OTHER_NAMES[player] if player < 0 else players[player]
 
 
 def write_answer_sheet(path: Path, answers: Sequence[Answer], games: Sequence[Game]) -> None:

@@ -7,11 +7,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from pipeline.base.tables import TableFormat
+from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`label` and `predicted` are a player or EVERYONE."""
+    """`label` and `predicted` are a player, EVERYONE, NOBODY or ABSENT."""
 
     game: str
     task: str
@@ -23,12 +24,17 @@ class Answer:
     label: int | None
     predicted: int
     confidence: float
-    probabilities: list[float]  # one per player, then one for Everyone
+    # One per player, then Everyone, then Nobody (STI) or Absent (PCR) if the model can say so.
+    probabilities: list[float]
+
+    def probabilities_by_label(self, players: int) -> dict[int, float]:
+        labels = (*range(players), EVERYONE, NOBODY if self.task == "sti" else ABSENT)
+        return dict(zip(labels, self.probabilities, strict=False))
 
 
 ANSWERS = TableFormat(
     "answers",
-    1,
+    2,  # 2 added NOBODY and ABSENT
     pa.schema(
         [
             ("game", pa.string()),

@@ -35,8 +35,8 @@ def replies(count, rng, labelled=True):
 def untrained(folder, tasks=("sti", "pcr"), kind="turns", **options):
     import torch
 
-    from models.model import build_model
-    from models.saving import save_model
+    from models.core.model import build_model
+    from models.core.saving import save_model
 
     torch.manual_seed(0)
     for task in tasks:

@@ -8,7 +8,7 @@ import pympi
 import pytest
 import torch
 
-from models.saving import save_model
+from models.core.saving import save_model
 from models.training.fit import fit
 from pipeline.base.machine import Machine
 from pipeline.corpus.read import read_corpus

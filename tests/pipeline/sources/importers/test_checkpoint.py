@@ -4,7 +4,7 @@ from transformers import AutoConfig, AutoModel
 
 from models.core.folders import task_folders
 from models.core.language import load_tokenizer
-from models.saving import load_model
+from models.core.saving import load_model
 from models.use.checkpoint_import import import_checkpoint
 from pipeline.base.errors import InputError
 from tests.helpers import whom

@@ -8,12 +8,12 @@ import torch
 from scipy.special import log_softmax
 from transformers import AutoModel
 
+from models.core.batched_model import logits_of
 from models.core.folders import task_folders
 from models.core.language import load_tokenizer
-from models.evaluation.scoring import logits_of
+from models.core.saving import load_model
 from models.paper.poses import speaker_view
 from models.paper.text import NumberTemplater, spell
-from models.saving import load_model
 from models.use.checkpoint_import import import_checkpoint
 from models.use.corpus_evaluation import evaluate_corpus
 from pipeline.base.machine import Machine

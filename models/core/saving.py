@@ -1,7 +1,7 @@
-"""A model on disk: a folder per task, with model.json, weights.safetensors and language/."""
+"""A model on disk: a folder per task, with model.json, weights.safetensors and its extras."""
 
+import shutil
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -9,12 +9,11 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from models.core.folders import CARD, COPY_AGAIN, read_card
-from models.model import Model, build_model
+from models.core.model import Model
 from pipeline.base.errors import refuse
 from pipeline.base.files import atomic_folder, write_json
 
 WEIGHTS = "weights.safetensors"
-_LANGUAGE = "language"
 
 
 def weights_of(network: nn.Module) -> dict[str, Tensor]:
@@ -26,23 +25,20 @@ def weights_of(network: nn.Module) -> dict[str, Tensor]:
 
 
 def save_model(model: Model, folder: Path) -> None:
-    """Write one task's folder. It needs no download to open."""
+    """Write one task's folder."""
     with atomic_folder(folder) as partial:
         write_json(partial / CARD, model.card.model_dump())
         weights = {name: each.contiguous() for name, each in weights_of(model.network).items()}
         save_file(weights, partial / WEIGHTS)
-        if model.tokenizer is not None:
-            language: Any = model.network.language
-            language.config.save_pretrained(partial / _LANGUAGE)
-            model.tokenizer.save_pretrained(partial / _LANGUAGE)
+        # safetensors makes its file private, which would break sharing.
+        shutil.copymode(partial / CARD, partial / WEIGHTS)
+        model.save_extras(partial)
 
 
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     """Open one task's folder."""
     card = read_card(folder)
-    if card.model.kind != "turns" and not (folder / _LANGUAGE).is_dir():
-        raise refuse(folder / _LANGUAGE, "this part of the model is missing", COPY_AGAIN)
-    model = build_model(card, language=folder / _LANGUAGE, pretrained=False)
+    model = card.model.traits.model_class().build_for_loading(card, folder)
     path = folder / WEIGHTS
     try:
         weights = load_file(path)
@@ -51,7 +47,8 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     if _shapes(weights) != _shapes(weights_of(model.network)):
         raise refuse(path, f"these weights do not fit the model in {CARD}", COPY_AGAIN)
     model.network.load_state_dict(weights, strict=False)
-    model.network.to(device).eval()
+    model.to(device)
+    model.network.eval()
     return model
 
 

@@ -1,0 +1,24 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, get_args
+
+from pipeline.base.settings import Settings
+from pipeline.inputs.feature_settings import Visual
+from pipeline.talk.samples.types import TASKS
+
+if TYPE_CHECKING:
+    from models.core.model import Model
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What the rest of whom must know of a kind before it loads a network."""
+
+    model_class: Callable[[], "type[Model]"]  # imports it
+    settings: type[Settings] | None = None  # the section `model.NAME` of params.yaml
+    tasks: tuple[str, ...] = TASKS
+    visuals: tuple[str, ...] = get_args(Visual)  # with any other, it reads text alone
+    answers_sentences: bool = False  # it heeds `Example.sentence`
+    does_without_poses: bool = False  # it is trained with its poses sometimes hidden
+    is_baseline: bool = False  # it has no language model, and is scored beside the others
+    most_players: Callable[[Any], int] | None = None  # from its section of the settings

@@ -1,0 +1,9 @@
+"""The kinds of model, by the name that `model.kind` gives. A new kind is a folder, and a line here.
+
+A kind's `kind.py` must not load torch, so that params and cards are quick to read.
+"""
+
+from models.paper.kind import PAPER
+from models.pointer.kind import POINTER, TURNS
+
+KINDS = {"paper": PAPER, "pointer": POINTER, "turns": TURNS}
