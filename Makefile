@@ -6,10 +6,10 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 repro: install
 	dvc repro
 
-test: install
+test: .venv/speech-installed
 	OMP_NUM_THREADS=1 python -m pytest --numprocesses auto --maxprocesses 4 --dist loadscope
 
-lint: install
+lint: .venv/speech-installed
 	ruff check .
 	ruff format --check .
 	mypy
@@ -21,4 +21,8 @@ install: .venv/installed
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet -r requirements.txt
 	.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+.venv/speech-installed: .venv/installed requirements-speech.txt
+	.venv/bin/python -m pip install --quiet -r requirements-speech.txt
 	touch $@

@@ -38,6 +38,7 @@ class Machine(BaseModel):
     )
     ray_address: str | None = None
     pose_models: Path | None = None  # the built-in back end's files, in place of a download
+    speech_models: Path | None = None  # the voice encoder's and the segmenter's files, likewise
     alphapose_root: Path | None = None
     alphapose_python: str = "python"
     # These two are relative to `alphapose_root`.
@@ -46,7 +47,7 @@ class Machine(BaseModel):
     alphapose_gpus: str = Field(default="0", pattern=r"^(-1|\d+(,\d+)*)$")
     alphapose_timeout: float = Field(default=600, gt=0)  # seconds without progress
 
-    @field_validator("pose_models", "alphapose_root")
+    @field_validator("pose_models", "speech_models", "alphapose_root")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()

@@ -11,7 +11,7 @@ from pipeline.base.tables import TableFormat
 
 MEDIA = TableFormat(
     "media",
-    1,
+    2,
     pa.schema(
         [
             ("game", pa.string()),
@@ -19,6 +19,7 @@ MEDIA = TableFormat(
             ("hash", pa.string()),
             ("pose_fps", pa.float64()),
             ("players", pa.int32()),
+            ("video_hash", pa.string()),  # since version 2
         ]
     ),
 )
@@ -31,6 +32,7 @@ class Media:
     hash: str  # `content_hash` of the file
     pose_fps: float | None  # the rate of a pose file
     players: int
+    video_hash: str | None = None  # of the video beside a pose file, which gives colours
 
 
 def write_media(path: Path, media: Sequence[Media]) -> None:

@@ -29,6 +29,9 @@ def scan(corpus: Corpus, folder: Path, media_path: Path) -> None:
         entry = earlier[game.name]
         pose_fps = (game.pose_fps or entry.pose_fps) if entry.kind == "poses" else None
         media[game.name] = replace(entry, players=len(game.players), pose_fps=pose_fps)
+    for game in corpus.games:
+        if entry := media[game.name]:
+            media[game.name] = _with_earlier_video(entry, game, earlier.get(game.name))
     if elsewhere:
         notice(
             f"{len(elsewhere)} game(s), such as {elsewhere[0].name!r}, have no video or pose file "
@@ -54,10 +57,19 @@ def media_at_hand(corpus: Corpus, games: Iterable[Game]) -> list[Media]:
 def _media_at_hand(corpus: Corpus, game: Game) -> Media | None:
     players = len(game.players)
     if path := corpus.poses.get(game.name):
-        return Media(game.name, "poses", remembered_hash(path), game.pose_fps, players)
+        video = None if game.pose_ids_are_players else corpus.videos.get(game.name)
+        video_hash = remembered_hash(video) if video else None
+        return Media(game.name, "poses", remembered_hash(path), game.pose_fps, players, video_hash)
     if path := corpus.videos.get(game.name):
         return Media(game.name, "video", remembered_hash(path), None, players)
     return None
+
+
+def _with_earlier_video(entry: Media, game: Game, earlier: Media | None) -> Media:
+    """The video beside a pose file may be on another machine too."""
+    if entry.kind != "poses" or game.pose_ids_are_players:
+        return replace(entry, video_hash=None)
+    return replace(entry, video_hash=entry.video_hash or (earlier.video_hash if earlier else None))
 
 
 def _namesakes(

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from pipeline.base.files import content_hash
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.scan.media import read_media
 from pipeline.corpus.scan.run import scan
@@ -53,3 +54,15 @@ def test_a_replaced_video_of_the_same_size_is_noticed(corpus, monkeypatch):
     (corpus / "new").write_bytes(b"SCAN reads only the hash")
     (corpus / "new").replace(corpus / "videos" / "007.mp4")
     assert media(corpus)[0].hash != first.hash
+
+
+def test_a_video_beside_a_pose_file_is_listed_and_kept(corpus):
+    video = (corpus / "videos" / "007.mp4").rename(corpus.parent / "007.mp4")
+    (corpus / "poses").mkdir()
+    (corpus / "poses" / "007.json").write_text("[]")
+    (corpus / "games.csv").write_text("game,players,pose_fps\n007,Ann|Bob,5\n")
+    assert media(corpus)[0].video_hash is None
+    shutil.copy(video, corpus / "videos")
+    assert media(corpus)[0].video_hash == content_hash(video)
+    shutil.rmtree(corpus / "videos")
+    assert media(corpus)[0].video_hash == content_hash(video)
