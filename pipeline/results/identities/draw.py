@@ -1,6 +1,7 @@
 """Names and skeletons on one frame."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,16 +11,18 @@ from pipeline.base.skeleton import BONES, JOINT, indices
 from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.people.players.table import Unnamed
 from pipeline.results.identities.fonts import font_for, label_for
+from pipeline.results.identities.joints import drawn_joints
+from pipeline.results.identities.placing import Box, Room
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart, then Tol's.
 _COLOURS = (
     *("#e69f00", "#56b4e9", "#2fc39a", "#f0e442", "#cc79a7", "#f0783c"),
     *("#8f9bff", "#bbcc33", "#99ddff", "#ffaabb"),
 )
-_NOBODY = "#b4b4b4"
-_GROUND = "#30343b"
+_UNNAMED = "#b4b4b4"
+GROUND = "#30343b"
 _INK = "#111111"
-_DRAWN_CONFIDENCE = 0.2
+_LONGEST_NAME = 24
 _SHOULDERS = indices("left_shoulder", "right_shoulder")
 
 
@@ -40,25 +43,40 @@ def frame_size(poses: PlayerPoses, unnamed: Unnamed) -> tuple[int, int]:
 
 
 def blank_frame(size: tuple[int, int], zoom: float) -> Image.Image:
-    return Image.new("RGB", (round(size[0] * zoom), round(size[1] * zoom)), _GROUND)
+    return Image.new("RGB", (round(size[0] * zoom), round(size[1] * zoom)), GROUND)
 
 
-def write_tag(
-    pen: ImageDraw.ImageDraw,
-    at: tuple[float, float],
-    text: str,
-    size: int,
-    ink: str = "white",
-    ground: str = _INK,
-    anchor: str = "mm",
-) -> None:
-    """Text on a small plate, moved as far as it must be to stay in the picture."""
-    font = font_for(text, size)
-    left, top, right, bottom = np.add(pen.textbbox(at, text, font, anchor), [-3, -2, 3, 2])
-    width, height = pen.im.size
-    dx, dy = max(-left, min(0, width - right)), max(-top, min(0, height - bottom))
-    pen.rectangle((left + dx, top + dy, right + dx, bottom + dy), ground)
-    pen.text((at[0] + dx, at[1] + dy), text, ink, font, anchor)
+@dataclass(frozen=True)
+class Tag:
+    """Text on a small plate."""
+
+    text: str
+    size: int
+    ink: str = "white"
+    ground: str = _INK
+
+    def box_at(self, x: float, y: float) -> Box:
+        half_width = font_for(self.text, self.size).getlength(self.text) / 2 + 3
+        half_height = 0.65 * self.size
+        return x - half_width, y - half_height, x + half_width, y + half_height
+
+    def draw(self, pen: ImageDraw.ImageDraw, box: Box) -> None:
+        pen.rectangle(box, self.ground)
+        pen.text(_centre(box), self.text, self.ink, font_for(self.text, self.size), "mm")
+
+
+def name_label(player: int, name: str) -> str:
+    """A long name keeps its end, which is all that tells SPEAKER_01 from SPEAKER_02."""
+    label = label_for(player, name)
+    return label if len(label) <= _LONGEST_NAME else f"{label[: _LONGEST_NAME - 7]}…{label[-6:]}"
+
+
+@dataclass(frozen=True)
+class _Person:
+    keypoints: NDArray[np.float32]  # (joint, x y confidence), in pixels of the frame
+    label: str
+    colour: str
+    seen: bool
 
 
 class Canvas:
@@ -66,48 +84,69 @@ class Canvas:
 
     def __init__(self, picture: Image.Image, zoom: float = 1.0, coordinates: bool = False) -> None:
         self._pen = ImageDraw.Draw(picture)
+        self._room = Room(picture.size)
+        self._height = picture.height
         self._zoom = zoom
         self._coordinates = coordinates
-        self._text = max(13, max(picture.size) // 55)
+        self._text_size = max(13, max(picture.size) // 70)
 
-    def write_time(self, time: float) -> None:
-        corner = (0, self._pen.im.size[1])
-        write_tag(self._pen, corner, f"time {round(time, 2):g}", self._text + 1, anchor="lb")
-
-    def draw_unnamed(self, people: NDArray[np.float32]) -> None:
-        for keypoints in people:
-            self._draw_person(keypoints, "no name", _NOBODY, seen=True)
-
-    def draw_players(self, poses: PlayerPoses, step: int, names: Sequence[str]) -> None:
-        # Buffered players first, so that they never hide someone who is there.
-        for player in np.argsort(poses.state[step], kind="stable").tolist():
-            state = poses.state[step, player]
-            if state != State.ABSENT:
-                seen = state == State.SEEN
-                label = label_for(player, names[player]) + ("" if seen else " (buffered)")
-                self._draw_person(poses.keypoints[step, player], label, colour_of(player), seen)
-
-    def _draw_person(
-        self, keypoints: NDArray[np.float32], label: str, colour: str, seen: bool
+    def draw_step(
+        self, poses: PlayerPoses, unnamed: Unnamed, step: int, names: Sequence[str]
     ) -> None:
-        known = np.isfinite(keypoints).all(axis=1)
-        if not known.any():
-            return
-        confidence = keypoints[:, 2]
-        drawn = known & (confidence >= min(_DRAWN_CONFIDENCE, confidence[known].max()))
-        points = keypoints[:, :2] * self._zoom
+        people = [
+            _Person(
+                poses.keypoints[step, player],
+                name_label(player, name) + ("" if state == State.SEEN else " (buffered)"),
+                colour_of(player),
+                state == State.SEEN,
+            )
+            for player, (name, state) in enumerate(zip(names, poses.state[step], strict=True))
+            if state != State.ABSENT
+        ]
+        people += [_Person(each, "no name", _UNNAMED, seen=True) for each in unnamed.at(step)]
+        # Those who are there get the first choice of room, and are drawn on top.
+        people = [each for each in people if drawn_joints(each.keypoints).any()]
+        people.sort(key=lambda person: not person.seen)
+        for person in reversed(people):
+            self._draw_skeleton(person)
+
+        time = Tag(f"time {round(step / poses.fps, 2):g}", self._text_size + 1)
+        tags = [(time, self._room.take_near(time.box_at(0, self._height)))]
+        tags += [self._place_name(person) for person in people]
+        if self._coordinates:
+            for person in (each for each in people if each.seen):
+                x, y = self._chest(person)
+                tag = Tag(f"{x / self._zoom:.0f},{y / self._zoom:.0f}", self._text_size - 2)
+                if box := self._room.take_if_free(tag.box_at(x, y + self._text_size)):
+                    tags.append((tag, box))
+        for tag, box in tags:
+            tag.draw(self._pen, box)
+
+    def _draw_skeleton(self, person: _Person) -> None:
+        drawn, points = drawn_joints(person.keypoints), person.keypoints[:, :2] * self._zoom
+        width = max(2, self._text_size // 5) if person.seen else 1
         for bone in BONES:
             ends = [JOINT[joint] for joint in bone]
             if drawn[ends].all():
-                width = self._text // 5 if seen else 1
-                self._pen.line(points[ends].ravel().tolist(), colour, width)
+                self._pen.line(points[ends].ravel().tolist(), person.colour, width)
 
-        chest = points[_SHOULDERS if drawn[_SHOULDERS].all() else drawn].mean(axis=0)
-        top = points[drawn, 1].min()
-        above = top - 0.6 * (chest[1] - top) - self._text * (1.0 if seen else 2.4)
-        ink, ground = (_INK, colour) if seen else (colour, _INK)
-        write_tag(self._pen, (chest[0], above), label, self._text, ink, ground)
-        if seen and self._coordinates:
-            x, y = chest / self._zoom
-            below = (chest[0], chest[1] + self._text)
-            write_tag(self._pen, below, f"{x:.0f},{y:.0f}", self._text - 2)
+    def _chest(self, person: _Person) -> tuple[float, float]:
+        drawn = drawn_joints(person.keypoints)
+        joints = _SHOULDERS if drawn[_SHOULDERS].all() else drawn
+        x, y = (person.keypoints[joints, :2].mean(axis=0) * self._zoom).tolist()
+        return x, y
+
+    def _place_name(self, person: _Person) -> tuple[Tag, Box]:
+        """Over the head, or nearby with a line to the head."""
+        x, chest = self._chest(person)
+        top = float(person.keypoints[drawn_joints(person.keypoints), 1].min()) * self._zoom
+        crown = top - 0.6 * (chest - top)
+        colours = (_INK, person.colour) if person.seen else (person.colour, _INK)
+        tag = Tag(person.label, self._text_size, *colours)
+        box = self._room.take_near(tag.box_at(x, crown - self._text_size))
+        self._pen.line((*_centre(box), x, crown), person.colour, 2)
+        return tag, box
+
+
+def _centre(box: Box) -> tuple[float, float]:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2

@@ -35,10 +35,7 @@ def write_overlay(
         for step, frame in zip(
             progress.track(range(steps), description="overlay"), frames, strict=False
         ):
-            canvas = Canvas(frame, zoom)
-            canvas.draw_unnamed(unnamed.at(step))
-            canvas.draw_players(poses, step, names)
-            canvas.write_time(step / poses.fps)
+            Canvas(frame, zoom).draw_step(poses, unnamed, step, names)
             yield np.asarray(frame)
 
     with progress_bars() as progress:

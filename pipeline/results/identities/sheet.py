@@ -11,25 +11,26 @@ from pipeline.base.errors import InputError, warn
 from pipeline.base.video.frames import frames_at
 from pipeline.people.players.poses import PlayerPoses
 from pipeline.people.players.table import GameSummary, Unnamed
-from pipeline.results.identities.draw import Canvas, blank_frame, frame_size
+from pipeline.results.identities.draw import GROUND, Canvas, frame_size
 
 _EVEN_MOMENTS = 6
 _MOMENTS = 12
-_COLUMNS = 3
-_TILE_SIDE = 520
+_SHEET_WIDTH = 1560
+_MOST_PLAYERS_BY_COLUMNS = {3: 6, 2: 14}  # a larger group needs larger tiles for its names
 _GAP = 4
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The picture, and what turns a click on it into a time and a pixel of the frame."""
+    """Two layers, and what turns a click on them into a time and a pixel of the frame."""
 
-    picture: Image.Image
+    drawing: Image.Image  # names and skeletons on a clear ground
+    frames: Image.Image | None  # the video's frames, and so the only layer with faces
     times: list[float]
     columns: int
-    pitch: tuple[int, int]  # from one tile to the next, in the picture's pixels
+    tile: tuple[int, int]  # a tile's size, in the picture's pixels
+    pitch: tuple[int, int]  # from one tile to the next
     zoom: float
-    on_video: bool
 
 
 def moments(summary: GameSummary, poses: PlayerPoses) -> list[int]:
@@ -47,32 +48,37 @@ def contact_sheet(
 ) -> Sheet:
     steps = moments(summary, poses)
     times = [step / poses.fps for step in steps]
-    frames = _video_frames(video, times) if video else []
-    size = frames[0][1] if frames else frame_size(poses, unnamed)
-    zoom = _TILE_SIDE / max(size)
-    blank = blank_frame(size, zoom)
-    width, height = blank.size
-    columns = min(len(steps), _COLUMNS if width >= height else 2 * _COLUMNS)
+    limits = _MOST_PLAYERS_BY_COLUMNS.items()
+    columns = next((count for count, most in limits if len(summary.players) <= most), 1)
+    side = _SHEET_WIDTH // columns
+    pictures = _video_frames(video, times, side) if video else []
+    size = pictures[0][1] if pictures else frame_size(poses, unnamed)
+    zoom = side / max(size)
+    width, height = tile = round(size[0] * zoom), round(size[1] * zoom)
+    columns = min(len(steps), columns if width >= height else 2 * columns)
     across, down = width + _GAP, height + _GAP
 
-    picture = Image.new("RGB", (columns * across, -(-len(steps) // columns) * down), "white")
-    for place, (step, time) in enumerate(zip(steps, times, strict=True)):
-        tile = frames[place][0] if frames else blank.copy()
-        canvas = Canvas(tile, zoom, coordinates=True)
-        canvas.draw_unnamed(unnamed.at(step))
-        canvas.draw_players(poses, step, summary.players)
-        canvas.write_time(time)
-        picture.paste(tile, (place % columns * across, place // columns * down))
-    return Sheet(picture, times, columns, (across, down), zoom, bool(frames))
+    drawing = Image.new("RGBA", (columns * across, -(-len(steps) // columns) * down), "white")
+    frames = Image.new("RGB", drawing.size, GROUND) if pictures else None
+    for place, step in enumerate(steps):
+        corner = (place % columns * across, place // columns * down)
+        layer = Image.new("RGBA", tile)
+        Canvas(layer, zoom, coordinates=True).draw_step(poses, unnamed, step, summary.players)
+        drawing.paste(layer, corner)
+        if frames:
+            frames.paste(pictures[place][0], corner)
+    return Sheet(drawing, frames, times, columns, tile, (across, down), zoom)
 
 
-def _video_frames(video: Path, times: list[float]) -> list[tuple[Image.Image, tuple[int, int]]]:
+def _video_frames(
+    video: Path, times: list[float], longest_side: int
+) -> list[tuple[Image.Image, tuple[int, int]]]:
     """Each frame shrunk to a tile, with its full size. The poses stand even if the video fails."""
 
     def shrunk() -> Iterator[tuple[Image.Image, tuple[int, int]]]:
         for pixels in frames_at(video, times):
             frame = Image.fromarray(pixels)
-            width, height = (round(side * _TILE_SIDE / max(frame.size)) for side in frame.size)
+            width, height = (round(side * longest_side / max(frame.size)) for side in frame.size)
             yield frame.resize((width, height), reducing_gap=2), frame.size
 
     try:

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
 from pipeline.people.players.poses import PlayerPoses, State
-from pipeline.results.identities.draw import colour_of, write_tag
-from pipeline.results.identities.fonts import font_for, label_for
+from pipeline.results.identities.draw import Tag, colour_of, name_label
+from pipeline.results.identities.fonts import font_for
 
 STATE_COLOURS = {State.SEEN: "#27598e", State.BUFFERED: "#f2b450", State.ABSENT: "#e4e4e4"}
-_NAMES, _WIDTH, _MARGIN = 190, 1340, 42
+_NAMES, _WIDTH, _MARGIN = 240, 1290, 42
 _BAR, _ROW = 22, 28
 
 
@@ -21,8 +21,9 @@ def timeline(poses: PlayerPoses, names: Sequence[str]) -> Image.Image:
     picture = Image.new("RGB", (_NAMES + _WIDTH + _MARGIN, axis + _ROW), "white")
     pen = ImageDraw.Draw(picture)
     for player, name in enumerate(names):
-        label, top = label_for(player, name), player * _ROW
-        write_tag(pen, (_NAMES - 10, top + _BAR / 2), label, 15, "black", colour_of(player), "rm")
+        tag, top = Tag(name_label(player, name), 15, "black", colour_of(player)), player * _ROW
+        half_width = tag.box_at(0, 0)[2]
+        tag.draw(pen, tag.box_at(_NAMES - 8 - half_width, top + _BAR / 2))
         picture.paste(Image.fromarray(_bar(poses.state[:, player])), (_NAMES, top))
 
     length = len(poses.state) / poses.fps

@@ -1,4 +1,5 @@
 import html
+import itertools
 import json
 import re
 
@@ -6,33 +7,42 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
+from pipeline.base.skeleton import JOINT, JOINTS
 from pipeline.base.video.writer import write_video
+from pipeline.corpus.anchors import read_anchors
 from pipeline.corpus.types import Game
 from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.people.players.run import fill_players_folder
 from pipeline.people.players.settings import PlayerSettings
-from pipeline.results.identities.draw import colour_of
+from pipeline.people.players.table import Unnamed
+from pipeline.results.identities.draw import Canvas, Tag, colour_of
 from pipeline.results.identities.fonts import label_for
+from pipeline.results.identities.joints import drawn_joints
 from pipeline.results.identities.page import write_identity_pages
 from pipeline.results.identities.timeline import STATE_COLOURS, timeline
 from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene, write_pose_folder
+from tests.pipeline.results.review.browser import opened
+from tests.pipeline.results.review.reviews import sliding_poses
 
 CLEAR = Game("a clear one", ("Ann", "Bob"))
 DOUBTFUL = Game('z#1 "<i>"', ("<script>alert(1)</script>", "李明", "Cy"))
 
 
-def build(tmp_path, games, videos=None):
+def build(tmp_path, games, videos=None, **options):
     tracks, _ = Scene(seconds=12, fps=1).seat(0, 1).build()
-    pose = write_pose_folder(tmp_path / "pose", {CLEAR.name: tracks, DOUBTFUL.name: tracks})
+    posed = {game.name: tracks for game in games if game.name != "talk"}
+    pose = write_pose_folder(tmp_path / "pose", posed)
     fill_players_folder(games, (), pose, tmp_path / "players", PlayerSettings())
-    write_identity_pages(games, tmp_path / "players", videos or {}, tmp_path / "out")
+    write_identity_pages(games, tmp_path / "players", videos or {}, tmp_path / "out", **options)
     return (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
 
 
 def sheet_of(tmp_path, page):
     """The picture, and a function from a time and a pixel of the frame to its colour there."""
     name, layout = re.search(r'class="sheet" src="(.+?)".+?data-sheet=\'(.+?)\'', page).groups()
-    layout, picture = json.loads(layout), np.asarray(Image.open(tmp_path / "out" / name), int)
+    frames = Image.open(tmp_path / "out" / re.search(r'data-link="(.+?)"', page)[1])
+    both = Image.alpha_composite(frames.convert("RGBA"), Image.open(tmp_path / "out" / name))
+    layout, picture = json.loads(layout), np.asarray(both.convert("RGB"), int)
 
     def colour(time, x, y):
         row, column = divmod(layout["times"].index(time), layout["columns"])
@@ -53,7 +63,7 @@ def test_doubtful_games_come_first_and_names_are_escaped(tmp_path):
     assert "No one was found for Cy" in page
     assert "李明" in page
     assert "<script>alert" not in page and "<i>" not in page
-    pictures = re.findall(r'src="(.+?)"', page)
+    pictures = re.findall(r' src="(.+?)"', page)
     assert len(set(pictures)) == 4
     assert all(
         re.fullmatch(r"[\w.-]+", name) and (tmp_path / "out" / name).is_file() for name in pictures
@@ -77,7 +87,8 @@ def test_each_tile_shows_its_own_frame_with_each_player_in_their_colour(tmp_path
 
 def test_a_broken_video_leaves_skeletons(tmp_path, capsys):
     (tmp_path / "game.mp4").write_bytes(b"not a video")
-    assert "not at hand" in build(tmp_path, [CLEAR], {CLEAR.name: tmp_path / "game.mp4"})
+    build(tmp_path, [CLEAR], {CLEAR.name: tmp_path / "game.mp4"})
+    assert list((tmp_path / "out").glob("*.sheet.png")) and not list(tmp_path.rglob("*.jpg"))
     assert "skeletons only" in capsys.readouterr().err
 
 
@@ -103,3 +114,82 @@ def test_a_name_is_drawn_only_with_a_font_that_has_its_letters():
     for name in ("Zoë", "Nguyễn", "Дмитрий", "Ελένη", "محمد", "שרה"):
         assert label_for(2, name) == name
     assert label_for(2, "\U000e0fff") == "Player2"
+
+
+def red_video(path):
+    write_video(path, (np.full((600, 520, 3), (200, 0, 0), np.uint8) for _ in range(12)), 1)
+    return path
+
+
+def test_frames_can_be_kept_apart_from_the_pages(tmp_path):
+    frames, videos = tmp_path / "frames #1", {CLEAR.name: red_video(tmp_path / "a.mp4")}
+    build(tmp_path, [CLEAR], videos, frames=frames, synthetic=True)
+
+    def has_red(path):
+        pixels = np.asarray(Image.open(path).convert("RGB"), int)
+        return (np.abs(pixels - (200, 0, 0)).max(axis=-1) < 12).any()
+
+    pictures = [path for path in (tmp_path / "out").iterdir() if path.name != "index.html"]
+    assert len(pictures) == 2 and not any(map(has_red, pictures))
+    (kept,) = frames.iterdir()
+    assert has_red(kept)
+    with opened(tmp_path / "out" / "index.html") as page:
+        page.wait_for_function("document.querySelector('.frames').naturalWidth > 0")
+        assert page.is_visible("text=Synthetic data") and not page.is_visible(".no-frames")
+        kept.unlink()
+        page.reload()
+        page.wait_for_selector(".no-frames")
+
+
+def test_links_land_on_their_game_and_clicks_become_anchors(tmp_path):
+    games = [Game(f"game, {number}", ("Ann", "Bob")) for number in range(8)]
+    layout = json.loads(re.search("data-sheet='(.+?)'", build(tmp_path, games))[1])
+    with opened(tmp_path / "out" / "index.html") as page:
+        for place in (7, 5):
+            page.click(f"table a >> nth={place}")
+            page.wait_for_function(
+                "[...document.querySelectorAll('section:target .sheet')].every(e => e.complete)"
+            )
+            assert abs(page.locator("section").nth(place).bounding_box()["y"]) < 2
+        sheet = page.locator("section:target .sheet")
+        scale = sheet.bounding_box()["width"] / int(sheet.get_attribute("width"))
+        sheet.click(position={"x": (layout["tile"][0] + 2) * scale, "y": 50})
+        assert "between" in page.text_content("#question") and not page.locator(".mark").count()
+        chest = np.array([SEATS[0], HEAD_Y + 60]) * layout["zoom"] + (layout["pitch"][0], 0)
+        sheet.click(position=dict(zip("xy", (chest * scale).tolist(), strict=True)))
+        assert page.locator(".mark").all_text_contents() == ["?"]
+        page.click("#choices >> text=Bob")
+        page.reload()
+        assert page.locator(".mark").all_text_contents() == ["Bob"]
+        page.evaluate("() => { navigator.clipboard.writeText = async (t) => (window.copied = t) }")
+        page.click("#copy")
+        (path := tmp_path / "anchors.csv").write_text(page.evaluate("window.copied"))
+        (anchor,) = read_anchors(path, games)
+        assert (anchor.game, anchor.time, anchor.player) == ("game, 5", layout["times"][1], 1)
+        np.testing.assert_allclose((anchor.x, anchor.y), (SEATS[0], HEAD_Y + 60), atol=3)
+        page.click(".mark")
+        assert not page.is_visible("#anchors")
+
+
+@pytest.mark.parametrize("people", [4, 30])
+def test_no_name_covers_another(people, monkeypatch):
+    boxes = []
+    monkeypatch.setattr(Tag, "draw", lambda tag, pen, box: boxes.append(box))
+    nobody = Unnamed(np.empty(0, np.int32), np.empty((0, 17, 3), np.float32), None)
+    names = [f"SPEAKER_{number:02}" for number in range(people)]
+    Canvas(Image.new("RGB", (1100, 400))).draw_step(sliding_poses(players=people), nobody, 0, names)
+    assert len(boxes) == people + 1
+    for one, other in itertools.combinations(boxes, 2):
+        assert one[2] < other[0] or other[2] < one[0] or one[3] < other[1] or other[3] < one[1]
+
+
+@pytest.mark.parametrize(
+    ("knee", "ankle", "lower_body"),
+    [(0.8, 0.4, set()), (0.7, 0.6, {"hip", "knee", "ankle"}), (0.95, np.nan, {"hip", "knee"})],
+)
+def test_legs_are_drawn_only_where_they_are_seen(knee, ankle, lower_body):
+    keypoints = np.ones((len(JOINTS), 3), np.float32)
+    for side in ("left", "right"):
+        keypoints[JOINT[f"{side}_knee"], 2], keypoints[JOINT[f"{side}_ankle"], 2] = knee, ankle
+    parts = {name.split("_")[-1] for name in itertools.compress(JOINTS, drawn_joints(keypoints))}
+    assert parts == {"nose", "eye", "ear", "shoulder", "elbow", "wrist"} | lower_body

@@ -3,7 +3,9 @@
 import shutil
 from contextlib import contextmanager
 
-import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.helpers import lacking
 
 _FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
@@ -13,17 +15,16 @@ _FLAGS = [
 
 @contextmanager
 def chromium():
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium on the PATH")
-    with playwright.sync_playwright() as driver:
+        lacking("chromium on the PATH")
+    with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program, args=_FLAGS)
 
 
 @contextmanager
 def watched_tab(browser):
     """Fails if a script raises, or if a page asks for anything that is not on this disk."""
-    tab = browser.new_page(viewport={"width": 1400, "height": 900}, offline=True)
+    tab = browser.new_page(viewport={"width": 1280, "height": 720}, offline=True)
     problems, requests = [], []
     tab.on("pageerror", lambda error: problems.append(error))
     tab.on("request", lambda request: requests.append(request.url))
