@@ -1,7 +1,36 @@
-"""Boxes around keypoints."""
+"""Boxes around keypoints, and the head among them."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from pipeline.base.skeleton import indices
+
+_NOSE_AND_EARS = indices("nose", "left_ear", "right_ear")
+_EARS = indices("left_ear", "right_ear")
+_SHOULDERS = indices("left_shoulder", "right_shoulder")
+_FACE_WIDTHS_PER_NECK = 0.85  # the neck, from ears to shoulders, keeps its length in profile
+
+
+class Head(NamedTuple):
+    x: float
+    y: float
+    size: float  # about the width of the face, in pixels
+
+    def distance(self, other: "Head") -> float:
+        """In face widths."""
+        return math.hypot(self.x - other.x, self.y - other.y) / ((self.size + other.size) / 2)
+
+
+def head_of(joints: NDArray) -> Head:
+    """`joints` is (joint, x y), with the nose, ears and shoulders present."""
+    face = joints[_NOSE_AND_EARS]
+    span = np.linalg.norm(face[:, None] - face, axis=-1).max()
+    neck = np.linalg.norm(joints[_EARS].mean(0) - joints[_SHOULDERS].mean(0))
+    x, y = face.mean(0)
+    return Head(float(x), float(y), float(max(1, span, (span + neck * _FACE_WIDTHS_PER_NECK) / 2)))
 
 
 def bounding_boxes(keypoints: NDArray) -> NDArray[np.float32]:

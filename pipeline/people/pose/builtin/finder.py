@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,16 +10,32 @@ import numpy as np
 
 from pipeline.people.pose.builtin import slow_detector
 from pipeline.people.pose.builtin.faces import Faces
-from pipeline.people.pose.builtin.landmarks import SAME_HEAD, Head, Landmarks, Pose
+from pipeline.people.pose.builtin.landmarks import Landmarks, Pose, is_same_head
 from pipeline.people.pose.builtin.model_files import FACES, LANDMARKS
-from pipeline.people.pose.builtin.picture import Crop, Picture
+from pipeline.people.pose.geometry import Head
+from pipeline.people.pose.picture import Crop, Picture
 
-_GOOD_ENOUGH = 0.7  # the quality at which no other crop is tried
-_ON_FACE = 0.7  # face widths
-# Crops to try for a face: their side, and how far their centre is below it, in face widths.
-_FACE_CROPS = ((11, 3.3), (14, 4.3), (8, 2.4))
-# For a box, which may hold a whole body or half of one: the hips' depth in it, in box heights.
-_HIP_DEPTHS = (1.1, 0.8, 0.55)
+
+@dataclass(frozen=True)
+class _Thresholds:
+    good_quality: float = 0.7  # of a pose, at which no other crop is tried
+    # A pose belongs to a face if its head is this near, in face widths, and about as large.
+    on_face: float = 0.7
+    head_to_face_ratio: tuple[float, float] = (0.45, 2)
+    # Crops to try for a face: their side, and how far their centre is below it, in face widths.
+    face_crops: tuple[tuple[float, float], ...] = ((11, 3.3), (14, 4.3), (8, 2.4))
+    # A box may hold half a body or all of it, so crops try these hip depths, in box heights.
+    hip_depths: tuple[float, ...] = (1.1, 0.8, 0.55)
+    crop_per_hip_depth: float = 2.6  # the side of a crop that holds the head, with a margin
+    standing_aspect: float = 2  # a box's height over its width, above which it is a whole body
+    box_margin: float = 0.03  # box heights that are kept round a box when the rest is greyed out
+    # A head tops a box if it is within either of these of its top, and of a size that fits.
+    head_depth_in_faces: float = 1.5
+    head_depth_in_box: float = 0.35
+    faces_per_box_height: tuple[float, float] = (1.5, 20)
+
+
+_THRESHOLDS = _Thresholds()
 
 
 class Finder:
@@ -32,16 +49,18 @@ class Finder:
         self, picture: Picture, face: Head, others: Sequence[Head], thorough: bool
     ) -> Pose | None:
         def fits(pose: Pose) -> bool:
-            return pose.head.distance(face) < _ON_FACE and 0.45 < pose.head.size / face.size < 2
+            low, high = _THRESHOLDS.head_to_face_ratio
+            near = pose.head.distance(face) < _THRESHOLDS.on_face
+            return near and low < pose.head.size / face.size < high
 
         crops = [
             Crop(face.x, face.y + drop * face.size, side * face.size)
-            for side, drop in (_FACE_CROPS if thorough else _FACE_CROPS[:1])
+            for side, drop in _THRESHOLDS.face_crops[: None if thorough else 1]
         ]
-        return _best(self._settle(picture, crop, others, fits, face) for crop in crops)
+        return _best(self._confirmed_pose(picture, crop, others, fits, face) for crop in crops)
 
-    def from_boxes(self, picture: Picture, known: Sequence[Pose], least: float) -> list[Pose]:
-        """The people whom the slow detector adds to `known`, with faces at least `least` wide."""
+    def from_boxes(self, picture: Picture, known: Sequence[Pose], min_face: float) -> list[Pose]:
+        """The people whom the slow detector adds to `known`, with faces `min_face` or more wide."""
         weights = slow_detector.weights_file(self._models)
         if weights is None:
             self.without_slow_detector = True
@@ -53,7 +72,7 @@ class Finder:
         found: list[Pose] = []
         for box in boxes:
             others = [pose.head for pose in (*known, *found)]
-            if box.height > 2 * least and (new := self._from_box(picture, box, others)):
+            if box.height > 2 * min_face and (new := self._from_box(picture, box, others)):
                 found.append(new)
         return found
 
@@ -62,15 +81,21 @@ class Finder:
             return box.is_topped_by(pose.head)
 
         crops = [
-            Crop((box.left + box.right) / 2, box.top + depth * box.height, 2.6 * depth * box.height)
-            for depth in _HIP_DEPTHS
+            Crop(
+                (box.left + box.right) / 2,
+                box.top + depth * box.height,
+                _THRESHOLDS.crop_per_hip_depth * depth * box.height,
+            )
+            for depth in _THRESHOLDS.hip_depths
         ]
-        if box.height > 2 * (box.right - box.left):  # standing
+        if box.height > _THRESHOLDS.standing_aspect * (box.right - box.left):
             crops.reverse()
-        views = picture, box.alone_in(picture)
-        return _best(self._settle(view, crop, others, fits) for view in views for crop in crops)
+        views = picture, box.greyed_around(picture)
+        return _best(
+            self._confirmed_pose(view, crop, others, fits) for view in views for crop in crops
+        )
 
-    def _settle(
+    def _confirmed_pose(
         self,
         picture: Picture,
         crop: Crop,
@@ -82,7 +107,7 @@ class Finder:
         poses = []
         for _ in range(2):
             pose = self.landmarks(picture, crop, others, own)
-            if any(pose.head.distance(other) < SAME_HEAD for other in others) or not fits(pose):
+            if any(is_same_head(pose.head, other) for other in others) or not fits(pose):
                 break
             poses.append(pose)
             crop, own = pose.next_crop, pose.head
@@ -95,7 +120,7 @@ def _best(attempts: Iterable[Pose | None]) -> Pose | None:
     poses = []
     for pose in filter(None, attempts):
         poses.append(pose)
-        if pose.quality > _GOOD_ENOUGH:
+        if pose.quality > _THRESHOLDS.good_quality:
             break
     return max(poses, key=lambda pose: pose.quality, default=None)
 
@@ -110,22 +135,26 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
-    def alone_in(self, picture: Picture) -> Picture:
-        margin = 0.03 * self.height * np.array([-1, -1, 1, 1])
+    def greyed_around(self, picture: Picture) -> Picture:
+        margin = _THRESHOLDS.box_margin * self.height * np.array([-1, -1, 1, 1])
         left, top, right, bottom = (margin + self).clip(0).astype(int)
         image = np.full_like(picture.image, 128)
         image[top:bottom, left:right] = picture.image[top:bottom, left:right]
         return Picture(image)
 
     def is_topped_by(self, head: Head) -> bool:
-        below_top = head.y - self.top
+        deepest = max(
+            _THRESHOLDS.head_depth_in_faces * head.size, _THRESHOLDS.head_depth_in_box * self.height
+        )
+        fewest, most = _THRESHOLDS.faces_per_box_height
         return (
             self.left < head.x < self.right
-            and 0 < below_top < max(1.5 * head.size, 0.35 * self.height)
-            and self.height / 20 < head.size < self.height / 1.5
+            and 0 < head.y - self.top < deepest
+            and self.height / most < head.size < self.height / fewest
         )
 
     def misfit(self, head: Head) -> float:
+        """Pixels from where this box's head should be. People lean, so sideways counts half."""
         return math.hypot(
             (head.x - (self.left + self.right) / 2) / 2, head.y - head.size - self.top
         )

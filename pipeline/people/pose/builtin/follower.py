@@ -7,26 +7,49 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.people.pose.builtin.appearance import describe, difference
+from pipeline.people.pose.appearance import colour_difference, colour_histograms
 from pipeline.people.pose.builtin.finder import Finder
-from pipeline.people.pose.builtin.landmarks import SAME_HEAD, Head, Pose
-from pipeline.people.pose.builtin.picture import Picture
-from pipeline.people.pose.builtin.scene import Scene
+from pipeline.people.pose.builtin.landmarks import Pose, is_same_head
 from pipeline.people.pose.builtin.schedule import Schedule
+from pipeline.people.pose.frame_changes import FrameChanges
+from pipeline.people.pose.geometry import Head
+from pipeline.people.pose.picture import Picture
 
-_EXTRA_PEOPLE = 4  # followed beyond the roster, so that bystanders crowd no player out
-_SMALLEST = 0.3  # of the typical face; smaller people are far away or on a poster
-_SMALL = 0.65  # of the typical face; a doubtful pose below this is a hand or a pattern
-_SMALLEST_EXTRA = 0.65  # of the smallest player's face, once the roster has been full
-_JUMP = 3.5  # face widths in a step: a brisk walk
-_GROWTH = 1.6
-_RECROP = 0.08  # of a crop's side: the person moved so far that the pose is taken again
-_SAME_LOOKS, _OTHER_LOOKS, _OTHER_HAIR = 0.2, 0.55, 0.5  # differences in colours
-_SAME_CLOTHES = 0.3
-_FAINT_FOR = 1.0  # seconds after which a faint pose is taken for a ghost
-_MOTIONLESS = 4.0  # seconds
-_FACE_TRIES, _FACE_REST = 3, 10.0  # in so many seconds, at one spot; it may be an ornament
-_MEMORY = 2.0  # seconds for which the place of a lost person is still tried
+
+@dataclass(frozen=True)
+class _Thresholds:
+    extra_people: int = 4  # followed beyond the roster, so that bystanders crowd no player out
+
+    # Sizes, as shares of the players' median face width.
+    min_size: float = 0.3  # smaller people are far away or on a poster
+    min_size_if_unclear: float = 0.65  # a smaller pose that is unclear is a hand or a pattern
+    min_extra_size: float = 0.65  # of the smallest player's face, once the roster has been full
+
+    # From one step to the next. Beyond these, the model has jumped to someone else.
+    max_move: float = 3.5  # face widths: a brisk walk
+    max_growth: float = 1.6  # ratio of face widths
+    neighbour_margin: float = 1.5  # times as far from any other head as from one's own last
+    recrop_move: float = 0.08  # of a crop's side, after which the pose is taken again, centred
+    min_joints_in_frame: int = 4
+
+    # Values of `colour_difference`.
+    same_colours: float = 0.2  # below it, no more checks are needed
+    other_colours: float = 0.55  # above it, this is someone else
+    other_hair: float = 0.5  # the same, for the hair alone
+    same_clothes: float = 0.3  # for taking back a lost person whose pose is unclear
+
+    # Seconds.
+    max_faint: float = 1.0  # a pose that stays faint for longer is the furniture
+    motionless: float = 4.0  # after this long without movement, a person may be a poster
+    lost_memory: float = 2.0  # for which the place of a lost person is still tried
+
+    # A face that gives no pose may be an ornament, so its spot is tried only so often.
+    false_face_tries: int = 3
+    false_face_seconds: float = 10.0
+    false_face_radius: float = 0.3  # face widths
+
+
+_THRESHOLDS = _Thresholds()
 
 
 @dataclass(eq=False)
@@ -34,9 +57,9 @@ class Person:
     track: int
     pose: Pose
     appearance: NDArray[np.float32]  # at this step
-    usual: NDArray[np.float32]  # over the last few
-    stirred_at: float
-    believed_at: float  # when the pose was last more than faint
+    recent_appearance: NDArray[np.float32]  # averaged over about the last second
+    moved_at: float  # when their part of the picture last changed
+    confirmed_at: float  # when the pose was last more than faint
 
 
 class Follower:
@@ -45,18 +68,18 @@ class Follower:
     def __init__(self, finder: Finder, players: int, fps: float) -> None:
         self.cuts: list[int] = []
         self._finder, self._players, self._fps = finder, players, fps
-        self._scene, self._schedule = Scene(), Schedule(players)
+        self._changes, self._schedule = FrameChanges(), Schedule(players)
         self._ids = count(1)
         self._step = -1
         self._people: list[Person] = []
-        self._lost: deque[tuple[float, Person]] = deque(maxlen=players + _EXTRA_PEOPLE)
+        self._lost: deque[tuple[float, Person]] = deque(maxlen=players + _THRESHOLDS.extra_people)
         self._false_faces: deque[tuple[float, Head]] = deque(maxlen=64)
         self._smallest_player: float | None = None
 
     def advance(self, picture: Picture) -> list[Person]:
         self._step += 1
         now = self._step / self._fps
-        if self._scene.advance(picture):
+        if self._changes.advance(picture):
             self.cuts.append(self._step)
             self._people, self._smallest_player = [], None
             self._false_faces.clear()
@@ -70,44 +93,47 @@ class Follower:
         kept: list[Person] = []
         for index, person in enumerate(self._people):
             others = [other.pose.head for other in (*kept, *self._people[index + 1 :])]
-            pose = self._look_again(picture, person.pose, others)
+            pose = self._pose_near(picture, person.pose, others)
             if pose and _moved_smoothly(person.pose.head, pose.head, others):
-                moved = self._moved(person, pose, describe(picture, pose), now)
-                believed = now - moved.believed_at <= _FAINT_FOR
-                if believed and _is_still(person, moved.appearance, self._people):
+                moved = self._updated(person, pose, _colours(picture, pose), now)
+                confirmed = now - moved.confirmed_at <= _THRESHOLDS.max_faint
+                if confirmed and _is_same_person(person, moved.appearance, self._people):
                     kept.append(moved)
                     continue
             self._lost.append((now, replace(person, pose=pose or person.pose)))
         self._people = _one_per_body(kept)
 
-    def _moved(self, person: Person, pose: Pose, appearance: NDArray, now: float) -> Person:
-        usual = np.where(np.isnan(person.usual), appearance, person.usual)
-        usual += np.nan_to_num(appearance - usual) * min(0.5, 1 / self._fps)
-        stirred_at = now if self._scene.stirs_at(pose) else person.stirred_at
-        believed_at = person.believed_at if pose.is_faint else now
-        return Person(person.track, pose, appearance, usual, stirred_at, believed_at)
+    def _updated(self, person: Person, pose: Pose, appearance: NDArray, now: float) -> Person:
+        recent_appearance = np.where(
+            np.isnan(person.recent_appearance), appearance, person.recent_appearance
+        )
+        recent_appearance += np.nan_to_num(appearance - recent_appearance) * min(0.5, 1 / self._fps)
+        moved_at = now if self._changes.moves_inside(pose.area) else person.moved_at
+        confirmed_at = person.confirmed_at if pose.is_faint else now
+        return Person(person.track, pose, appearance, recent_appearance, moved_at, confirmed_at)
 
-    def _look_again(self, picture: Picture, last: Pose, others: list[Head]) -> Pose | None:
+    def _pose_near(self, picture: Picture, last: Pose, others: list[Head]) -> Pose | None:
         crop = last.next_crop
         pose = self._finder.landmarks(picture, crop, others, last.head)
         shift = np.abs(np.subtract(pose.next_crop[:3], crop[:3])).max() / crop.side
-        if shift > _RECROP or not pose.is_person:
+        if shift > _THRESHOLDS.recrop_move or not pose.is_person:
             again = self._finder.landmarks(picture, pose.next_crop, others, last.head)
             pose = max(pose, again, key=lambda pose: (pose.is_person, pose.quality))
-        taken = any(pose.head.distance(other) < SAME_HEAD for other in others)
-        shown = picture.holds(pose.keypoints[:, :2]).sum() >= 4
+        taken = any(is_same_head(pose.head, other) for other in others)
+        shown = picture.contains(pose.keypoints[:, :2]).sum() >= _THRESHOLDS.min_joints_in_frame
         return pose if pose.is_person and shown and not taken else None
 
     def _search(self, picture: Picture, now: float) -> None:
         schedule = self._schedule
-        schedule.observe(now, len(self._people), self._scene.stirs_beside(self._poses()))
+        movement = self._changes.moves_outside(pose.area for pose in self._poses())
+        schedule.observe(now, len(self._people), movement)
         if schedule.wants_faces():
             self._add_by_faces(picture, now)
-        self._add_the_lost(picture, now)
+        self._add_lost_people(picture, now)
         before = len(self._people)
-        motionless = sum(now - person.stirred_at > _MOTIONLESS for person in self._people)
+        motionless = sum(now - person.moved_at > _THRESHOLDS.motionless for person in self._people)
         if schedule.wants_boxes(before, motionless):
-            poses = self._finder.from_boxes(picture, self._poses(), self._least_size())
+            poses = self._finder.from_boxes(picture, self._poses(), self._min_face_width())
             for pose in sorted(poses, key=lambda pose: -pose.head.size):
                 self._add(picture, pose, now)
             if len(self._people) > before:  # they may have drawn the model away from a face
@@ -119,53 +145,66 @@ class Follower:
         faces = [face for face in self._finder.faces(picture) if self._is_new(face)]
         for face in sorted(faces, key=lambda face: -face.size):
             tries = sum(
-                now - when < _FACE_REST and face.distance(false) < 0.3
+                now - when < _THRESHOLDS.false_face_seconds
+                and face.distance(false) < _THRESHOLDS.false_face_radius
                 for when, false in self._false_faces
             )
-            if tries < _FACE_TRIES and face.size >= self._least_size() and self._is_new(face):
+            if (
+                tries < _THRESHOLDS.false_face_tries
+                and face.size >= self._min_face_width()
+                and self._is_new(face)
+            ):
                 others = self._heads() + [other for other in faces if other.distance(face) > 1]
-                pose = self._finder.from_face(picture, face, others, self._is_short())
+                pose = self._finder.from_face(picture, face, others, self._is_anyone_missing())
                 if not (pose and self._add(picture, pose, now)):
                     self._false_faces.append((now, face))
 
-    def _add_the_lost(self, picture: Picture, now: float) -> None:
+    def _add_lost_people(self, picture: Picture, now: float) -> None:
         """People seen from behind have no face to be found by."""
         for when, last in list(self._lost):
-            if now - when <= _MEMORY and self._is_new(last.pose.head):
-                pose = self._look_again(picture, last.pose, self._heads())
-                if not (pose and _is_back(last, pose, picture) and self._add(picture, pose, now)):
+            if now - when <= _THRESHOLDS.lost_memory and self._is_new(last.pose.head):
+                pose = self._pose_near(picture, last.pose, self._heads())
+                if not (
+                    pose and _is_lost_person(last, pose, picture) and self._add(picture, pose, now)
+                ):
                     continue
             self._lost.remove((when, last))
 
     def _add(self, picture: Picture, pose: Pose, now: float) -> bool:
-        if pose.head.size < self._least_size() or not self._is_new(pose.head):
+        if pose.head.size < self._min_face_width() or not self._is_new(pose.head):
             return False
-        if pose.head.size < _SMALL * self._typical_size() and not pose.is_clear:
+        if (
+            pose.head.size < _THRESHOLDS.min_size_if_unclear * self._median_face_width()
+            and not pose.is_clear
+        ):
             return False
-        appearance = describe(picture, pose)
+        appearance = _colours(picture, pose)
         person = Person(next(self._ids), pose, appearance, appearance, now, now)
         self._people = _one_per_body([*self._people, person])
-        if len(self._people) > self._players + _EXTRA_PEOPLE:
+        if len(self._people) > self._players + _THRESHOLDS.extra_people:
             self._people.remove(min(self._people, key=lambda person: person.pose.head.size))
         return person in self._people
 
-    def _least_size(self) -> float:
-        if len(sizes := self._player_sizes()) == self._players:
+    def _min_face_width(self) -> float:
+        if len(sizes := self._player_face_widths()) == self._players:
             self._smallest_player = min(sizes[-1], self._smallest_player or np.inf)
-        return max(_SMALLEST_EXTRA * (self._smallest_player or 0), _SMALLEST * self._typical_size())
+        return max(
+            _THRESHOLDS.min_extra_size * (self._smallest_player or 0),
+            _THRESHOLDS.min_size * self._median_face_width(),
+        )
 
-    def _typical_size(self) -> float:
-        return float(np.median(self._player_sizes() or [0]))
+    def _median_face_width(self) -> float:
+        return float(np.median(self._player_face_widths() or [0]))
 
-    def _player_sizes(self) -> list[float]:
+    def _player_face_widths(self) -> list[float]:
         """The largest faces, as many as the roster has."""
         return sorted((head.size for head in self._heads()), reverse=True)[: self._players]
 
-    def _is_short(self) -> bool:
+    def _is_anyone_missing(self) -> bool:
         return len(self._people) < self._players or bool(self._lost)
 
     def _is_new(self, head: Head) -> bool:
-        return all(head.distance(known) >= SAME_HEAD for known in self._heads())
+        return not any(is_same_head(head, known) for known in self._heads())
 
     def _poses(self) -> list[Pose]:
         return [person.pose for person in self._people]
@@ -174,11 +213,18 @@ class Follower:
         return [person.pose.head for person in self._people]
 
 
-def _is_back(lost: Person, pose: Pose, picture: Picture) -> bool:
-    """With no detector's word, a pose must be clear, or fair and in the same clothes."""
+def _colours(picture: Picture, pose: Pose) -> NDArray[np.float32]:
+    return colour_histograms(picture, pose.keypoints[:, :2], pose.head.size)
+
+
+def _is_lost_person(lost: Person, pose: Pose, picture: Picture) -> bool:
+    """No detector saw this person, so the pose must be clear, or fair and in the same clothes."""
     if pose.is_clear or pose.is_faint:
         return pose.is_clear
-    return difference(lost.usual, describe(picture, pose), "chest", "torso") < _SAME_CLOTHES
+    return (
+        colour_difference(lost.recent_appearance, _colours(picture, pose), "chest", "torso")
+        < _THRESHOLDS.same_clothes
+    )
 
 
 def _one_per_body(people: list[Person]) -> list[Person]:
@@ -193,15 +239,21 @@ def _moved_smoothly(before: Head, now: Head, others: list[Head]) -> bool:
     moved = before.distance(now)
     nearest_other = min((now.distance(other) for other in others), default=np.inf)
     return (
-        moved < min(_JUMP, nearest_other / 1.5) and 1 / _GROWTH < now.size / before.size < _GROWTH
+        moved < min(_THRESHOLDS.max_move, nearest_other / _THRESHOLDS.neighbour_margin)
+        and 1 / _THRESHOLDS.max_growth < now.size / before.size < _THRESHOLDS.max_growth
     )
 
 
-def _is_still(person: Person, appearance: NDArray, everyone: list[Person]) -> bool:
+def _is_same_person(person: Person, appearance: NDArray, everyone: list[Person]) -> bool:
     """Cards and hands change a chest, but seldom the hair too, or into a neighbour's colours."""
-    change = difference(person.usual, appearance)
-    if change < _SAME_LOOKS:
+    change = colour_difference(person.recent_appearance, appearance)
+    if change < _THRESHOLDS.same_colours:
         return True
-    if change > _OTHER_LOOKS or difference(person.usual, appearance, "hair") > _OTHER_HAIR:
+    if (
+        change > _THRESHOLDS.other_colours
+        or colour_difference(person.recent_appearance, appearance, "hair") > _THRESHOLDS.other_hair
+    ):
         return False
-    return not any(difference(other.usual, appearance) < change for other in everyone)
+    return not any(
+        colour_difference(other.recent_appearance, appearance) < change for other in everyone
+    )

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,7 +11,9 @@ from numpy.typing import NDArray
 
 from pipeline.base.skeleton import JOINTS, UPPER_BODY, indices
 from pipeline.people.pose.builtin.litert import Network, sigmoid
-from pipeline.people.pose.builtin.picture import Crop, Picture
+from pipeline.people.pose.frame_changes import Area
+from pipeline.people.pose.geometry import Head, head_of
+from pipeline.people.pose.picture import Crop, Picture
 
 _LEFT_RIGHT = {
     "eye": (2, 5),
@@ -33,28 +34,34 @@ _COCO = [_LANDMARK[name] for name in JOINTS]
 _BODY_CENTRE, _BODY_TOP = 33, 34
 # Landmarks, presence and heat maps. The segmentation mask, left out, is over half of the work.
 _OUTPUTS = (0, 1, 3)
-_MARGIN = 1.25
-_REACH = 3  # heat map cells
+_CROP_MARGIN = 1.25  # round the body, as the model was trained
 _GREY = (128, 128, 128)
-_FAINT, _LIKELY, _CLEAR = 0.47, 0.55, 0.64  # qualities
-SAME_HEAD = 0.6  # face widths
-_SAME_TRUNK = 0.7
 
-_HEAD = indices("nose", "left_ear", "right_ear")
 _UPPER_BODY = indices(*UPPER_BODY)
-_EARS = indices("left_ear", "right_ear")
-_SHOULDERS = indices("left_shoulder", "right_shoulder")
-_TRUNK = _SHOULDERS + indices("left_elbow", "right_elbow")
+_TRUNK = indices("left_shoulder", "right_shoulder", "left_elbow", "right_elbow")
 
 
-class Head(NamedTuple):
-    x: float
-    y: float
-    size: float  # about the width of the face
+@dataclass(frozen=True)
+class _Thresholds:
+    """Qualities, presences and peaks run from 0 to 1. Distances are in face widths."""
 
-    def distance(self, other: "Head") -> float:
-        """In face widths."""
-        return math.hypot(self.x - other.x, self.y - other.y) / ((self.size + other.size) / 2)
+    faint_quality: float = 0.47  # the model gives a chair about this much
+    likely_quality: float = 0.55  # from here on, `presence_if_likely` is enough
+    clear_quality: float = 0.64  # from here on, no detector need agree
+    presence: float = 0.5
+    presence_if_likely: float = 0.05  # presence is low on people behind a table
+    same_head: float = 0.6  # two heads cannot be closer
+    same_trunk: float = 0.7  # on average over shoulders and elbows
+    greyed_radius: float = 0.7  # covers a neighbour's face, and little of one's own shoulder
+    clear_peak: float = 0.5  # of a heat map; below it, the joint stays where it was regressed
+    peak_reach: int = 3  # heat map cells round the regressed joint
+
+
+_THRESHOLDS = _Thresholds()
+
+
+def is_same_head(one: Head, other: Head) -> bool:
+    return one.distance(other) < _THRESHOLDS.same_head
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,25 +75,31 @@ class Pose:
     @property
     def is_person(self) -> bool:
         """Presence alone is high on bare walls, and low on people behind a table."""
-        return self.presence > (0.05 if self.quality > _LIKELY else 0.5)
+        likely = self.quality > _THRESHOLDS.likely_quality
+        return self.presence > (_THRESHOLDS.presence_if_likely if likely else _THRESHOLDS.presence)
 
     @property
     def is_faint(self) -> bool:
         """No better than what the model makes of a chair."""
-        return self.quality < _FAINT
+        return self.quality < _THRESHOLDS.faint_quality
 
     @property
     def is_clear(self) -> bool:
-        """Enough to believe without a detector's word."""
-        return self.presence > 0.5 and self.quality > _CLEAR
+        """Good enough to accept where no detector saw a person."""
+        return self.presence > _THRESHOLDS.presence and self.quality > _THRESHOLDS.clear_quality
+
+    @property
+    def area(self) -> Area:
+        points, margin = self.keypoints[:, :2], self.head.size
+        return points.min(0) - margin, points.max(0) + margin
 
     def is_same_body(self, other: "Pose") -> bool:
         """The model can put a head that it sees on the body of whoever sits in front."""
-        if self.head.distance(other.head) < SAME_HEAD:
+        if is_same_head(self.head, other.head):
             return True
         mine, theirs = (pose.keypoints[_TRUNK, :2].reshape(-1, 2, 2) for pose in (self, other))
         apart = min(np.linalg.norm(mine - way, axis=-1).mean() for way in (theirs, theirs[:, ::-1]))
-        return bool(apart < _SAME_TRUNK * (self.head.size + other.head.size) / 2)
+        return bool(apart < _THRESHOLDS.same_trunk * (self.head.size + other.head.size) / 2)
 
 
 class Landmarks:
@@ -96,14 +109,14 @@ class Landmarks:
     def __call__(
         self, picture: Picture, crop: Crop, others: Iterable[Head] = (), own: Head | None = None
     ) -> Pose:
-        """The model takes to the clearest face in a crop, so the `others` are greyed out."""
+        """The model follows the clearest face in a crop, so the `others` are greyed out."""
         side = self._network.side
         image, to_frame = picture.cut_out(crop, side), crop.to_frame(side)
         to_crop = cv2.invertAffineTransform(to_frame)
         for head in others:
             x, y = to_crop @ (head.x, head.y, 1)
             room = math.dist(head[:2], own[:2]) - 0.5 * own.size if own else math.inf
-            radius = max(0, min(0.7 * head.size, room)) * side / crop.side
+            radius = max(0, min(_THRESHOLDS.greyed_radius * head.size, room)) * side / crop.side
             cv2.circle(image, (round(x), round(y)), round(radius), _GREY, cv2.FILLED)
         raw, presence, heat = self._network(image.astype(np.float32) / 255)
         raw = raw.reshape(-1, 5)
@@ -113,19 +126,20 @@ class Landmarks:
         keypoints = np.column_stack([points[_COCO], sigmoid(raw[_COCO, 3])]).astype(np.float32)
         next_crop = body_crop(points[_BODY_CENTRE], points[_BODY_TOP])
         quality = float(peaks[_UPPER_BODY].mean())
-        return Pose(keypoints, float(presence[0]), quality, _head(keypoints[:, :2]), next_crop)
+        return Pose(keypoints, float(presence[0]), quality, head_of(keypoints[:, :2]), next_crop)
 
 
 def body_crop(centre: NDArray, top: NDArray) -> Crop:
     """The crop that the model was trained on: upright, and centred on the hips."""
     right, down = top - centre
-    side = max(8, 2 * _MARGIN * math.hypot(right, down))
+    side = max(8, 2 * _CROP_MARGIN * math.hypot(right, down))
     return Crop(float(centre[0]), float(centre[1]), side, math.atan2(right, -down))
 
 
 def _refined(points: NDArray, heat: NDArray) -> tuple[NDArray, NDArray]:
     """Each point (0..1) moved to the centre of its heat map's mass nearby, where that is clear."""
-    cells, offsets = len(heat), np.arange(-_REACH, _REACH + 1)
+    cells, reach = len(heat), _THRESHOLDS.peak_reach
+    offsets = np.arange(-reach, reach + 1)
     x, y = (np.floor(points[:, axis, None] * cells).astype(int) + offsets for axis in (0, 1))
     inside = ((y >= 0) & (y < cells))[:, :, None] & ((x >= 0) & (x < cells))[:, None]
     rows, columns = y.clip(0, cells - 1)[:, :, None], x.clip(0, cells - 1)[:, None]
@@ -133,12 +147,4 @@ def _refined(points: NDArray, heat: NDArray) -> tuple[NDArray, NDArray]:
     moments = np.column_stack([(mass.sum(1) * x).sum(1), (mass.sum(2) * y).sum(1)])
     centres = moments / mass.sum((1, 2)).clip(1e-6)[:, None] / cells
     peaks = mass.max((1, 2))
-    return np.where(peaks[:, None] > 0.5, centres, points), peaks
-
-
-def _head(points: NDArray) -> Head:
-    face = points[_HEAD]
-    span = np.linalg.norm(face[:, None] - face, axis=-1).max()
-    neck = np.linalg.norm(points[_EARS].mean(0) - points[_SHOULDERS].mean(0))
-    x, y = face.mean(0)
-    return Head(float(x), float(y), float(max(1, span, (span + neck * 0.85) / 2)))
+    return np.where(peaks[:, None] > _THRESHOLDS.clear_peak, centres, points), peaks

@@ -2,48 +2,68 @@
 
 import math
 from collections import deque
+from dataclasses import dataclass
 
-_OPENING = 2.0  # seconds of a shot in which everyone should be found
-_FACES_GAP = {"eager": 0.39, "missing": 0.79, "full": 1.99}  # seconds
-_CROWD_MEMORY = 30.0
-# The slow detector spends savings: a long absence costs few calls, and an arrival finds some left.
-_MOST_SAVED = 10.0  # calls
-_EARNS_A_CALL = 15.0  # seconds
-_LONGEST_WAIT = 30.0  # while nothing stirs
-_STIRRING_STEPS = 3
+
+@dataclass(frozen=True)
+class _Thresholds:
+    """In seconds of video, where no other unit is given."""
+
+    opening: float = 2.0  # of a shot, in which everyone should be found
+    # Between searches for faces. Each is just under 1, 2 or 5 steps at the default rate.
+    faces_gap_urgent: float = 0.39
+    faces_gap_missing: float = 0.79
+    faces_gap_complete: float = 1.99
+    head_count_memory: float = 30.0  # for which the largest number of people seen is expected
+
+    # The slow detector's budget: a long absence costs few calls, and leaves some for an arrival.
+    max_budget: float = 10.0  # calls
+    seconds_per_call: float = 15.0  # in which the budget grows by one
+    cost_if_found: float = 0.5  # calls
+    max_wait: float = 30.0  # between calls while someone is missing and nothing moves
+    movement_steps: int = 3  # with unexplained movement, which are worth a call
+    # After a call that finds nobody, the pause doubles and grows by `pause_growth`.
+    pause_growth: float = 0.5
+    max_pause: float = 4.0
+
+
+_THRESHOLDS = _Thresholds()
 
 
 class Schedule:
     def __init__(self, players: int) -> None:
         self._players = players
         self._now = 0.0
-        self._saved = _MOST_SAVED
+        self._budget = _THRESHOLDS.max_budget
         self.start_shot(0.0)
 
     def start_shot(self, now: float) -> None:
         self._shot_start = now
-        self._faces_at = self._boxes_at = self._short_since = -math.inf
+        self._faces_at = self._boxes_at = self._complete_at = -math.inf
         self._boxes_gap = 0.0
         self._counts: deque[tuple[float, int]] = deque()
-        self._stirring, self._stirred_steps = False, 0
+        self._movement, self._movement_steps = False, 0
 
-    def observe(self, now: float, people: int, stirring: bool) -> None:
-        """`stirring`: something moves where nobody is followed."""
-        self._saved = min(_MOST_SAVED, self._saved + (now - self._now) / _EARNS_A_CALL)
-        self._now, self._stirring = now, stirring
-        self._stirred_steps += stirring
+    def observe(self, now: float, people: int, movement: bool) -> None:
+        """`movement`: something moves where nobody is followed."""
+        self._budget = min(
+            _THRESHOLDS.max_budget, self._budget + (now - self._now) / _THRESHOLDS.seconds_per_call
+        )
+        self._now, self._movement = now, movement
+        self._movement_steps += movement
         if self._counts and people < self._counts[-1][1]:
             self._faces_at, self._boxes_gap = -math.inf, 0.0
             if self._counts[-1][1] >= self._players:  # someone may be walking out
-                self._stirred_steps = 0
+                self._movement_steps = 0
         self._counts.append((now, people))
-        while now - self._counts[0][0] > _CROWD_MEMORY:
+        while now - self._counts[0][0] > _THRESHOLDS.head_count_memory:
             self._counts.popleft()
 
     def wants_faces(self) -> bool:
-        missing = self._is_short(self._counts[-1][1])
-        eager = self._stirring or (missing and self._is_opening())
-        gap = _FACES_GAP["eager" if eager else "missing" if missing else "full"]
+        missing = self._is_anyone_missing(self._counts[-1][1])
+        gap = _THRESHOLDS.faces_gap_missing if missing else _THRESHOLDS.faces_gap_complete
+        if self._movement or (missing and self._is_opening()):
+            gap = _THRESHOLDS.faces_gap_urgent
         if self._now - self._faces_at < gap:
             return False
         self._faces_at = self._now
@@ -52,23 +72,24 @@ class Schedule:
     def wants_boxes(self, people: int, motionless: int) -> bool:
         """`people` are followed after the faces' turn; the `motionless` may be on a poster."""
         self._counts[-1] = (self._now, people)
-        if not self._is_short(people):
-            self._short_since = self._now
+        if not self._is_anyone_missing(people):
+            self._complete_at = self._now
             if people - motionless >= self._players:
-                self._stirred_steps = 0
-        if self._saved < 1 or self._now - self._boxes_at < self._boxes_gap:
+                self._movement_steps = 0
+        if self._budget < 1 or self._now - self._boxes_at < self._boxes_gap:
             return False
-        waited = self._now - max(self._boxes_at, self._short_since)
-        return waited > _LONGEST_WAIT or self._stirred_steps >= _STIRRING_STEPS
+        waited = self._now - max(self._boxes_at, self._complete_at)
+        return waited > _THRESHOLDS.max_wait or self._movement_steps >= _THRESHOLDS.movement_steps
 
     def used_boxes(self, found: bool) -> None:
-        self._saved -= 0.5 if found else 1
-        self._boxes_at, self._stirred_steps = self._now, 0
-        self._boxes_gap = 0.0 if found else min(4.0, 2 * self._boxes_gap + 0.5)
+        self._budget -= _THRESHOLDS.cost_if_found if found else 1
+        self._boxes_at, self._movement_steps = self._now, 0
+        longer = min(_THRESHOLDS.max_pause, 2 * self._boxes_gap + _THRESHOLDS.pause_growth)
+        self._boxes_gap = 0.0 if found else longer
 
-    def _is_short(self, people: int) -> bool:
+    def _is_anyone_missing(self, people: int) -> bool:
         # With a bystander in view, the roster can look full while a player is lost.
         return people < max(self._players, *(count for _, count in self._counts))
 
     def _is_opening(self) -> bool:
-        return self._now - self._shot_start <= _OPENING
+        return self._now - self._shot_start <= _THRESHOLDS.opening

@@ -15,7 +15,7 @@ _MODEL = "facebook/detr-resnet-50"
 _REVISION = "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 _LONGEST_SIDE = 640
 _CLASSES, _PERSON = 91, 1
-_SURE = 0.7
+_MIN_SCORE = 0.7  # from 0 to 1; each box above it costs up to 12 calls of the landmark model
 _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 # The checkpoint's backbone is timm's ResNet, which needs torchvision. These make it transformers'.
@@ -61,7 +61,7 @@ def find_people(image: Image, weights: Path) -> NDArray[np.float32]:
     finally:
         torch.set_num_threads(threads)
     score = output.logits[0].softmax(-1)[:, _PERSON].numpy()
-    sure = np.argsort(-score)[: (score > _SURE).sum()]
+    sure = np.argsort(-score)[: (score > _MIN_SCORE).sum()]
     centre, extent = np.split(output.pred_boxes[0].numpy()[sure], 2, axis=1)
     corners = np.hstack([centre - extent / 2, centre + extent / 2])
     return (corners * (width, height, width, height)).astype(np.float32)

@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 
 from pipeline.base.skeleton import JOINTS
 from pipeline.base.video.frames import Image, probe, sample_frames
-from pipeline.people.pose.builtin.appearance import FEATURES
+from pipeline.people.pose.appearance import FEATURES
 from pipeline.people.pose.builtin.finder import Finder
 from pipeline.people.pose.builtin.follower import Follower
 from pipeline.people.pose.builtin.landmarks import Pose
 from pipeline.people.pose.builtin.model_files import model_folder
-from pipeline.people.pose.builtin.picture import Picture
 from pipeline.people.pose.geometry import bounding_boxes
+from pipeline.people.pose.picture import Picture
 from pipeline.people.pose.tracks import Tracks
 
 _LONGEST_SIDE = 1920  # the networks see 256 pixels a person, so more only costs time
-_VISIBLE = 0.3
+_MIN_BOX_CONFIDENCE = 0.3  # of a joint that the box must hold
 
 
 def track_video(
@@ -42,11 +42,11 @@ def track_video(
     follower = Follower(finder, max(1, players), fps)
     step_of, track_of = array("i"), array("i")
     keypoints, boxes, appearances = array("f"), array("f"), array("f")
-    for step, image in _ahead(sample_frames(path, fps, _LONGEST_SIDE, threads)):
+    for step, image in _prefetched(sample_frames(path, fps, _LONGEST_SIDE, threads)):
         picture = Picture(image)
         scale = np.array([info.width / picture.width, info.height / picture.height], np.float32)
         for person in follower.advance(picture):
-            points, box = _as_seen(person.pose, picture)
+            points, box = _visible_part(person.pose, picture)
             points[:, :2] *= scale
             step_of.append(step)
             track_of.append(person.track)
@@ -73,17 +73,17 @@ def _finder(models: Path | None, threads: int) -> Finder:
     return Finder(model_folder(models), threads)
 
 
-def _as_seen(pose: Pose, picture: Picture) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+def _visible_part(pose: Pose, picture: Picture) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """The keypoints without the model's guesses beyond the frame, and a box round what shows."""
     points = pose.keypoints.copy()
-    points[~picture.holds(points[:, :2])] = np.nan
+    points[~picture.contains(points[:, :2])] = np.nan
     x, y, size = pose.head
     head = [(x - 0.6 * size, y - 0.9 * size), (x + 0.6 * size, y + 0.9 * size)]
-    shown = np.vstack([points[points[:, 2] > _VISIBLE, :2], head])
+    shown = np.vstack([points[points[:, 2] > _MIN_BOX_CONFIDENCE, :2], head])
     return points, bounding_boxes(shown.clip(0, (picture.width, picture.height)))
 
 
-def _ahead(frames: Iterator[tuple[int, Image]]) -> Iterator[tuple[int, Image]]:
+def _prefetched(frames: Iterator[tuple[int, Image]]) -> Iterator[tuple[int, Image]]:
     """Decodes the next frame meanwhile, which puts any idle core to use."""
     with ThreadPoolExecutor(1) as decoder:
         coming = decoder.submit(next, frames, None)

@@ -46,6 +46,6 @@ class Picture:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(source, to_source, (pixels, pixels), flags=flags)
 
-    def holds(self, points: NDArray) -> NDArray[np.bool_]:
+    def contains(self, points: NDArray) -> NDArray[np.bool_]:
         x, y = points[..., 0], points[..., 1]
         return (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
