@@ -8,10 +8,12 @@ from pipeline.base.text.text import trimmed
 
 TRANSCRIPT_SUFFIXES = (".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf")
 _POSE_SUFFIXES = (".json", ".json.gz")
+_SOUND_SUFFIXES = (".wav", ".mp3", ".m4a", ".flac")
 # Any container counts as a video, so these are the things that lie beside one.
 _NOT_VIDEO = (
     *TRANSCRIPT_SUFFIXES,
-    *(".jpg", ".jpeg", ".png", ".wav", ".mp3", ".m4a", ".flac", ".npy", ".md", ".xml", ".part"),
+    *_SOUND_SUFFIXES,
+    *(".jpg", ".jpeg", ".png", ".npy", ".md", ".xml", ".part"),
 )
 # What DVC, ELAN, editors and file managers leave behind.
 _LITTER = (".dvc", ".pfsx", ".eaf.001", ".bak", "~", "thumbs.db", "desktop.ini")
@@ -25,6 +27,10 @@ def video_game(path: Path) -> str | None:
     return None if path.suffix.lower() in _NOT_VIDEO else path.stem
 
 
+def sound_game(path: Path) -> str | None:
+    return path.stem if path.suffix.lower() in _SOUND_SUFFIXES else None
+
+
 def pose_game(path: Path) -> str | None:
     name = path.name
     return next((name[: -len(end)] for end in _POSE_SUFFIXES if name.lower().endswith(end)), None)
@@ -35,19 +41,24 @@ def files_by_game(
     games: Collection[str],
     game_of: Callable[[Path], str | None],
     faults: list[Fault],
+    passed_over: Callable[[Path], bool] = lambda _: False,
 ) -> dict[str, Path]:
-    """Names are compared, never used as patterns or joined to a path, so any name is safe."""
+    """Names are compared, never used as patterns or joined to a path, so any name is safe.
+
+    Files that are `passed_over` are of another kind that this folder holds, and get no warning.
+    """
     found: dict[str, Path] = {}
     strays = []
     for path in sorted(folder.iterdir()) if folder.is_dir() else []:
-        if path.name.lower().endswith(_LITTER):
+        if path.name.lower().endswith(_LITTER) or passed_over(path):
             continue
         game = trimmed(game_of(path) or "")
         if not game or game not in games or path.is_dir():
             if not path.name.startswith((".", "~$")):
                 strays.append(path.name)
         elif not path.exists():
-            warn(Fault(path, "this link leads nowhere, so the file is absent", "Restore it."))
+            cause = f"this link leads to {path.readlink()}, which was moved or deleted"
+            warn(Fault(path, f"{cause}, so the file is absent", "Link to its new place."))
         elif found.setdefault(game, path) != path:
             cause = f"{found[game].name} and {path.name} are both for one game"
             faults.append(Fault(folder, cause, "Move one of them out of this folder."))

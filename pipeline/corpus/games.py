@@ -19,6 +19,7 @@ COLUMNS = {
     "pose_ids": (),
     "reference_time": ("reference time (s)",),
     "offset": ("offset (s)",),
+    "order": (),
 }
 _SPLIT_NAMES = {split: split for split in SPLITS} | {
     "training": "train",
@@ -77,6 +78,10 @@ def _game(row: Row) -> Game:
         )
     if pose_ids and pose_ids.lower() != "players":
         raise BadValue(f"`pose_ids` is {quoted(pose_ids)}", "Write players, or leave it empty.")
+    order = row.optional("order")
+    if order and order.lower() != "lips":
+        fix = "Write lips, or leave it empty where the players are from left to right."
+        raise BadValue(f"`order` is {quoted(order)}", fix)
     pose_fps = row.number("pose_fps") if row.optional("pose_fps") else None
     if pose_fps is not None and not 0 < pose_fps <= 1000:
         raise BadValue(f"`pose_fps` is {pose_fps:g}", "Give the pose file's frames a second.")
@@ -92,4 +97,5 @@ def _game(row: Row) -> Game:
         pose_ids_are_players=bool(pose_ids),
         reference_time=reference_time,
         offset=row.seconds("offset") if row.optional("offset") else 0.0,
+        order_by_lips=bool(order),
     )

@@ -1,6 +1,6 @@
 """What a corpus holds, once it has been read and checked."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -22,6 +22,7 @@ class Game:
     reference_time: float | None = None
     offset: float = 0.0
     corpus: str | None = None  # which corpus it is from, where a study has several
+    order_by_lips: bool = False  # `players` are in any order, and their lips say who is who
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,24 @@ class Provenance:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """What is known of one corpus as a whole. The fields are flat, to be stored as JSON."""
+
+    name: str  # its folder's; `Game.corpus`, where a study has several
+    synthetic: bool = False
+    synthetic_poses: bool = False  # the talk is real, and the keypoints are simulated
+    source: str = ""
+    licence: str = ""
+    credit: str = ""
+
+
+@dataclass(frozen=True)
 class Corpus:
-    """The three mappings go from a game's name to its file; only `transcripts` has every game."""
+    """The mappings go from a game's name to its file.
+
+    Several corpora are read as one, which has all their games and files, and each of them in
+    `parts`. It is `synthetic` if any of them is.
+    """
 
     root: Path
     games: tuple[Game, ...]
@@ -68,3 +85,20 @@ class Corpus:
     synthetic: bool = False
     benchmark: str | None = None  # which of BENCHMARKS it was imported from
     provenance: Provenance = Provenance()
+    synthetic_poses: bool = False
+    # The video or sound of each game that has no transcript yet.
+    recordings: dict[str, Path] = field(default_factory=dict)
+    parts: dict[str, "Corpus"] = field(default_factory=dict)  # by `Game.corpus`
+
+    def part_of(self, game: Game) -> "Corpus":
+        """The corpus whose folder holds this game."""
+        return self.parts.get(game.corpus or "", self)
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        """One for each of several corpora, or for this one alone."""
+        parts = self.parts or {self.root.resolve().name: self}
+        return tuple(
+            Origin(name, part.synthetic, part.synthetic_poses, **asdict(part.provenance))
+            for name, part in parts.items()
+        )

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.base.files import write_json
 from pipeline.base.text.sheets import write_csv
 from pipeline.corpus.games import COLUMNS
-from pipeline.corpus.read import VERSION
+from pipeline.corpus.options import VERSION
 from pipeline.corpus.types import Alias, Game, Provenance, Rules
 
 
@@ -23,6 +23,7 @@ def write_games(path: Path, games: Iterable[Game]) -> None:
             "pose_ids": "players" if game.pose_ids_are_players else None,
             "reference_time": game.reference_time,
             "offset": game.offset or None,
+            "order": "lips" if game.order_by_lips else None,
         }
         for game in games
     ]
@@ -40,8 +41,11 @@ def write_corpus_json(
     synthetic: bool = False,
     benchmark: str | None = None,
     provenance: Provenance | None = None,
+    synthetic_poses: bool = False,
 ) -> None:
     """With the lowest version that holds these keys, so that an older whom reads what it can."""
-    options = {"version": VERSION if provenance else 1, "rules": rules, "synthetic": synthetic}
+    newer = asdict(provenance) if provenance else {}
+    newer |= {"synthetic_poses": True} if synthetic_poses else {}
+    options = {"version": VERSION if newer else 1, "rules": rules, "synthetic": synthetic}
     options |= {"benchmark": benchmark} if benchmark else {}
-    write_json(root / "corpus.json", options | (asdict(provenance) if provenance else {}))
+    write_json(root / "corpus.json", options | newer)

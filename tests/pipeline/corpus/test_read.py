@@ -1,8 +1,7 @@
-import contextlib
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pipeline.base.errors import InputError
@@ -109,7 +108,9 @@ ANCHORS = "game,time,player,x,y\n"
         ("aliases.csv", "alias,player\nAnn,Annie", "'Annie' is not on any roster"),
         ("aliases.csv", "alias,player\nA,Ann\nA,Bob", ":3: in g, 'A' already means Ann"),
         ("aliases.csv", "alias,player,game\nBob,Ann,g", "'Bob' is another player in g"),
-        ("corpus.json", '{"version": 2}', "Upgrade whom"),
+        ("corpus.json", '{"version": 3}', "Upgrade whom"),
+        ("corpus.json", '{"licence": 4}', "`licence` is not text"),
+        ("games.csv", "game,players,order\ng,Ann|Bob,left", "Write lips"),
         ("corpus.json", '{"rule": "mmsi"}', "the key 'rule' is not known"),
         ("corpus.json", '{"rules": "paper"}', "`rules` is 'paper'"),
         ("corpus.json", '{"synthetic": "no"}', "neither true nor false"),
@@ -141,6 +142,20 @@ def test_anchors_for_one_game_need_no_game_column(tmp_path):
     )
 
 
+def test_a_recording_stands_in_for_a_missing_transcript(tmp_path, capsys):
+    files = {"games.csv": GAMES + "".join(f"{game},Ann|Bob\n" for game in "ghij")}
+    files |= dict.fromkeys(["videos/g.wav", "videos/h.MP3", "videos/i.wav", "videos/i.mp4"], "")
+    with pytest.raises(InputError, match="'j' has no transcript"):
+        read_corpus(make_corpus(tmp_path, files))
+    corpus = read_corpus(tmp_path, transcribed={"j"})
+    assert [game.name for game in corpus.games] == list("ghij")
+    assert {name: path.name for name, path in corpus.recordings.items()} == {
+        "h": "h.MP3",
+        "i": "i.mp4",
+    }
+    assert (list(corpus.videos), capsys.readouterr().err) == (["i"], "")
+
+
 def test_corpus_json_reads_back(tmp_path):
     write_corpus_json(make_corpus(tmp_path, {}), rules="mmsi", synthetic=True, benchmark="ego4d")
     corpus = read_corpus(tmp_path)
@@ -161,6 +176,7 @@ NAMES = st.sampled_from(["Ann", "Lee, Bo", '"Al"', "=Cy", "'=Di", "李明", "a;b
         split=st.sampled_from([None, "train", "val", "test"]),
         pose_fps=st.none() | st.floats(0.1, 240),
         pose_ids_are_players=st.booleans(),
+        order_by_lips=st.booleans(),
         reference_time=st.none() | MILLISECONDS,
         offset=MILLISECONDS.map(lambda seconds: -seconds),
     ),
@@ -177,10 +193,37 @@ def test_any_game_anchor_and_alias_read_back(tmp_path_factory, game, numbers):
     assert corpus.aliases == (Alias("@Boss", game.players[0]),)
 
 
-@given(st.sampled_from(list(TABLES)), st.integers(0, 70), st.binary(max_size=4))
-def test_a_damaged_table_is_read_or_refused_and_never_crashes(tmp_path_factory, name, place, junk):
-    table = TABLES[name].encode()
-    files = TABLES | {name: table[:place] + junk + table[place + 1 :]}
-    with contextlib.suppress(InputError):
-        corpus = read_corpus(make_corpus(tmp_path_factory.mktemp("corpus"), files))
-        assert all(anchor.player < len(corpus.games[0].players) for anchor in corpus.anchors)
+ROWS = {
+    "games.csv": ["game,players,offset", "g,Ann|Bob,1.5", "h,Cy|Di,2", "i,Ann|Di,3"],
+    "anchors.csv": ["game,time,player,x,y", "g,1,Ann,10,20", "h,2,Di,30,40", "i,3,Di,50,60"],
+    "aliases.csv": ["alias,player,game", "Annie,Ann,g", "Cyril,Cy,h", "Dee,Di,i"],
+}
+HARMLESS = (b"", "\u200b".encode())
+
+
+@settings(derandomize=True)
+@given(st.sampled_from(list(ROWS)), st.integers(1, 3), st.integers(0, 14), st.binary(max_size=4))
+@example("games.csv", 1, 0, HARMLESS[0])
+@example("anchors.csv", 2, 2, b" ")
+@example("aliases.csv", 3, 2, HARMLESS[1])
+@example("aliases.csv", 1, 0, b'"')
+def test_each_row_of_a_damaged_table_is_read_or_named(tmp_path_factory, name, row, place, junk):
+    rows = [each.encode() for each in ROWS[name]]
+    rows[row] = rows[row][:place] + junk + rows[row][place:]
+    files = {table: "\n".join(each) for table, each in ROWS.items() if table in ("games.csv", name)}
+    files |= {f"transcripts/{game}.txt": "" for game in "ghi"}
+    field = name.removesuffix(".csv")
+    sound = getattr(read_corpus(make_corpus(tmp_path_factory.mktemp("sound"), files)), field)
+    root = make_corpus(tmp_path_factory.mktemp("damaged"), files | {name: b"\n".join(rows)})
+    try:
+        found = getattr(read_corpus(root), field)
+    except InputError as error:
+        assert junk not in HARMLESS
+        assert all(fault.file == root / name for fault in error.faults)
+        # Bytes that are not text spoil the file. Any other damage is blamed on its own row.
+        if junk.isascii() and junk.decode().isprintable():
+            assert {fault.line for fault in error.faults} == {row + 1}
+    else:
+        assert len(found) >= len(sound) == 3
+        assert all(each in found for at, each in enumerate(sound, 1) if at != row)
+        assert junk not in HARMLESS or found == sound
