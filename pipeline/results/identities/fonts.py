@@ -34,3 +34,8 @@ def font_for(text: str, size: int) -> ImageFont.FreeTypeFont:
 def label_for(player: int, name: str) -> str:
     """The name, or Player# where no font on this machine has its letters."""
     return name if _font_file(name) else f"Player{player}"
+
+
+def family_for(text: str) -> str:
+    """The name by which Matplotlib and an SVG ask for such a font."""
+    return font_for(text, 17).getname()[0] or "DejaVu Sans"

@@ -1,0 +1,1 @@
+"""Who talks to whom, and about whom, over whole recordings."""

@@ -1,0 +1,168 @@
+"""Pseudonyms for people and games, with a key that the researcher keeps."""
+
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, count
+from pathlib import Path
+
+from pipeline.base.errors import Fault, notice, raise_if_any, refuse
+from pipeline.base.files import write_text
+from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.sheets import csv_text, read_sheet
+from pipeline.base.text.text import read_text
+from pipeline.corpus.roster import name_key
+from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts.label_names import special_label
+from pipeline.talk.transcripts.names import Names
+from pipeline.talk.transcripts.types import Guess, Line, Referent, Span
+
+_VERSION = 1
+_HEADER = ("game", "name", "game_pseudonym", "pseudonym", "whom_version")
+WORDS_STAY = (
+    "Speakers' names are replaced in the text too. Other names, and nicknames with no alias, stay: "
+    "read the text before you share it."
+)
+
+
+class Pseudonyms:
+    """The key's pseudonyms, and new ones for whoever it lacks. `save` adds those to the key.
+
+    Two people of one name in different games get different pseudonyms, unless the key says not.
+    """
+
+    def __init__(self, key: Path, output: Path | None = None) -> None:
+        """`output` is the file or folder that will be shared, which must not hold the key."""
+        if key.suffix.lower() != ".csv" or key.is_dir():
+            raise refuse(key, "the key to the pseudonyms is a CSV file", "End its name in .csv.")
+        if output and key.resolve().is_relative_to(output.resolve()):
+            cause = f"the key holds the real names, and would be shared with {output}"
+            raise refuse(key, cause, "Keep it somewhere else.")
+        self._key = key
+        self._games: dict[str, str] = {}
+        self._people: dict[tuple[str, str], str] = {}
+        self._added: list[tuple[object, ...]] = []
+        if key.exists():
+            self._read_key()
+        self._new_games = _unused("G", set(self._games.values()))
+        self._new_people = _unused("P", set(self._people.values()))
+
+    def of_game(self, game: Game) -> Game:
+        players = tuple(self._of_person(game.name, name) for name in game.players)
+        return Game(self._games[game.name], players)
+
+    def of_answers(
+        self, game: Game, aliases: Sequence[Alias], lines: Sequence[Line], guesses: Sequence[Guess]
+    ) -> tuple[str, list[Line], list[Guess]]:
+        """The game's pseudonym, and its lines and guesses with every speaker's name replaced."""
+        speakers = dict.fromkeys(line.speaker for line in lines if line.speaker)
+        names = Names(game, aliases, speakers)
+        outsiders = {name_key(name): name for name in speakers if names.player(name) is None}
+        cast = replace(game, players=(*game.players, *outsiders.values()))
+        hidden, in_text = self.of_game(cast), Names(cast, aliases, speakers)
+
+        def of_label(name: str) -> str:
+            player = names.player(name)
+            if player is None and special_label(name) is not None:
+                return name
+            return self._of_person(game.name, name) if player is None else hidden.players[player]
+
+        texts = [_HiddenText(line.text, in_text, hidden.players) for line in lines]
+        new_lines = [
+            replace(
+                line,
+                speaker=line.speaker and of_label(line.speaker),
+                text=text.text,
+                addressee=line.addressee and of_label(line.addressee),
+                referents=tuple(
+                    Referent(*text.moved((each.start, each.end)), of_label(each.name))
+                    for each in line.referents
+                ),
+            )
+            for line, text in zip(lines, texts, strict=True)
+        ]
+        new_guesses = [
+            replace(
+                guess,
+                pronoun=guess.pronoun and texts[guess.line].moved(guess.pronoun),
+                sentence=guess.sentence and texts[guess.line].moved(guess.sentence),
+                predicted=guess.predicted and of_label(guess.predicted),
+                probabilities={of_label(name): p for name, p in guess.probabilities.items()},
+            )
+            for guess in guesses
+        ]
+        return hidden.name, new_lines, new_guesses
+
+    def save(self) -> None:
+        """Rows are only ever added, so that notes and edits in the key stay."""
+        if not self._added:
+            return
+        header, _, rows = csv_text(_HEADER, self._added).partition("\n")
+        earlier = read_text(self._key).rstrip("\r\n") if self._key.exists() else header
+        if not earlier.startswith(header):
+            game, name, *_ = self._added[0]
+            cause = f"it lacks {name} of {game}, and its columns are no longer as whom wrote them"
+            raise refuse(self._key, cause, f"Add the rows yourself, or start it with {header}")
+        write_text(self._key, f"{earlier}\n{rows}")
+        notice(f"{self._key} links {len(self._added)} new pseudonym(s) to names. Keep it private.")
+        self._added = []
+
+    def _of_person(self, game: str, name: str) -> str:
+        if game not in self._games:
+            self._games[game] = next(self._new_games)
+        if (key := (game, name_key(name))) not in self._people:
+            self._people[key] = next(self._new_people)
+            self._added.append((game, name, self._games[game], self._people[key], _VERSION))
+        return self._people[key]
+
+    def _read_key(self) -> None:
+        faults: list[Fault] = []
+        owners: dict[tuple[str, str], str] = {}
+        for row in read_sheet(self._key, dict.fromkeys(_HEADER, ()), _HEADER[:4], faults):
+            with at_line(faults, self._key, row.line):
+                game, name, of_game, of_name = (row[column] for column in _HEADER[:4])
+                if row.optional("whom_version") and row.number("whom_version") > _VERSION:
+                    raise BadValue("its format is newer than this whom reads", "Upgrade whom.")
+                if not (game and name and of_game and of_name):
+                    raise BadValue("a name or a pseudonym is empty", "Fill it in.")
+                if (
+                    self._games.setdefault(game, of_game) != of_game
+                    or self._people.setdefault((game, name_key(name)), of_name) != of_name
+                ):
+                    raise BadValue("an earlier row gives another pseudonym", "Make them agree.")
+                for scope, pseudonym, owner in (("", of_game, game), (game, of_name, name)):
+                    if (other := owners.setdefault((scope, name_key(pseudonym)), owner)) != owner:
+                        cause = f"{quoted(pseudonym)} already stands for {quoted(other)}"
+                        raise BadValue(cause, "Choose another pseudonym.")
+        raise_if_any(faults)
+
+
+class _HiddenText:
+    """A line's words with pseudonyms for its names."""
+
+    def __init__(self, text: str, names: Names, pseudonyms: Sequence[str]) -> None:
+        mentions = list(names.mentions(text))
+        words = ["Someone" if each.player is None else pseudonyms[each.player] for each in mentions]
+        parts, reached = [], 0
+        for mention, word in zip(mentions, words, strict=True):
+            parts += [text[reached : mention.start], word]
+            reached = mention.end
+        self.text = "".join([*parts, text[reached:]])
+        self._ends = [0, *(each.end for each in mentions)]
+        self._starts = [each.start for each in mentions]
+        growth = (len(word) - m.end + m.start for m, word in zip(mentions, words, strict=True))
+        self._growth = [0, *accumulate(growth)]
+
+    def moved(self, span: Span) -> Span:
+        """Where a span now stands. An end inside a name goes to that name's end."""
+        begun = [bisect(self._starts, place - 1) for place in span]
+        start, end = (
+            max(place, self._ends[names]) + self._growth[names]
+            for place, names in zip(span, begun, strict=True)
+        )
+        return start, end
+
+
+def _unused(letter: str, taken: set[str]) -> Iterator[str]:
+    keys = set(map(name_key, taken))
+    return (name for number in count(1) if name_key(name := f"{letter}{number:02}") not in keys)
