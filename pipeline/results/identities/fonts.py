@@ -31,9 +31,13 @@ def font_for(text: str, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(_font_file(text) or font_manager.findfont("DejaVu Sans"), size)
 
 
+def has_font(text: str) -> bool:
+    return _font_file(text) is not None
+
+
 def label_for(player: int, name: str) -> str:
     """The name, or Player# where no font on this machine has its letters."""
-    return name if _font_file(name) else f"Player{player}"
+    return name if has_font(name) else f"Player{player}"
 
 
 def family_for(text: str) -> str:

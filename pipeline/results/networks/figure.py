@@ -13,8 +13,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.ticker import MaxNLocator
 
+from pipeline.base.errors import warn
 from pipeline.base.files import atomic_file
-from pipeline.results.identities.fonts import family_for
+from pipeline.results.identities.fonts import family_for, has_font
 
 _PERSON, _GROUP, _INK = "#27598e", "#b3b9c2", "#1c2430"
 _WIDEST_ARROW = 5.0  # in points
@@ -33,9 +34,13 @@ _NO_DATE = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
 def write_figure(graph: nx.DiGraph, paths: Iterable[Path]) -> None:
+    if unspelt := [name for name in graph if not has_font(name)]:
+        warn(
+            f"No font here has the letters of {unspelt[0]}, so its PDF shows boxes. "
+            "Use the SVG, or install such a font."
+        )
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        # Letters that no font here has are still right in the SVG, which holds them as text.
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # said once, above
         side = 2.6 + 0.07 * len(graph)  # in inches
         figure = Figure(figsize=(side, side))
         axes = figure.add_axes((0, 0, 1, 1), xlim=(-1.2, 1.2), ylim=(-1.2, 1.2))
@@ -82,6 +87,15 @@ def _draw_people(axes: Axes, graph: nx.DiGraph, seats: dict[str, np.ndarray]) ->
     return radii
 
 
+def _bend(start: np.ndarray, end: np.ndarray, seats: int) -> float:
+    """The two ways between a pair differ. In a full ring both bend inwards, clear of neighbours."""
+    if seats <= _MOST_LEVEL_NAMES:
+        return 0.13
+    is_clockwise = start[0] * end[1] < start[1] * end[0]
+    nearness = 1.1 - float(np.linalg.norm(end - start)) / 2
+    return nearness * (0.7 if is_clockwise else -0.4)
+
+
 def _draw_arrows(
     axes: Axes, graph: nx.DiGraph, seats: dict[str, np.ndarray], radii: dict[str, float]
 ) -> None:
@@ -100,7 +114,7 @@ def _draw_arrows(
             tuple(seats[speaker]),
             tuple(seats[addressee]),
             arrowstyle=f"simple,tail_width={width},head_width={head},head_length={head}",
-            connectionstyle=f"arc3,rad={0.13 if len(graph) <= _MOST_LEVEL_NAMES else 0.06}",
+            connectionstyle=f"arc3,rad={_bend(seats[speaker], seats[addressee], len(graph))}",
             shrinkA=radii[speaker] + 2,
             shrinkB=radii[addressee] + 3,
             color=_PERSON if is_to_person else _GROUP,
