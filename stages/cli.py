@@ -62,6 +62,6 @@ def main() -> None:
             print(f"error: {fault}", file=sys.stderr)
         sys.exit(1)
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        fix = "Check the path, its permissions and the free space."
-        sys.exit(f"error: {place}{error.strerror or error}. {fix}")
+        from pipeline.base.files import os_fault
+
+        sys.exit(f"error: {os_fault(error)}")

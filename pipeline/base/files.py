@@ -1,9 +1,11 @@
 """Writing whole files or nothing, content hashes, and the store for costly work."""
 
+import errno
 import hashlib
 import json
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +13,10 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from pipeline.base.errors import Fault
+
 _PARTIAL = ".partial-"
+_OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT)
 
 
 def _partial_name(path: Path) -> Path:
@@ -22,9 +27,47 @@ def _partial_name(path: Path) -> Path:
 
 def _remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
+        remove_folder(path)
+    elif os.path.lexists(path):
+        path.unlink()
+
+
+def remove_folder(folder: Path) -> None:
+    """Even with read-only files in it, such as git's objects, which Windows will not delete."""
+    try:
+        shutil.rmtree(folder)
+    except FileNotFoundError:
+        return
+    except PermissionError:
+        for path in folder.rglob("*"):
+            if not path.is_symlink():
+                path.chmod(path.stat().st_mode | stat.S_IWUSR)
+        shutil.rmtree(folder)
+
+
+@contextmanager
+def _blaming(path: Path, partial: Path) -> Iterator[None]:
+    """A failed write names the file that was asked for, where libraries name none or `partial`."""
+    try:
+        yield
+    except OSError as error:
+        unnamed = error.filename is None and error.errno in _OUT_OF_SPACE
+        if error.errno and (unnamed or partial.name in str(error.filename)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
+        raise
+
+
+def os_fault(error: OSError) -> Fault:
+    """What the system refused, with the fix that goes with its cause and its place."""
+    place = os.fsdecode(error.filename) if isinstance(error.filename, str | bytes | Path) else None
+    in_store = place is not None and Path(place).absolute().is_relative_to(_store_root())
+    if error.errno in _OUT_OF_SPACE:
+        cause, fix = "the disk is full", "Free some space, and run this again."
     else:
-        path.unlink(missing_ok=True)
+        cause, fix = error.strerror or str(error), "Check the path and its permissions."
+    if in_store:
+        fix = "It is in whom's store: mend that, or set WHOM_CACHE to another folder."
+    return Fault(place or "whom", cause, fix)
 
 
 @contextmanager
@@ -33,8 +76,9 @@ def atomic_file(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _partial_name(path)
     try:
-        yield partial
-        partial.replace(path)
+        with _blaming(path, partial):
+            yield partial
+            partial.replace(path)
     finally:
         _remove(partial)
 
@@ -46,12 +90,13 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     partial = _partial_name(path)
     earlier = partial.with_name(f"{partial.name}.earlier")
     _remove(partial)
-    partial.mkdir(parents=True)
     try:
-        yield partial
-        if path.exists():
-            path.rename(earlier)
-        partial.rename(path)
+        with _blaming(path, partial):
+            partial.mkdir(parents=True)
+            yield partial
+            if path.exists():
+                path.rename(earlier)
+            partial.rename(path)
     finally:
         if earlier.exists() and not path.exists():
             earlier.rename(path)
@@ -97,9 +142,13 @@ def code_fingerprint(*sources: Path) -> str:
 
 def store_folder(kind: str) -> Path:
     """Where one kind of costly work is kept: outside every DVC output, so that it outlives them."""
-    folder = Path(os.environ.get("WHOM_CACHE") or user_cache_path("whom")).expanduser() / kind
+    folder = _store_root() / kind
     folder.mkdir(parents=True, exist_ok=True)
-    return folder.absolute()
+    return folder
+
+
+def _store_root() -> Path:
+    return Path(os.environ.get("WHOM_CACHE") or user_cache_path("whom")).expanduser().absolute()
 
 
 def store_lock(entry: Path) -> FileLock:

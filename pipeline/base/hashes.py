@@ -2,23 +2,29 @@
 
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline.base.files import content_hash, fingerprint, store_folder, write_text
 
 # A file written this recently could change again within one tick of its clock.
 _SETTLED_SECONDS = 2
+_ENTRY_VERSION = 2  # the hash, then a hash of it
 
 
 def remembered_hash(path: Path) -> str:
+    """Where the store's entry is damaged or cannot be written, the file is read again."""
     status = path.stat()
     stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    entry = store_folder("hashes") / fingerprint(str(path.resolve()), stamp)
-    if entry.is_file():
-        return entry.read_text(encoding="utf-8")
+    name = fingerprint(_ENTRY_VERSION, str(path.resolve()), stamp)
+    with suppress(OSError, ValueError):
+        digest, check = (store_folder("hashes") / name).read_text(encoding="ascii").split()
+        if check == fingerprint(digest):
+            return digest
     digest = content_hash(path)
     if time.time() - status.st_ctime > _SETTLED_SECONDS:
-        write_text(entry, digest)
+        with suppress(OSError):
+            write_text(store_folder("hashes") / name, f"{digest} {fingerprint(digest)}")
     return digest
 
 

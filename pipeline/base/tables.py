@@ -23,7 +23,7 @@ _CHECKSUM_KEY = "whom.crc32"
 _CHECKSUM_MARK = b"whom-crc32:"
 _ZEROS = b"00000000"
 _CHUNK_BYTES = 2**22
-_FIX = "Run the command that wrote it again, or `dvc pull` it."
+_FIX = "Delete it; then `dvc pull` it, or run the command that wrote it again."
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,8 @@ def _blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise refuse(path, "there is no such file", _FIX) from None
+        fix = "Run the command that writes it, or `dvc pull` it."
+        raise refuse(path, "there is no such file", fix) from None
     except PermissionError:
         raise refuse(path, "you may not read this file", "Check its permissions.") from None
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
-from ruamel.yaml import YAML
 
 from pipeline.base.errors import refuse
-from pipeline.base.files import write_text
+from pipeline.base.files import remove_folder, write_text
 from pipeline.base.machine import load_machine
+from pipeline.base.yaml import parse_yaml, render_yaml
 from pipeline.results.answers.table import Answer, read_answers
 from stages import layout
 from stages.params import load_params
@@ -74,8 +74,8 @@ class Experiments:
             self._cleanup.enter_context(FileLock(f"{self._clone}.lock", timeout=0))
         except Timeout:
             raise refuse(self._name, "this sweep is running here already", "Wait for it.") from None
-        shutil.rmtree(self._clone, ignore_errors=True)
-        self._cleanup.callback(shutil.rmtree, self._clone, ignore_errors=True)
+        remove_folder(self._clone)
+        self._cleanup.callback(remove_folder, self._clone)
         _clone_study(self._clone)
         self._scanned = {path: path.read_bytes() for path in (_LOCK, layout.MEDIA) if path.exists()}
 
@@ -84,7 +84,7 @@ class Experiments:
         if corpus != self._corpus:
             # What one corpus's scan remembers must neither reach another's nor be lost to it.
             for folder in (layout.WORK, layout.RESULTS):
-                shutil.rmtree(self._clone / folder, ignore_errors=True)
+                remove_folder(self._clone / folder)
             (self._clone / _LOCK).unlink(missing_ok=True)
             (self._clone / layout.WORK).mkdir()
             for path, content in (
@@ -98,20 +98,18 @@ class Experiments:
 
     def _forget_other_results(self, run: Run) -> None:
         """Or `dvc exp show` would give an earlier run's scores as this one's."""
-        shutil.rmtree(self._clone / layout.EVALUATION, ignore_errors=True)
+        remove_folder(self._clone / layout.EVALUATION)
         if not (path := self._clone / _LOCK).exists():
             return
         kinds = ("train",) if run.test_corpus else ("train", "evaluate")
         kept = {f"{kind}@{task}" for kind in kinds for task in run.tasks}
-        yaml = YAML(typ="safe")
-        yaml.default_flow_style = False
-        lock = yaml.load(path)
+        lock = parse_yaml(path.read_bytes(), _LOCK, "Put it back with `git checkout -- dvc.lock`.")
         lock["stages"] = {
             name: stage
             for name, stage in lock["stages"].items()
             if name in kept or not re.match("train@|evaluate@|report$", name)
         }
-        yaml.dump(lock, path)
+        write_text(path, render_yaml(lock))
 
     def _succeeds(self, *command: str | Path) -> bool:
         # Our stdout is for the table.
