@@ -1,28 +1,27 @@
-# Each stage lists the params and the code that shape its output, and no more.
+# A stage depends on the data that it reads, its params, and work/code/STAGE.txt: the files that it
+# imports, with their hashes. `validate` writes those lists, so new code needs no change here.
 # Only `demo` and `scan` name the corpus; the others depend on the lists that `scan` makes of it.
 stages:
   validate:
     cmd: python -m stages run validate
+    deps: [pipeline, models, stages]
     params:
       - params.yaml:
-    outs:
-      - work/valid.txt
+    outs: [work/code]
 
   demo:
     cmd: python -m stages run demo
-    deps: [work/valid.txt, stages/demo.py, pipeline/sources/demo]
+    deps: [work/code/demo.txt]
     params: [corpus, demo]
     outs: [data/demo]
 
   scan:
     cmd: python -m stages run scan
-    deps:
-      - work/valid.txt
-      - ${corpus}
-      - stages/scan.py
-      - pipeline/corpus/scan
-      - pipeline/corpus
-      - pipeline/base/text
+    # It hashes the corpus itself, on every run. DVC would miss a linked folder, and a file that is
+    # overwritten by one of the same size and date.
+    always_changed: true
+    deps: [data/demo, work/code/scan.txt]
+    params: [corpus]
     outs:
       # Both persist, so that a game whose video is on another machine keeps its poses.
       - work/scan: {persist: true}
@@ -34,15 +33,12 @@ stages:
       - work/scan/games.parquet
       - work/scan/aliases.parquet
       - work/scan/transcripts.parquet
-      - stages/transcripts.py
-      - pipeline/talk/transcripts
-      - pipeline/corpus
-      - pipeline/base/text
+      - work/code/transcripts.txt
     outs: [work/transcripts.parquet]
 
   split:
     cmd: python -m stages run split
-    deps: [work/scan/games.parquet, stages/split.py, pipeline/corpus/split]
+    deps: [work/scan/games.parquet, work/code/split.txt]
     params: [split]
     outs: [work/split.parquet]
 
@@ -51,8 +47,7 @@ stages:
     deps:
       - work/scan/games.parquet
       - work/transcripts.parquet
-      - stages/samples.py
-      - pipeline/talk/samples
+      - work/code/samples.txt
     params: [samples]
     outs: [work/samples.parquet]
 
@@ -60,10 +55,7 @@ stages:
     cmd: python -m stages run pose
     deps:
       - work/media.parquet
-      - stages/pose.py
-      - pipeline/people/pose
-      - pipeline/base/video
-      - pipeline/base/skeleton.py
+      - work/code/pose.txt
     params: [pose]
     outs:
       - work/pose: {persist: true}
@@ -74,15 +66,17 @@ stages:
       - work/scan/games.parquet
       - work/scan/anchors.parquet
       - work/pose
-      - stages/players.py
-      - pipeline/people/players
-      - pipeline/inputs/settings.py
+      - work/code/players.txt
     params: [players, samples.online]
     outs: [work/players]
 
   identities:
     cmd: python -m stages run identities
-    deps: [work/players, stages/identities.py, pipeline/results/identities]
+    deps:
+      - work/scan/games.parquet
+      - work/scan/images.parquet
+      - work/players
+      - work/code/identities.txt
     outs: [results/identities]
 
   windows:
@@ -91,8 +85,7 @@ stages:
       - work/scan/games.parquet
       - work/samples.parquet
       - work/players
-      - stages/windows.py
-      - pipeline/inputs/windows
+      - work/code/windows.txt
     params: [windows, samples.online]
     outs: [work/windows.parquet]
 
@@ -101,12 +94,11 @@ stages:
     deps:
       - work/scan/games.parquet
       - work/scan/images.parquet
+      - work/scan/feature-models.parquet
       - work/transcripts.parquet
       - work/samples.parquet
       - work/windows.parquet
-      - stages/features.py
-      - pipeline/inputs/features
-      - pipeline/base/video
+      - work/code/features.txt
     params: [model.kind, model.visual, features, windows, samples.online]
     outs:
       # Empty unless the model takes image features. Pulled ones serve without their videos.
@@ -119,12 +111,12 @@ stages:
       deps:
         - work/scan/games.parquet
         - work/split.parquet
+        - work/transcripts.parquet
         - work/samples.parquet
         - work/windows.parquet
         - work/features
-        - stages/train.py
-        - stages/stored.py
-        - models
+        - work/scan/training-models.parquet
+        - work/code/train.txt
       # A model carries the settings that made its input.
       params: [model, train, pose, players, split, samples, windows, features]
       outs:
@@ -141,13 +133,11 @@ stages:
         - results/baseline/${item}
         - work/scan/games.parquet
         - work/split.parquet
+        - work/transcripts.parquet
         - work/samples.parquet
         - work/windows.parquet
         - work/features
-        - stages/evaluate.py
-        - stages/stored.py
-        - pipeline/results/answers
-        - models
+        - work/code/evaluate.txt
       outs:
         - results/evaluate/${item}
 
@@ -160,8 +150,7 @@ stages:
       - work/split.parquet
       - work/players
       - work/windows.parquet
-      - stages/report.py
-      - pipeline/results/report
+      - work/code/report.txt
     outs: [results/report.html]
 
 metrics:

@@ -18,6 +18,9 @@ pose:
 players:
   buffer: last_seen          # for a player who is offscreen: last_seen, reference or off
 
+identities:
+  share_faces: false         # true: `dvc push` sends the video frames under the contact sheets
+
 split:                       # for games that games.csv gives no split
   seed: 0
   test: 0.2

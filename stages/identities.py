@@ -8,4 +8,11 @@ from stages.params import Params
 
 def run(params: Params) -> None:
     corpus = read_corpus(params.corpus_folder)
-    write_identity_pages(corpus.games, layout.PLAYERS, corpus.videos, layout.IDENTITIES)
+    write_identity_pages(
+        corpus.games,
+        layout.PLAYERS,
+        corpus.videos,
+        layout.IDENTITIES,
+        frames=None if params.identities.share_faces else layout.FRAMES,
+        synthetic=corpus.synthetic,
+    )

@@ -1,6 +1,9 @@
 """params.yaml, read and checked."""
 
+import json
+from collections.abc import Sequence
 from difflib import get_close_matches
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,16 +11,26 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from models.core.settings import ModelSettings, TrainSettings
 from pipeline.base.errors import Fault, InputError, refuse
+from pipeline.base.settings import Settings
 from pipeline.base.yaml import parse_yaml
 from pipeline.inputs.settings import DataSettings
 from pipeline.sources.demo.settings import DemoSettings
 from stages import layout
+
+# Each may name a folder; all but `train.init` may name a model on the Hub instead.
+TRAINING_MODEL_KEYS = ("model.language_model", "train.init")
+FEATURE_MODEL_KEYS = ("features.frame_model", "features.crop_model")
+
+
+class IdentitySettings(Settings):
+    share_faces: bool = False
 
 
 class Params(DataSettings):
     version: Literal[1] = 1
     corpus: str = Field(min_length=1)
     demo: DemoSettings = DemoSettings()
+    identities: IdentitySettings = IdentitySettings()
     model: ModelSettings = ModelSettings()
     train: TrainSettings = TrainSettings()
 
@@ -35,6 +48,22 @@ class Params(DataSettings):
     @property
     def data(self) -> DataSettings:
         return DataSettings(**{name: getattr(self, name) for name in DataSettings.model_fields})
+
+    def model_paths(self, keys: Sequence[str]) -> dict[str, Path]:
+        """Those of these keys that are set, each as a path, whether or not there is a folder."""
+        values = {key: attrgetter(key)(self) for key in keys}
+        return {key: Path(value).expanduser() for key, value in values.items() if value}
+
+
+def defaulted_keys(settings: BaseModel, prefix: str = "") -> list[str]:
+    """The keys that the file did not give, each with the value that it takes."""
+    keys = []
+    for name, value in settings:
+        if isinstance(value, BaseModel):
+            keys += defaulted_keys(value, f"{prefix}{name}.")
+        elif name not in settings.model_fields_set:
+            keys.append(f"{prefix}{name}={json.dumps(value, ensure_ascii=False)}")
+    return keys
 
 
 def load_params(path: Path = layout.PARAMS) -> Params:

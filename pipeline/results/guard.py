@@ -12,7 +12,7 @@ from pipeline.talk.transcripts.types import Line
 # What whom reads in a corpus or a model folder, or in a folder of several.
 _READ_IN_A_FOLDER = (
     *("games.csv", "anchors.csv", "aliases.csv", "corpus.json"),
-    *("transcripts/*", "videos/*", "poses/**/*", "features/**/*"),
+    *("transcripts/*", "videos/*", "poses/**/*", "mvit/*"),
     *("model.json", "*.safetensors", "language/*"),
 )
 # The sheet of `whom evaluate`: its labels are copies of a corpus's.

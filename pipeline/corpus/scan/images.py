@@ -19,7 +19,9 @@ _FILE = "images.parquet"
 
 def image_sources(corpus: Corpus) -> dict[Source, Path]:
     """Those on this machine."""
-    mvit = {game.name: corpus.root / "mvit" / f"{game.name}.npy" for game in corpus.games}
+    mvit = {
+        game.name: corpus.part_of(game).root / "mvit" / f"{game.name}.npy" for game in corpus.games
+    }
     return {(game, "video"): path for game, path in corpus.videos.items()} | {
         (game, "mvit"): path for game, path in mvit.items() if path.is_file()
     }

@@ -1,19 +1,19 @@
 """The lists that `scan` writes, a file each, so that a stage can depend on just those it uses."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
 
 from pipeline.base.tables import TableFormat
-from pipeline.corpus.types import Anchor, Corpus, Game, Rules
+from pipeline.corpus.types import Anchor, Corpus, Game, Origin, Rules
 
 _GAME = ("game", pa.string())
 
 GAMES = TableFormat(
     "games",
-    1,
+    2,
     pa.schema(
         [
             ("name", pa.string()),
@@ -24,6 +24,9 @@ GAMES = TableFormat(
             ("pose_ids_are_players", pa.bool_()),
             ("reference_time", pa.float64()),
             ("offset", pa.float64()),
+            # Since version 2:
+            ("corpus", pa.string()),
+            ("order_by_lips", pa.bool_()),
         ]
     ),
 )
@@ -53,10 +56,13 @@ class Roster:
     games: tuple[Game, ...]
     rules: Rules
     synthetic: bool
+    origins: tuple[Origin, ...] = ()
 
 
 def write_lists(corpus: Corpus, folder: Path) -> None:
-    facts = {"rules": corpus.rules, "synthetic": corpus.synthetic}
+    # A lone corpus is listed without its folder's name, so that renaming it re-runs nothing.
+    origins = [asdict(each if corpus.parts else replace(each, name="")) for each in corpus.origins]
+    facts = {"rules": corpus.rules, "synthetic": corpus.synthetic, "origins": origins}
     GAMES.write(folder / "games.parquet", [asdict(game) for game in corpus.games], facts)
     ANCHORS.write(folder / "anchors.parquet", [asdict(anchor) for anchor in corpus.anchors])
     ALIASES.write(folder / "aliases.parquet", [asdict(alias) for alias in corpus.aliases])
@@ -73,7 +79,9 @@ def read_hashes(path: Path) -> dict[str, str]:
 def scanned_roster(folder: Path) -> Roster:
     path = folder / "games.parquet"
     games = tuple(Game(players=tuple(row.pop("players")), **row) for row in GAMES.rows(path))
-    return Roster(games, **GAMES.facts(path))
+    facts = GAMES.facts(path)
+    origins = tuple(Origin(**each) for each in facts.pop("origins", ()))
+    return Roster(games, origins=origins, **facts)
 
 
 def scanned_anchors(folder: Path) -> list[Anchor]:

@@ -15,7 +15,11 @@ from pipeline.corpus.types import Corpus, Game
 
 
 def scan(corpus: Corpus, folder: Path, media_path: Path) -> None:
-    transcripts = {game.name: content_hash(corpus.transcripts[game.name]) for game in corpus.games}
+    transcripts = {
+        game.name: content_hash(path)
+        for game in corpus.games
+        if (path := corpus.transcripts.get(game.name))
+    }
     origin = {"version": 1, "corpus": fingerprint(str(corpus.root))}
     earlier = {entry.game: entry for entry in read_media(media_path)} if media_path.exists() else {}
     images = read_images(folder) if media_path.exists() else {}
@@ -42,7 +46,16 @@ def scan(corpus: Corpus, folder: Path, media_path: Path) -> None:
     write_lists(corpus, folder)
     write_images(corpus, folder, images)
     write_hashes(folder / "transcripts.parquet", transcripts)
+    _write_recordings(folder / "recordings.parquet", corpus)
     write_json(folder / "origin.json", origin)
+
+
+def _write_recordings(path: Path, corpus: Corpus) -> None:
+    """The games that have no transcript. One whose recording is elsewhere keeps its hash."""
+    known = read_hashes(path) if path.is_file() else {}
+    known |= {name: remembered_hash(file) for name, file in corpus.recordings.items()}
+    untranscribed = {game.name for game in corpus.games} - corpus.transcripts.keys()
+    write_hashes(path, {name: known[name] for name in sorted(untranscribed & known.keys())})
 
 
 def pose_sources(corpus: Corpus) -> dict[str, Path]:

@@ -10,10 +10,12 @@ from pipeline.corpus.types import Game
 
 def assign_splits(games: Sequence[Game], settings: SplitSettings) -> dict[str, str]:
     """A game's given split; else that of its recording's other games; else one drawn for it."""
-    given = {game.recording: game.split for game in games if game.recording and game.split}
+    given = {
+        (game.corpus, game.recording): game.split for game in games if game.recording and game.split
+    }
     return {
         game.name: game.split
-        or given.get(game.recording or "")
+        or given.get((game.corpus, game.recording or ""))
         or _draw(game.recording or game.name, settings)
         for game in games
     }
@@ -31,9 +33,9 @@ def split_warnings(games: Sequence[Game], splits: Mapping[str, str]) -> list[str
     by_recording = defaultdict(set)
     for game in games:
         if game.recording:
-            by_recording[game.recording].add(splits[game.name])
+            by_recording[game.corpus, game.recording].add(splits[game.name])
     warnings = []
-    if parted := [name for name, found in by_recording.items() if len(found) > 1]:
+    if parted := [name for (_, name), found in by_recording.items() if len(found) > 1]:
         warnings.append(
             f"the given split parts {len(parted)} recording(s), such as {parted[0]!r}, so scores "
             "may be higher than on new people. To keep each together, empty the split column."

@@ -1,20 +1,15 @@
 """params.yaml with a row's overrides, checked, and able to run from another folder."""
 
-import io
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from pipeline.base.errors import refuse
+from pipeline.base.yaml import parse_yaml, render_yaml
 from stages import layout
-from stages.params import Params, check_params
-
-# Each may name a folder; all but `train.init` may name a model on the Hub instead.
-MODEL_KEYS = ("model.language_model", "train.init", "features.frame_model", "features.crop_model")
+from stages.params import FEATURE_MODEL_KEYS, TRAINING_MODEL_KEYS, Params, check_params
 
 
 @dataclass(frozen=True)
@@ -28,17 +23,12 @@ def is_demo(corpus: Path) -> bool:
 
 
 def model_folders(params: Params) -> dict[str, Path]:
-    found = {}
-    for key in MODEL_KEYS:
-        section, name = key.split(".")
-        value = getattr(getattr(params, section), name)
-        if value and (folder := Path(value).expanduser()).is_dir():
-            found[key] = folder
-    return found
+    named = params.model_paths([*TRAINING_MODEL_KEYS, *FEATURE_MODEL_KEYS])
+    return {key: path for key, path in named.items() if path.is_dir()}
 
 
 def overridden(text: str, overrides: Mapping[str, object]) -> Variant:
-    content = YAML().load(text)
+    content = parse_yaml(text, layout.PARAMS, "Compare it with a file in presets/.")
     _set_all(content, overrides)
     params = check_params(content, layout.PARAMS)
     if params.train.init and any(key.startswith("model.") for key in overrides):
@@ -49,9 +39,7 @@ def overridden(text: str, overrides: Mapping[str, object]) -> Variant:
     if is_demo(params.corpus_folder):
         moved["corpus"] = layout.DEMO  # a stage makes it, wherever the run is
     _set_all(content, {key: path.as_posix() for key, path in moved.items()})
-    written = io.StringIO()
-    YAML().dump(content, written)
-    return Variant(check_params(content, layout.PARAMS), written.getvalue())
+    return Variant(check_params(content, layout.PARAMS), render_yaml(content))
 
 
 def _set_all(content: Any, overrides: Mapping[str, object]) -> None:

@@ -92,12 +92,7 @@ def _result(row: PlannedRow, task: str) -> Result:
 
 
 def _notes(rows: list[PlannedRow]) -> list[str]:
-    models = {
-        model.kind
-        if model.kind == "turns"
-        else f"{model.kind} on {Path(model.language_model).name}"
-        for model in (row.params.model for row in rows)
-    }
+    models = {row.params.model.title for row in rows}
     trained, tested = ({row.trained_on.name for row in rows}, {row.tested_on.name for row in rows})
     notes = [
         f"Model: {', '.join(sorted(models))}. Trained on {' or '.join(sorted(trained))}, "

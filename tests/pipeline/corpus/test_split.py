@@ -56,3 +56,9 @@ def test_a_given_split_is_kept_and_one_that_parts_a_recording_is_warned_of():
     assert splits == {"a": "train", "b": "test", "c": "val", "d": "val"}
     (warning,) = split_warnings(games, splits)
     assert "'evening'" in warning
+
+
+def test_recordings_of_one_name_in_two_corpora_are_two_recordings():
+    given = Game("a/1", ("Ann", "Bob"), recording="day1", split="test", corpus="a")
+    other = Game("b/1", ("Ann", "Bob"), recording="day1", corpus="b")
+    assert assign_splits([given, other], SplitSettings(test=0.0, val=0.0))["b/1"] == "train"

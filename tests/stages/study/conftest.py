@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -12,10 +13,11 @@ def finished(tmp_path_factory):
     study = tmp_path_factory.mktemp("finished") / "a study"
     whom("init", study)
     small_corpus(study / "corpus")
-    with (study / ".gitignore").open("a") as ignored:
-        ignored.write("/corpus/videos/\n")
     set_params(study, QUICK | {"corpus": "corpus"})
-    _, output = repro(study)
+    spy = study.parent / "spy"
+    spy.mkdir()
+    shutil.copy(Path(__file__).with_name("spy.py"), spy / "sitecustomize.py")
+    _, output = repro(study, env={"PYTHONPATH": str(spy)})
     git(study, "add", "--all")
     git(study, "commit", "-m", "First run")
     assert "pcr: skipped" in output

@@ -2,6 +2,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from pipeline.base.errors import InputError
+from stages import validate
 from stages.params import load_params
 from tests.helpers import ROOT
 
@@ -59,3 +60,15 @@ def test_words_and_numbers_are_read_as_dvc_reads_them(tmp_path):
 def test_a_model_that_training_would_delete_cannot_be_fine_tuned(tmp_path):
     with pytest.raises(InputError, match="copy it out"):
         load_params(edited(tmp_path, "init: null", "init: results/model")[0])
+
+
+def test_a_file_that_is_cut_short_says_which_keys_take_defaults(tmp_path, monkeypatch, capsys):
+    text = (ROOT / "presets" / "demo.yaml").read_text()
+    monkeypatch.chdir(tmp_path)
+    for content in (text, text[: text.index("  learning_rate:")]):
+        (tmp_path / "params.yaml").write_text(content)
+        validate.run(load_params())
+        warning = capsys.readouterr().err
+        assert bool(warning) == (content != text)
+    assert "train.learning_rate=5e-05" in warning and "train.init=null" in warning
+    assert "batch_size" not in warning

@@ -17,20 +17,20 @@ SCORING = {"evaluate@sti", "report"}
 ALL_SCORING = SCORING | {"evaluate@pcr", "evaluate@mpp"}
 
 
-def test_a_second_run_does_nothing_whatever_the_workers(study):
-    assert repro(study, env={"WHOM_WORKERS": "7"})[0] == set()
+def test_a_second_run_only_scans_whatever_the_workers(study):
+    assert repro(study, env={"WHOM_WORKERS": "7"})[0] == {"scan"}
     assert not (study / "data" / "demo" / "games.csv").exists()
 
 
 def test_a_learning_rate_re_runs_only_training(study):
     set_params(study, {"train.learning_rate": 0.01})
-    assert repro(study)[0] == {"validate"} | TRAINING | SCORING
+    assert repro(study)[0] == {"validate", "scan"} | TRAINING | SCORING
 
 
 def test_a_window_length_re_runs_windows_but_not_poses(study):
     set_params(study, {"windows.length": 1})
     ran, _ = repro(study)
-    assert ran - {"features"} == {"validate", "windows"} | TRAINING | ALL_SCORING
+    assert ran - {"features"} == {"validate", "scan", "windows"} | TRAINING | ALL_SCORING
 
 
 def test_a_transcript_re_runs_the_text_but_not_poses(study):

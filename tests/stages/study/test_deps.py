@@ -1,0 +1,151 @@
+"""Each stage depends on the code that it imports and the data that it reads."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import grimp
+import pytest
+from ruamel.yaml import YAML
+
+from pipeline.base.code import PACKAGES
+from pipeline.base.video.frames import sample_frames
+from pipeline.base.video.writer import write_video
+from stages.tools.imports import GATHERS_SETTINGS, SHAPES_NO_OUTPUT, StudyCode
+from tests.helpers import ROOT, run
+from tests.stages.study.studies import repro, set_params
+
+CODE = StudyCode(ROOT)
+STAGES = {
+    name: stage.get("do", stage)
+    for name, stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].items()
+}
+AFTER_VALIDATE = [name for name in STAGES if name != "validate"]
+
+
+def module_of(file):
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+@pytest.fixture(scope="module")
+def graph():
+    """The imports as import-linter's library finds them, less the listed exceptions."""
+    graph = grimp.build_graph(*PACKAGES, exclude_type_checking_imports=True, cache_dir=None)
+    for file in SHAPES_NO_OUTPUT:
+        graph.remove_module(module_of(file))
+    for imported in graph.find_modules_directly_imported_by("stages.params"):
+        graph.remove_import(importer="stages.params", imported=imported)
+    return graph
+
+
+@pytest.mark.parametrize("stage", AFTER_VALIDATE)
+def test_a_stage_depends_on_its_imports_and_no_other_code(graph, stage):
+    deps = STAGES[stage]["deps"]
+    assert [dep for dep in deps if dep.startswith(("work/code", *PACKAGES))] == [
+        f"work/code/{stage}.txt"
+    ]
+    imported = graph.find_upstream_modules(f"stages.{stage}") | {f"stages.{stage}"}
+    listed = {module_of(file): file for file in CODE.of_stage(stage) if file.endswith(".py")}
+    assert imported <= set(listed)
+    others = {listed[module] for module in set(listed) - imported} - set(GATHERS_SETTINGS)
+    assert all(file.endswith("__init__.py") for file in others)
+    assert not [module for module in listed if module.startswith("models.use")]
+
+
+def test_what_the_stages_really_call_and_read_is_among_their_deps(finished):
+    lock = YAML(typ="safe").load(finished / "dvc.lock")["stages"]
+    del lock["validate"]
+    for name, stage in lock.items():
+        seen = json.loads((finished.parent / "spy" / f"sitecustomize.py.{name}.json").read_text())
+        code = (finished / "work" / "code" / f"{name.partition('@')[0]}.txt").read_text().split()
+        assert seen["called"], name
+        outside = set(seen["called"]) - set(code) - SHAPES_NO_OUTPUT
+        assert not outside, name
+        known = [each["path"] for each in (*stage["deps"], *stage["outs"])] + ["results/frames"]
+        unlisted = [
+            path
+            for path in seen["read"]
+            if path.startswith(("work/", "results/"))
+            and ".partial-" not in path
+            and not any(Path(path).is_relative_to(each) for each in known)
+        ]
+        assert not unlisted, name
+
+
+@pytest.mark.parametrize(
+    ("file", "stage"),
+    [
+        ("pipeline/talk/samples/types.py", "train"),
+        ("pipeline/inputs/features/table.py", "train"),
+        ("pipeline/base/skeleton.py", "train"),
+        ("pipeline/base/files.py", "split"),
+        ("pipeline/results/report/page.html", "report"),
+    ],
+)
+def test_code_that_is_far_from_a_stage_still_counts(file, stage):
+    assert file in CODE.of_stage(stage)
+
+
+def test_comments_and_other_commands_re_run_nothing(study):
+    for package in PACKAGES:
+        for file in (study / package).rglob("*.py"):
+            file.write_text(f"# a remark\n{file.read_text()}")
+    for file in (study / "models" / "use").glob("*.py"):
+        file.write_text(f"{file.read_text()}\nMESSAGE = 'reworded'\n")
+    assert repro(study)[0] == {"validate", "scan"}
+
+
+def test_a_new_module_counts_with_no_change_to_dvc_yaml(study):
+    (study / "pipeline" / "mine.py").write_text("SEED = 1\n")
+    edit(
+        study / "stages" / "split.py", "    games =", "    from pipeline import mine\n\n    games ="
+    )
+    assert "'split'" in run("dvc", "repro", "split", cwd=study).stdout.split("Running stage")[-1]
+    (study / "pipeline" / "mine.py").write_text("SEED = 2\n")
+    assert "Running stage 'split'" in run("dvc", "repro", "split", cwd=study).stdout
+
+
+def test_a_video_overwritten_by_one_of_the_same_size_and_date_is_noticed(study):
+    video = study / "corpus" / "videos" / "game-01.mp4"
+    run("dvc", "repro", "scan", cwd=study)
+    before, status = (study / "work" / "media.parquet").read_bytes(), video.stat()
+    with video.open("r+b") as file:
+        file.seek(status.st_size // 2)
+        file.write(b"other pixels")
+    os.utime(video, ns=(status.st_atime_ns, status.st_mtime_ns))
+    run("dvc", "repro", "scan", cwd=study)
+    assert (study / "work" / "media.parquet").read_bytes() != before
+
+
+def test_a_video_added_beside_a_pose_file_reaches_the_contact_sheet(study):
+    videos = study / "corpus" / "videos"
+    frames = [frame for _, frame in sample_frames(videos / "game-01.mp4", 2.5)]
+    write_video(videos / "game-02.mp4", frames, 2.5)
+    assert "Running stage 'identities'" in run("dvc", "repro", "identities", cwd=study).stdout
+    assert len(list((study / "results" / "frames").glob("*.jpg"))) == 2
+
+
+def test_the_contents_of_train_init_count(study, tmp_path):
+    parent = shutil.copytree(study / "results" / "model", tmp_path / "parent")
+    set_params(study, {"train.init": str(parent)})
+    listed = study / "work" / "scan" / "training-models.parquet"
+    assert "work/scan/training-models.parquet" in STAGES["train"]["deps"]
+    run("dvc", "repro", "scan", cwd=study)
+    first = listed.read_bytes()
+    shutil.copytree(parent / "sti", parent / "pcr", dirs_exist_ok=True)
+    run("dvc", "repro", "scan", cwd=study)
+    assert listed.read_bytes() != first
+
+
+def test_a_moved_corpus_is_named_with_its_setting(study):
+    (study / "corpus").rename(study / "moved")
+    _, output = repro(study, check=False)
+    assert "corpus: there is no such folder" in output and "`corpus` in params.yaml" in output
+    set_params(study, {"corpus": "moved"})
+    assert repro(study)[0] == {"validate", "demo", "scan"}
