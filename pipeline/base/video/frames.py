@@ -1,7 +1,7 @@
 """Upright RGB frames by time. Time 0 is the first frame, whatever its time stamp."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +36,7 @@ def probe(path: Path) -> VideoInfo:
 
 def sample_frames(
     path: Path, fps: float, longest_side: int | None = None, threads: int = 1
-) -> Iterator[tuple[int, Image]]:
+) -> Generator[tuple[int, Image], None, None]:
     """Each step `s`, and the frame on show at `s / fps` seconds, shrunk if it is too large."""
     timeline = read_timeline(path)
     times = np.arange(_info(timeline).steps(fps)) / fps

@@ -1,8 +1,6 @@
 """Running the user's own AlphaPose install on one video."""
 
-import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -13,21 +11,25 @@ from threading import Thread
 from time import monotonic
 from typing import IO
 
-from pipeline.base.errors import Fault, InputError, raise_if_any, refuse
-from pipeline.base.files import content_hash, fingerprint
+from pipeline.base.errors import InputError, refuse
 from pipeline.base.machine import Machine
 from pipeline.base.video.frames import Image, probe, sample_frames
 from pipeline.base.video.writer import write_video
+from pipeline.people.pose.alphapose_install import (
+    SCRIPT,
+    check_install,
+    config_and_checkpoint,
+    environment,
+    python_of,
+)
 from pipeline.people.pose.results import read_results
 from pipeline.people.pose.tracks import Tracks
 
-_SCRIPT = Path("scripts/demo_inference.py")
-_DETECTOR = Path("detector/yolo/data/yolov3-spp.weights")
-_TRACKER = Path("trackers/weights")
-_QUEUE = 64  # frames; AlphaPose's default of 1024 fills the memory
+# Its queues hold about 26 frames for each unit of this, or 160 MB at 1080p.
+_QUEUE_SIZE = 2
 _FAILED = re.compile(r"An error as above occurs|Traceback \(most recent call last\)")
 _FRAMES_DONE = re.compile(r"(\d+)/\d+ \[")
-_LAST_WORDS = 2.0  # seconds to wait for the rest of a traceback
+_TRACEBACK_WAIT = 2.0  # seconds to wait for the rest of a traceback
 # The leader of AlphaPose's process group. It ends the group when our end of its input closes,
 # which also happens when whom is killed outright.
 _GUARD = """
@@ -45,51 +47,6 @@ print(f"\\nwhom: exit status {status}.", flush=True)
 _EXITED = re.compile(r"\nwhom: exit status (.*)\.\n")
 
 
-def weights_fingerprint(machine: Machine) -> str | None:
-    """Of the config and the checkpoint, wherever they lie; None where they are not installed."""
-    if machine.alphapose_root is None:
-        return None
-    files = _model_files(machine.alphapose_root, machine)
-    if not all(file.is_file() for file in files):
-        return None
-    return fingerprint([content_hash(file) for file in files])
-
-
-def check_install(machine: Machine) -> Path:
-    """AlphaPose's folder. It hangs on a missing weight file, so those are checked first."""
-    root = machine.alphapose_root
-    install = (
-        "Install github.com/MVIG-SJTU/AlphaPose and name its folder as alphapose_root in "
-        "local.yaml (or WHOM_ALPHAPOSE_ROOT), or set pose.backend to builtin."
-    )
-    if root is None:
-        raise refuse("local.yaml", "a video needs AlphaPose, and no install is named", install)
-    if not (root / _SCRIPT).is_file():
-        raise refuse(root, f"this is not an AlphaPose install: it has no {_SCRIPT}", install)
-    if os.name != "posix":
-        fix = "Run it yourself and put its results in the corpus's poses/ folder, or use WSL."
-        raise refuse(root, "whom cannot start AlphaPose on Windows", fix)
-    config, checkpoint = _model_files(root, machine)
-    download = "Download it as AlphaPose's docs/INSTALL.md and trackers/README.md say"
-    fixes = {
-        config: "Correct alphapose_config in local.yaml.",
-        checkpoint: f"{download}, or correct alphapose_checkpoint in local.yaml.",
-        root / _DETECTOR: f"{download}.",
-    }
-    faults = [
-        Fault(file, "AlphaPose needs this file, which is missing or empty", fix)
-        for file, fix in fixes.items()
-        if not file.is_file() or not file.stat().st_size
-    ]
-    if not any((root / _TRACKER).glob("*.pth")):
-        faults.append(Fault(root / _TRACKER, "the tracker's .pth file is missing", f"{download}."))
-    if _python(machine) is None:
-        fix = "Name the Python of AlphaPose's environment as alphapose_python in local.yaml."
-        faults.append(Fault(machine.alphapose_python, "there is no such program", fix))
-    raise_if_any(faults)
-    return root
-
-
 def run_alphapose(
     video: Path, fps: float, machine: Machine, scratch: Path, report: Callable[[float], None]
 ) -> Tracks:
@@ -103,14 +60,15 @@ def run_alphapose(
             yield image
 
     write_video(copy, frames(), fps, crf=14)
-    config, checkpoint = _model_files(root, machine)
-    command = [_python(machine), _SCRIPT, "--cfg", config, "--checkpoint", checkpoint]
+    config, checkpoint = config_and_checkpoint(root, machine)
+    command = [python_of(machine), SCRIPT, "--cfg", config, "--checkpoint", checkpoint]
     command += ["--video", copy, "--outdir", scratch, "--pose_track"]
-    command += ["--gpus", machine.alphapose_gpus, "--qsize", str(_QUEUE)]
+    # Without --sp its queues are in shared memory, which Docker limits, and it fails on macOS.
+    command += ["--gpus", machine.alphapose_gpus, "--sp", "--qsize", str(_QUEUE_SIZE)]
     ending, output = _supervise(
         [str(part) for part in command],
         root,
-        machine.alphapose_timeout,
+        machine,
         lambda done: report((1 + min(1, done / steps)) / 2),
     )
     try:
@@ -124,25 +82,15 @@ def run_alphapose(
     return replace(tracks, steps=steps, size=(info.width, info.height))
 
 
-def _model_files(root: Path, machine: Machine) -> list[Path]:
-    paths = machine.alphapose_config, machine.alphapose_checkpoint
-    return [root / path.expanduser() for path in paths]
-
-
-def _python(machine: Machine) -> Path | None:
-    found = shutil.which(Path(machine.alphapose_python).expanduser())
-    return Path(found).absolute() if found else None
-
-
 def _supervise(
-    command: list[str], root: Path, timeout: float, report: Callable[[int], None]
+    command: list[str], root: Path, machine: Machine, report: Callable[[int], None]
 ) -> tuple[str, str]:
     """Run until it exits, fails or stalls; leave none of its processes. How it ended, and said."""
-    search_path = os.pathsep.join(filter(None, [str(root), os.environ.get("PYTHONPATH")]))
+    timeout = machine.alphapose_timeout
     guard = subprocess.Popen(
         [sys.executable, "-I", "-c", _GUARD, *command],
         cwd=root,
-        env=os.environ | {"PYTHONPATH": search_path, "PYTHONUNBUFFERED": "1"},
+        env=environment(root, machine),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -163,7 +111,7 @@ def _supervise(
                 return f"ended with exit status {exited[1]}", output[: exited.start()]
             counts = _FRAMES_DONE.findall(output)
             if not failed and _FAILED.search(output):
-                failed, deadline = True, monotonic() + _LAST_WORDS
+                failed, deadline = True, monotonic() + _TRACEBACK_WAIT
             elif not failed and counts and int(counts[-1]) != done:
                 done, deadline = int(counts[-1]), monotonic() + timeout
                 report(done)

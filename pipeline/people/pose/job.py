@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Protocol
 
 from pipeline.base.errors import InputError, refuse
 from pipeline.base.files import (
@@ -23,6 +23,24 @@ from pipeline.people.pose.tracks import Tracks
 from pipeline.people.pose.versions import METHOD_VERSIONS, method_key
 
 Report = Callable[[float], None]  # is told the share of a job that is done
+Origin = dict[str, Any]  # what a table was made from
+
+
+class Work(Protocol):
+    """What the store and the workers need of a job."""
+
+    @property
+    def media(self) -> Media: ...
+    @property
+    def source(self) -> Path | None: ...
+    @property
+    def method(self) -> str: ...
+    @property
+    def entry(self) -> Path: ...
+    def is_met_by(self, table: Path) -> bool: ...
+    def compute(
+        self, threads: int, report: Report, scratch_parent: Path | None = None
+    ) -> tuple[Tracks, Origin]: ...
 
 
 @dataclass(frozen=True)
@@ -52,6 +70,7 @@ class Job:
         return store_folder("pose") / fingerprint(self.fingerprint, self.weights) / "tracks.parquet"
 
     def is_met_by(self, table: Path) -> bool:
+        """Whether the table is whole and has this job's keypoints, with or without appearance."""
         try:
             origin = read_origin(table)
             if origin.get("fingerprint") != self.fingerprint:
@@ -65,8 +84,39 @@ class Job:
             return weights_file(self.machine.pose_models) is None
         return self.weights in (None, origin["weights"])
 
+    def compute(
+        self, threads: int, report: Report, scratch_parent: Path | None = None
+    ) -> tuple[Tracks, Origin]:
+        """Every kind of worker runs this."""
+        source, degraded = check_source(self.source, self.media.game, self.media.hash), False
+        if self.versions[self.method] != METHOD_VERSIONS[self.method]:
+            fix = "Install one version of whom on every node."
+            raise refuse(source, "its worker has another version of the pose method", fix)
+        fps, machine = self.settings.fps, self.machine
+        if self.method == "results":
+            from pipeline.people.pose.results import read_results
 
-def fill_store(job: Job, threads: int, report: Report) -> None:
+            tracks = read_results(source, _pose_fps(source, self.media.pose_fps))
+        elif self.method == "alphapose":
+            from pipeline.people.pose.alphapose import run_alphapose
+
+            with TemporaryDirectory(dir=scratch_parent) as scratch:
+                tracks = run_alphapose(source, fps, machine, Path(scratch), report)
+        else:
+            from pipeline.people.pose.builtin.video import track_video
+
+            tracks, degraded = track_video(
+                source, self.media.players, fps, machine.pose_models, threads, report
+            )
+        origin = {
+            "fingerprint": self.fingerprint,
+            "weights": self.weights,
+            "without_slow_detector": degraded,
+        }
+        return tracks, origin
+
+
+def fill_store(job: Work, threads: int, report: Report) -> None:
     """Do the job, unless another run on this store has done it meanwhile."""
     with store_lock(job.entry.parent):
         if job.is_met_by(job.entry):
@@ -74,51 +124,24 @@ def fill_store(job: Job, threads: int, report: Report) -> None:
         # What a killed run left, such as AlphaPose's copy of the video.
         shutil.rmtree(job.entry.parent, ignore_errors=True)
         job.entry.parent.mkdir()
-        write_tracks(job.entry, *compute(job, threads, report, job.entry.parent))
+        write_tracks(job.entry, *job.compute(threads, report, job.entry.parent))
 
 
-def keep(job: Job, tracks: Tracks, origin: dict[str, Any]) -> None:
+def keep(job: Job, tracks: Tracks, origin: Origin) -> None:
     """Put a job that was done on another machine in this one's store."""
     with store_lock(job.entry.parent):
         remove_partial_files(job.entry.parent)
         write_tracks(job.entry, tracks, origin)
 
 
-def compute(
-    job: Job, threads: int, report: Report, scratch_parent: Path | None = None
-) -> tuple[Tracks, dict[str, Any]]:
-    """The tracks, and what they were made from. Every kind of worker runs this."""
-    source, degraded = job.source, False
+def check_source(source: Path | None, game: str, listed_hash: str) -> Path:
     if source is None or not source.is_file():
         fix = "Check the path. On a Ray cluster, every node must see the file at this path."
-        raise refuse(source or job.media.game, "there is no such file", fix)
-    if job.versions[job.method] != METHOD_VERSIONS[job.method]:
-        fix = "Install one version of whom on every node."
-        raise refuse(source, "its worker has another version of the pose method", fix)
-    if content_hash(source) != job.media.hash:
+        raise refuse(source or game, "there is no such file", fix)
+    if content_hash(source) != listed_hash:
         fix = "Wait until it is copied in full, and run the whole command again."
         raise refuse(source, "the file has changed since it was listed", fix)
-    if job.method == "results":
-        from pipeline.people.pose.results import read_results
-
-        tracks = read_results(source, _pose_fps(source, job.media.pose_fps))
-    elif job.method == "alphapose":
-        from pipeline.people.pose.alphapose import run_alphapose
-
-        with TemporaryDirectory(dir=scratch_parent) as scratch:
-            tracks = run_alphapose(source, job.settings.fps, job.machine, Path(scratch), report)
-    else:
-        from pipeline.people.pose.builtin.video import track_video
-
-        tracks, degraded = track_video(
-            source, job.media.players, job.settings.fps, job.machine.pose_models, threads, report
-        )
-    origin = {
-        "fingerprint": job.fingerprint,
-        "weights": job.weights,
-        "without_slow_detector": degraded,
-    }
-    return tracks, origin
+    return source
 
 
 def _pose_fps(source: Path, fps: float | None) -> float:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from pipeline.base.video.frames import Image
 
+LONGEST_SIDE = 1920  # of a frame as decoded; the networks see 256 pixels a person
+
 
 class Crop(NamedTuple):
     x: float  # the centre, in pixels

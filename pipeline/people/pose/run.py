@@ -2,24 +2,31 @@
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from pipeline.base.errors import Fault, notice, raise_if_any, refuse, warn
+from pipeline.base.errors import Fault, InputError, notice, raise_if_any, refuse, warn
 from pipeline.base.files import atomic_file, content_hash, remove_partial_files
 from pipeline.base.machine import Machine
-from pipeline.base.progress import progress_bars
 from pipeline.corpus.scan.media import Media
-from pipeline.people.pose.alphapose import check_install, weights_fingerprint
-from pipeline.people.pose.builtin.model_files import model_folder
-from pipeline.people.pose.cluster import run_on_ray
+from pipeline.people.pose.alphapose_install import weights_fingerprint
+from pipeline.people.pose.appearance_job import (
+    AppearanceJob,
+    appearance_entry,
+    has_wanted_appearance,
+    wanted_appearance,
+    write_without_appearance,
+)
+from pipeline.people.pose.dispatch import run_jobs
 from pipeline.people.pose.job import Job
+from pipeline.people.pose.limits import emptiness_fault
 from pipeline.people.pose.results import is_results_file
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.people.pose.table import read_origin, read_tracks
+from pipeline.people.pose.table import TRACKS, read_origin, read_tracks
 from pipeline.people.pose.tracks import Tracks
-from pipeline.people.pose.workers import Outcome, ReportJob, run_locally
 
-_SMALL = 2**22  # bytes of results that are read sooner than a worker starts
+_RUN_AGAIN = "`dvc repro -f -s pose`"
 
 
 def tracks_for(
@@ -28,20 +35,23 @@ def tracks_for(
     settings: PoseSettings,
     machine: Machine,
     pose_fps: float | None = None,
+    video: Path | None = None,
 ) -> Tracks:
-    """The people in one video, or in one results file of `pose_fps` frames a second."""
-    if not source.is_file():
-        raise refuse(source, "there is no such file", "Give a video or AlphaPose's results.")
-    digest = content_hash(source)
+    """The people in one video, or in one results file of `pose_fps` frames a second.
+
+    `video` is the one that a results file was made from.
+    """
+    for file in filter(None, (source, video)):
+        if not file.is_file():
+            raise refuse(file, "there is no such file", "Give a video or AlphaPose's results.")
+    media = Media("game", "video", content_hash(source), None, players)
     if is_results_file(source):
-        media = Media(source.name, "poses", digest, pose_fps, players)
-    else:
-        media = Media(source.name, "video", digest, None, players)
-    (job,) = _jobs([media], {media.game: source}, settings, machine)
-    if not job.is_met_by(job.entry):
-        raise_if_any(fault for _, faults in _do([job], machine) for fault in faults)
-    _warn_if_degraded(job, job.entry)
-    return read_tracks(job.entry)
+        video_hash = content_hash(video) if video else None
+        media = replace(media, kind="poses", pose_fps=pose_fps, video_hash=video_hash)
+    with TemporaryDirectory() as folder:
+        videos = {"game": video} if video else {}
+        fill_pose_folder([media], {"game": source}, Path(folder), settings, machine, videos)
+        return read_tracks(Path(folder, "game.parquet"))
 
 
 def fill_pose_folder(
@@ -50,8 +60,12 @@ def fill_pose_folder(
     folder: Path,
     settings: PoseSettings,
     machine: Machine,
+    videos: Mapping[str, Path] | None = None,
 ) -> None:
-    """Make `folder` hold `<game>.parquet` for just these games. `sources` has the files at hand."""
+    """Make `folder` hold `<game>.parquet` for just these games.
+
+    `sources` has the pose files and videos at hand, and `videos` those that lie beside pose files.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     remove_partial_files(folder)
     jobs = _jobs(media, sources, settings, machine)
@@ -59,21 +73,18 @@ def fill_pose_folder(
     for dropped in set(folder.glob("*.parquet")) - set(tables.values()):
         dropped.unlink()
     faults: list[Fault] = []
-    pending: dict[Path, list[Job]] = {}  # games with the same file are worked out once
-    for job, table in tables.items():
-        if job.is_met_by(table):
-            _warn_if_degraded(job, table)
-        elif job.is_met_by(job.entry):
-            _deliver(job, table)
-        elif job.source is None:
-            faults.append(_no_source(job, table))
-        else:
-            pending.setdefault(job.entry, []).append(job)
-    notice(f"pose: {len(pending)} of {len(jobs)} to process")
-    for done, failures in _do([same[0] for same in pending.values()], machine):
+    ready = []
+    for job, failures in _fill_keypoints(tables, machine):
+        if not failures and (fault := _too_empty(job, tables[job])):
+            tables[job].unlink()
+            failures = (fault,)
         faults += failures
-        for job in () if failures else pending[done.entry]:
-            _deliver(job, tables[job])
+        if not failures:
+            video = job.source if job.media.kind == "video" else (videos or {}).get(job.media.game)
+            ready.append(AppearanceJob(job, tables[job].absolute(), video and video.absolute()))
+    faults += _fill_appearance(ready, machine)
+    for done in ready:
+        _warn_if_degraded(done)
     raise_if_any(dict.fromkeys(faults))
 
 
@@ -93,66 +104,86 @@ def _jobs(
     ]
 
 
-def _do(jobs: list[Job], machine: Machine) -> Iterator[tuple[Job, tuple[Fault, ...]]]:
-    """Each job as it finishes, with its faults."""
-    for method in sorted({job.method for job in jobs}, reverse=True):
-        # The largest go first, so that no core is left alone with one at the end.
-        batch = sorted((job for job in jobs if job.method == method), key=_size, reverse=True)
-        if method == "alphapose":
-            check_install(machine)
-        elif method == "builtin" and not machine.ray_address:
-            model_folder(machine.pose_models)
-        yield from _with_progress(batch, machine)
+def _fill_keypoints(
+    tables: Mapping[Job, Path], machine: Machine
+) -> Iterator[tuple[Job, tuple[Fault, ...]]]:
+    """Each job with its faults, once its table has the right keypoints or cannot get them."""
+    pending: dict[Path, list[Job]] = {}  # games with the same file are worked out once
+    for job, table in tables.items():
+        if job.is_met_by(table):
+            yield job, ()
+        elif stored := next(filter(job.is_met_by, (appearance_entry(job), job.entry)), None):
+            _copy(stored, table)
+            yield job, ()
+        elif job.source is None:
+            yield job, (_no_source(job, table),)
+        else:
+            pending.setdefault(job.entry, []).append(job)
+    notice(f"pose: {len(pending)} of {len(tables)} to process")
+    for done, failures in run_jobs([same[0] for same in pending.values()], machine):
+        for job in pending[done.entry]:
+            if not failures:
+                _copy(job.entry, tables[job])
+            yield job, failures
 
 
-def _with_progress(jobs: list[Job], machine: Machine) -> Iterator[tuple[Job, tuple[Fault, ...]]]:
-    sizes = [_size(job) for job in jobs]
-    shares, total = [0.0] * len(jobs), sum(sizes)
-    with progress_bars() as bars:
-        bar = bars.add_task("pose", total=100)
-
-        def report(index: int, share: float) -> None:
-            bars.advance(bar, 100 * (share - shares[index]) * sizes[index] / total)
-            shares[index] = share
-
-        for count, (index, faults) in enumerate(_dispatch(jobs, machine, report), 1):
-            report(index, 1)
-            bars.update(bar, description=f"pose: {count} of {len(jobs)} files")
-            yield jobs[index], faults
-        bars.update(bar, completed=100)
-
-
-def _dispatch(jobs: list[Job], machine: Machine, report: ReportJob) -> Iterator[Outcome]:
-    method = jobs[0].method
-    if method != "results" and machine.ray_address:
-        return run_on_ray(jobs, machine.ray_address)
-    # AlphaPose spreads one video over its GPUs and cores by itself.
-    alone = method == "alphapose" or (method == "results" and sum(map(_size, jobs)) < _SMALL)
-    return run_locally(jobs, 1 if alone else machine.workers, report)
+def _fill_appearance(jobs: Sequence[AppearanceJob], machine: Machine) -> list[Fault]:
+    """A table whose video is on another machine stays as it is."""
+    pending: dict[Path, list[AppearanceJob]] = {}
+    for job in jobs:
+        if has_wanted_appearance(job.poses, job.table):
+            continue
+        if wanted_appearance(job.poses) is None:
+            write_without_appearance(job.table, job.table)
+        elif job.is_met_by(job.entry):
+            _copy(job.entry, job.table)
+        elif job.source:
+            pending.setdefault(job.entry, []).append(job)
+    faults: list[Fault] = []
+    for done, failures in run_jobs([same[0] for same in pending.values()], machine):
+        faults += failures
+        for job in () if failures else pending[done.entry]:
+            _copy(job.entry, job.table)
+    return faults
 
 
-def _size(job: Job) -> int:
-    return max(1, job.source.stat().st_size) if job.source and job.source.is_file() else 1
-
-
-def _deliver(job: Job, table: Path) -> None:
+def _copy(stored: Path, table: Path) -> None:
     with atomic_file(table) as partial:
-        shutil.copyfile(job.entry, partial)
-    _warn_if_degraded(job, table)
+        shutil.copyfile(stored, partial)
 
 
-def _warn_if_degraded(job: Job, table: Path) -> None:
-    if read_origin(table)["without_slow_detector"]:
+def _too_empty(job: Job, table: Path) -> Fault | None:
+    if job.method != "results":
+        return None
+    facts, step = TRACKS.facts(table), TRACKS.read(table, ["step"])["step"].to_numpy()
+    source = job.source or job.media.game
+    return emptiness_fault(source, step, facts["steps"], facts["fps"], job.media.players)
+
+
+def _warn_if_degraded(job: AppearanceJob) -> None:
+    origin, place = read_origin(job.table), job.source or job.media.game
+    by_seat = "players are told apart by seat and size alone"
+    if origin["without_slow_detector"]:
         cause = "the person detector could not be downloaded, so people facing away may be missed"
-        fix = "Run again with access to huggingface.co (`dvc repro -f -s pose`); see docs/pose.md."
-        warn(Fault(job.source or job.media.game, cause, fix))
+        fix = f"Run again with access to huggingface.co ({_RUN_AGAIN}); see docs/pose.md."
+        warn(Fault(place, cause, fix))
+    if job.source is None and not has_wanted_appearance(job.poses, job.table):
+        effect = "its colours are out of date" if origin.get("appearance") else by_seat
+        cause = f"its poses are kept, but its video is not on this machine, so {effect}"
+        warn(Fault(place, cause, f"Run {_RUN_AGAIN} where the video is, and pull the result."))
+    elif unfit := origin.get("unfit_video"):
+        warn(Fault(place, f"{unfit[0]}, so it gives no colours and {by_seat}", unfit[1]))
 
 
 def _no_source(job: Job, table: Path) -> Fault:
     kind = "video" if job.media.kind == "video" else "pose file"
-    state = "missing"
+    elsewhere, state = f"its {kind} is not on this machine", "missing"
     if table.exists():
+        try:
+            TRACKS.read(table)
+        except InputError as error:
+            cause = f"{error.faults[0].cause}, and {elsewhere}"
+            return Fault(table, cause, f"Put the {kind} back, or `dvc pull --force` the poses.")
         state = "from other pose settings or weights, or another method, file or number of players"
-    cause = f"its poses are {state}, and its {kind} is not on this machine"
     fix = f"Put the {kind} back, `dvc pull` the poses, undo the change, or drop it from games.csv."
-    return Fault(job.media.game, cause, fix)
+    return Fault(job.media.game, f"its poses are {state}, and {elsewhere}", fix)

@@ -1,7 +1,9 @@
 """The version of each way of finding poses. Stored poses are keyed by it, not by source text."""
 
 # Raise a number when that method's results change: every video is then processed again.
-METHOD_VERSIONS = {"builtin": 1, "alphapose": 1, "results": 1}
+# `appearance` is the colours and cuts that are added to the poses of `alphapose` and `results`.
+# tests/pipeline/people/pose/test_golden.py fails when results change and the number does not.
+METHOD_VERSIONS = {"builtin": 1, "alphapose": 1, "results": 1, "appearance": 1}
 
 # whom 0.1 stored its poses under this hash of its source, so version 1 keeps that key.
 _KEY_OF_VERSION_1 = "ccf6601db861a1a619bb653a55e8ac15"

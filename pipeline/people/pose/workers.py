@@ -12,13 +12,13 @@ from threading import Thread
 from typing import Any
 
 from pipeline.base.errors import Fault, InputError
-from pipeline.people.pose.job import Job, Report, fill_store
+from pipeline.people.pose.job import Report, Work, fill_store
 
 Outcome = tuple[int, tuple[Fault, ...]]  # a job's place in the list, and what was wrong with it
 ReportJob = Callable[[int, float], None]
 
 
-def run_locally(jobs: Sequence[Job], workers: int, report: ReportJob) -> Iterator[Outcome]:
+def run_locally(jobs: Sequence[Work], workers: int, report: ReportJob) -> Iterator[Outcome]:
     """Fill the store with each job. A job that fails, or kills its process, stops no other."""
     processes = min(workers, len(jobs))
     if processes == 1:
@@ -57,7 +57,7 @@ def _start(alive: dict[Any, BaseProcess]) -> Connection:
     return ours
 
 
-def _receive(pipe: Any, alive: dict[Any, BaseProcess], job: Job) -> float | tuple[Fault, ...]:
+def _receive(pipe: Any, alive: dict[Any, BaseProcess], job: Work) -> float | tuple[Fault, ...]:
     try:
         return pipe.recv()
     except (EOFError, OSError):
@@ -83,7 +83,7 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _attempt(job: Job, threads: int, report: Report) -> tuple[Fault, ...]:
+def _attempt(job: Work, threads: int, report: Report) -> tuple[Fault, ...]:
     try:
         fill_store(job, threads, report)
     except InputError as error:

@@ -18,10 +18,9 @@ from pipeline.people.pose.builtin.follower import Follower
 from pipeline.people.pose.builtin.landmarks import Pose
 from pipeline.people.pose.builtin.model_files import model_folder
 from pipeline.people.pose.geometry import bounding_boxes
-from pipeline.people.pose.picture import Picture
+from pipeline.people.pose.picture import LONGEST_SIDE, Picture
 from pipeline.people.pose.tracks import Tracks
 
-_LONGEST_SIDE = 1920  # the networks see 256 pixels a person, so more only costs time
 _MIN_BOX_CONFIDENCE = 0.3  # of a joint that the box must hold
 
 
@@ -42,7 +41,7 @@ def track_video(
     follower = Follower(finder, max(1, players), fps)
     step_of, track_of = array("i"), array("i")
     keypoints, boxes, appearances = array("f"), array("f"), array("f")
-    for step, image in _prefetched(sample_frames(path, fps, _LONGEST_SIDE, threads)):
+    for step, image in _prefetched(sample_frames(path, fps, LONGEST_SIDE, threads)):
         picture = Picture(image)
         scale = np.array([info.width / picture.width, info.height / picture.height], np.float32)
         for person in follower.advance(picture):

@@ -4,6 +4,7 @@ from pipeline.base.errors import InputError
 from pipeline.base.machine import load_machine
 from pipeline.people.pose.builtin.model_files import model_folder
 from pipeline.people.pose.builtin.slow_detector import weights_file
+from tests.helpers import lacking
 
 
 @pytest.fixture(autouse=True)
@@ -17,10 +18,10 @@ def models():
     try:
         return model_folder(load_machine().pose_models)
     except InputError as error:
-        pytest.skip(f"needs the pose models: {error}")
+        lacking(f"the pose models: {error}")
 
 
 @pytest.fixture(scope="session")
 def slow_detector(models):
     if weights_file(models) is None:
-        pytest.skip("needs facebook/detr-resnet-50")
+        lacking("facebook/detr-resnet-50")

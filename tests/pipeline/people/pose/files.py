@@ -1,13 +1,16 @@
 """Small inputs for the pose stage."""
 
 import json
+import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import psutil
 
 from pipeline.base.files import content_hash
+from pipeline.base.machine import Machine
 from pipeline.base.video.writer import write_video
 from pipeline.corpus.scan.media import Media
 from pipeline.sources.demo.body import figure_keypoints
@@ -15,6 +18,25 @@ from pipeline.sources.demo.draw import OUTFITS, draw_frame
 
 SIZE = (640, 400)
 HEAD_Y = 70
+WEIGHTS = [
+    "pretrained_models/fast_res50_256x192.pth",
+    "detector/yolo/data/yolov3-spp.weights",
+    "trackers/weights/osnet.pth",
+]
+
+
+def install(root, ending="well", **settings):
+    """The settings of a stand-in for AlphaPose, set up in `root`."""
+    machine = Machine(alphapose_root=root, alphapose_python=sys.executable, **settings)
+    files = dict.fromkeys(WEIGHTS, "weights") | {
+        machine.alphapose_config: ending,
+        "trackers/tracker_cfg.py": f'class cfg: ...\ncfg.loadmodel = "{WEIGHTS[2]}"\n',
+        "scripts/demo_inference.py": Path(__file__).with_name("stand_in.py").read_text(),
+    }
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return machine
 
 
 def entry(frame, x=100.0, points=17, **fields):
@@ -76,3 +98,16 @@ def kill_the_reader_of(video, is_over):
                     process.kill()
                     return True
     return False
+
+
+def filmed(folder, steps, change=lambda step, keypoints: None):
+    """A pose file and its video at 2.5 steps a second. IDs follow the seats, not the people."""
+    entries = []
+    for step, places in enumerate(steps):
+        for x in places.values():
+            keypoints = np.ones((17, 3))
+            keypoints[:, :2] = figure_keypoints(np.array([x, HEAD_Y]), 40)
+            change(step, keypoints)
+            entries.append({"image_id": step, "idx": x, "keypoints": keypoints.ravel().tolist()})
+    write_video(folder / "game.mp4", map(cartoon, steps), 2.5)
+    return results(folder / "game.json", entries), folder / "game.mp4"

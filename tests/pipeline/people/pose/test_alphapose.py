@@ -12,31 +12,25 @@ import psutil
 import pytest
 
 from pipeline.base.errors import InputError
+from pipeline.base.files import fingerprint
 from pipeline.base.machine import Machine
+from pipeline.people.pose.results import read_results
 from pipeline.people.pose.run import fill_pose_folder, tracks_for
 from pipeline.people.pose.settings import PoseSettings
+from pipeline.people.pose.table import read_tracks, write_tracks
 from tests.helpers import ROOT
 from tests.pipeline.base.video.clips import counting
-from tests.pipeline.people.pose.files import all_end, contents, entry, listed, results
+from tests.pipeline.people.pose.files import (
+    WEIGHTS,
+    all_end,
+    contents,
+    entry,
+    install,
+    listed,
+    results,
+)
 
 ALPHAPOSE = PoseSettings(backend="alphapose")
-WEIGHTS = [
-    "pretrained_models/fast_res50_256x192.pth",
-    "detector/yolo/data/yolov3-spp.weights",
-    "trackers/weights/osnet.pth",
-]
-
-
-def install(root, ending="well", **settings):
-    machine = Machine(alphapose_root=root, alphapose_python=sys.executable, **settings)
-    files = dict.fromkeys(WEIGHTS, "weights") | {
-        machine.alphapose_config: ending,
-        "scripts/demo_inference.py": Path(__file__).with_name("stand_in.py").read_text(),
-    }
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    return machine
 
 
 def its_processes(root):
@@ -106,6 +100,74 @@ def test_missing_weights_are_named_before_it_starts(tmp_path, video, missing):
     with pytest.raises(InputError, match=f"{Path(missing).parent}.*Download"):
         tracks_for(video, 1, ALPHAPOSE, machine)
     assert not (tmp_path / "ap/pids").exists()
+
+
+@pytest.mark.parametrize(
+    ("computer", "gpus"), [("macos", "0"), ("small-shm", "0"), ("gpus=1", "-1"), ("gpus=2", "1")]
+)
+def test_it_runs_on_computers_that_its_defaults_fail_on(
+    tmp_path, video, monkeypatch, computer, gpus
+):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setenv("STAND_IN_MACHINE", computer)
+    tracks = tracks_for(video, 1, ALPHAPOSE, install(tmp_path / "ap", alphapose_gpus=gpus))
+    assert len(tracks.step) == 7
+
+
+def test_the_tracker_needs_the_very_file_that_its_config_names(tmp_path, video):
+    machine = install(tmp_path / "ap")
+    (tmp_path / "ap" / WEIGHTS[2]).rename(tmp_path / "ap/trackers/weights/other.pth")
+    with pytest.raises(InputError, match=r"osnet\.pth: AlphaPose needs.*tracker_cfg"):
+        tracks_for(video, 1, ALPHAPOSE, machine)
+    assert not (tmp_path / "ap/pids").exists()
+
+
+TORCHVISION = """
+import os, pathlib, urllib.error
+def resnet50(pretrained):
+    file = pathlib.Path(os.environ["TORCH_HOME"], "hub/checkpoints/resnet50-0676ba61.pth")
+    if not file.exists() and os.environ["STAND_IN_MACHINE"] == "offline":
+        raise urllib.error.URLError("Temporary failure in name resolution")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.touch()
+"""
+
+
+def test_the_resnet_is_fetched_first_or_named_as_the_cause(tmp_path, video, monkeypatch, capsys):
+    machine = install(tmp_path / "ap", "well\nMODEL:\n  TYPE: 'FastPose'\n  NUM_LAYERS: 50\n")
+    (tmp_path / "ap/torchvision").mkdir()
+    (tmp_path / "ap/torchvision/__init__.py").touch()
+    (tmp_path / "ap/torchvision/models.py").write_text(TORCHVISION)
+    monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
+    monkeypatch.setenv("STAND_IN_MACHINE", "offline")
+    with pytest.raises(InputError, match=r"checkpoints: .*resnet50.*name resolution.*copy"):
+        tracks_for(video, 1, ALPHAPOSE, machine)
+    assert not (tmp_path / "ap/pids").exists()
+    capsys.readouterr()
+    monkeypatch.setenv("STAND_IN_MACHINE", "online")
+    assert len(tracks_for(video, 1, ALPHAPOSE, machine).step) == 7
+    assert capsys.readouterr().err.count("Downloading") == 1
+
+
+def test_poses_from_before_appearance_are_kept_and_never_found_again(
+    tmp_path, video, store, capsys
+):
+    media, sources = listed(video)
+    folder, table = tmp_path / "pose", tmp_path / "pose" / "game.parquet"
+    old = read_results(results(tmp_path / "p.json", [entry(0, x=20, idx=1)]), 2.5)
+    # What whom 0.1 stored, under the key that it worked out.
+    key = fingerprint("alphapose", media[0].hash, 2.5, None, "ccf6601db861a1a619bb653a55e8ac15")
+    origin = {"fingerprint": key, "weights": "theirs", "without_slow_detector": False}
+    write_tracks(table, old, origin)
+    pulled = contents(folder)
+
+    fill_pose_folder(media, {}, folder, ALPHAPOSE, Machine())
+    assert contents(folder) == pulled
+    assert "poses are kept, but its video is not on this machine" in capsys.readouterr().err
+
+    fill_pose_folder(media, sources, folder, ALPHAPOSE, Machine())
+    np.testing.assert_array_equal(read_tracks(table).keypoints, old.keypoints)
+    assert np.isfinite(read_tracks(table).appearance).any()
 
 
 def test_only_a_video_needs_the_install(tmp_path, video):

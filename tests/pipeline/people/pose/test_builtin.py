@@ -112,11 +112,11 @@ def test_an_altered_model_file_is_refused(tmp_path):
         model_folder(tmp_path)
 
 
-@pytest.mark.parametrize(("stirring", "most"), [(False, 21), (True, 50)])
-def test_ten_minutes_of_absence_cost_few_slow_calls(stirring, most):
+@pytest.mark.parametrize(("movement", "most"), [(False, 21), (True, 50)])
+def test_ten_minutes_of_absence_cost_few_slow_calls(movement, most):
     schedule, calls = Schedule(players=4), 0
     for step in range(1500):
-        schedule.observe(step / 2.5, 3, stirring)
+        schedule.observe(step / 2.5, 3, movement)
         if schedule.wants_boxes(3, motionless=0):
             schedule.used_boxes(found=False)
             calls += 1

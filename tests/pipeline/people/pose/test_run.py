@@ -3,9 +3,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from pipeline.base.errors import InputError
@@ -87,6 +90,54 @@ def test_a_damaged_table_is_made_again(tmp_path, fill, store):
         table.write_bytes(b"PAR1")
     assert fill(*game) == 1
     assert contents(tmp_path / "pose") == whole
+
+
+def flip_a_bit(table):
+    """One that moves a keypoint, and that Parquet itself does not notice."""
+    whole = table.read_bytes()
+    keypoints = pq.read_table(table)["keypoints"]
+    for place in range(len(whole)):
+        flipped = whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :]
+        with suppress(pa.ArrowException, OSError):
+            moved = pq.ParquetFile(pa.BufferReader(flipped)).read()["keypoints"]
+            if len(moved) == len(keypoints) and moved != keypoints:
+                return table.write_bytes(flipped)
+    raise AssertionError("no such bit")
+
+
+def test_one_flipped_bit_is_found(tmp_path, fill, store):
+    media, sources = listed(results(tmp_path / "p.json", [entry(0)]))
+    fill(media, sources)
+    table, (stored,) = tmp_path / "pose" / "p.parquet", store.glob("*/*.parquet")
+    whole = table.read_bytes()
+    flip_a_bit(table)
+    assert (fill(media, {}), table.read_bytes()) == (0, whole)
+    flip_a_bit(table)
+    flip_a_bit(stored)
+    with pytest.raises(InputError, match=r"p\.parquet: .*damaged.*not on this machine"):
+        fill(media, {})
+    assert (fill(media, sources), table.read_bytes()) == (1, whole)
+
+
+@pytest.mark.parametrize(
+    ("frames", "players", "refused"),
+    [
+        ([0, 1, 9_999_999], 4, True),
+        ([0, 1, 249_999], 4, False),
+        ([0, 1, 250_000], 4, True),
+        (range(20_000, 22_000), 50, True),
+        (range(0, 20_002), 50, False),
+    ],
+)
+def test_a_long_pose_file_must_not_be_nearly_empty(tmp_path, frames, players, refused):
+    source = results(tmp_path / "p.json", [entry(frame, idx=1) for frame in frames])
+    if refused:
+        with pytest.raises(
+            InputError, match=rf"p\.json: it spans {frames[-1] + 1:,} .*nobody from"
+        ):
+            tracks_for(source, players, BUILTIN, ALONE, 30)
+    else:
+        assert tracks_for(source, players, BUILTIN, ALONE, 30).steps == frames[-1] + 1
 
 
 def test_workers_change_no_byte_and_a_bad_video_loses_no_other(tmp_path, fill, store):

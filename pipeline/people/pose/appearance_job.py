@@ -1,0 +1,74 @@
+"""Adding appearance to stored poses, as a unit of work. The poses are never found again for it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pipeline.base.errors import InputError
+from pipeline.base.files import fingerprint, store_folder
+from pipeline.corpus.scan.media import Media
+from pipeline.people.pose.job import Job, Origin, Report, check_source
+from pipeline.people.pose.table import read_origin, read_tracks, write_tracks
+from pipeline.people.pose.tracks import Tracks
+
+
+def wanted_appearance(job: Job) -> dict[str, Any] | None:
+    """What a job's table must get its appearance from, if its back end gives none."""
+    video = {"results": job.media.video_hash, "alphapose": job.media.hash}.get(job.method)
+    return {"video": video, "version": job.versions["appearance"]} if video else None
+
+
+def has_wanted_appearance(job: Job, table: Path) -> bool:
+    return read_origin(table).get("appearance") == wanted_appearance(job)
+
+
+def write_without_appearance(table: Path, destination: Path) -> None:
+    """For a pose file whose video is no longer listed."""
+    origin = read_origin(table)
+    origin.pop("appearance", None)
+    origin.pop("unfit_video", None)
+    plain = replace(read_tracks(table), appearance=None, size=None, cuts=())
+    write_tracks(destination, plain, origin)
+
+
+@dataclass(frozen=True)
+class AppearanceJob:
+    poses: Job
+    table: Path  # holds the result of `poses`
+    source: Path | None  # the video; None where it is not on this machine
+
+    method = "appearance"
+
+    @property
+    def media(self) -> Media:
+        return self.poses.media
+
+    @property
+    def entry(self) -> Path:
+        return appearance_entry(self.poses)
+
+    def is_met_by(self, table: Path) -> bool:
+        return self.poses.is_met_by(table) and has_wanted_appearance(self.poses, table)
+
+    def compute(
+        self, threads: int, report: Report, scratch_parent: Path | None = None
+    ) -> tuple[Tracks, Origin]:
+        """A video that is damaged or does not fit gives no appearance, and the origin says why."""
+        from pipeline.people.pose.video_appearance import with_appearance
+
+        wanted = wanted_appearance(self.poses)
+        assert wanted is not None
+        video = check_source(self.source, self.media.game, wanted["video"])
+        tracks, unfit = replace(read_tracks(self.table), appearance=None, cuts=()), None
+        if self.poses.method == "results":
+            tracks = replace(tracks, size=None)
+        try:
+            tracks = with_appearance(tracks, video, threads, report)
+        except InputError as error:
+            unfit = [error.faults[0].cause, error.faults[0].fix]
+        return tracks, read_origin(self.table) | {"appearance": wanted, "unfit_video": unfit}
+
+
+def appearance_entry(job: Job) -> Path:
+    key = fingerprint(job.fingerprint, job.weights, wanted_appearance(job))
+    return store_folder("pose") / key / "tracks.parquet"
