@@ -1,0 +1,1 @@
+"""From a recording to lines: who speaks when, and what they say."""

@@ -1,0 +1,88 @@
+"""Timed words and who speaks when, to lines of one sentence and one speaker."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.base.text.text import tidy
+from pipeline.talk.speech.segmenter import TICK
+from pipeline.talk.speech.words import Word
+from pipeline.talk.transcripts.types import Line
+
+_PAUSE = 1.0  # seconds between words that end a line whatever the punctuation
+_MOST_WORDS = 40  # Whisper sometimes leaves out all punctuation
+# Seconds of speech that a cut inside a sentence must give to the right speaker. Word times are
+# off by some tenths, so less would hand first and last words to the neighbours.
+_WORTH_A_CUT = 0.6
+_SENTENCE_END = re.compile(r"[.?!。？！؟।][\"”’)]?$")
+_NO_END = re.compile(r"\b(Mr|Mrs|Ms|Dr|Prof|St|vs|[A-HJ-Z])\.$|\.\.$")
+# "[Music]", "(laughs)" and "♪": Whisper's remarks, which could also be read as labels.
+_REMARK = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|♪[^♪]*♪")
+
+
+def speaker_name(number: int) -> str:
+    return f"Speaker {number}"
+
+
+def make_lines(words: Sequence[Word], activity: NDArray[np.float32]) -> list[Line]:
+    """Speakers are numbered from 1, as they are first heard. `activity` is (tick, speaker)."""
+    numbers: dict[int, int] = {}
+    lines: list[Line] = []
+    for sentence in _sentences(words):
+        for speaker, part in _by_speaker(sentence, activity):
+            text = tidy(_REMARK.sub("", "".join(word.text for word in part)))
+            if any(map(str.isalnum, text)):
+                name = speaker_name(numbers.setdefault(speaker, len(numbers) + 1))
+                start = max(round(part[0].start * TICK, 2), lines[-1].start if lines else 0)
+                end = max(start, round(part[-1].end * TICK, 2))
+                lines.append(Line(len(lines) + 1, start, end, name, text))
+    return lines
+
+
+def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    cuts = [place for place, pair in enumerate(pairwise(words), 1) if _sentence_ends(*pair)]
+    for start, end in pairwise([0, *cuts, len(words)]):
+        while end - start > _MOST_WORDS:
+            places = range(start + _MOST_WORDS // 4, start + _MOST_WORDS)
+            cut = max(places, key=lambda place: words[place].start - words[place - 1].end)
+            yield words[start:cut]
+            start = cut
+        if end > start:
+            yield words[start:end]
+
+
+def _sentence_ends(word: Word, following: Word) -> bool:
+    if (following.start - word.end) * TICK > _PAUSE:
+        return True
+    if following.begins_phrase and following.text.lstrip()[:1].isupper() and word.text[-1:] != ",":
+        return True
+    # "3.5" and "a.m." come as several words with no space between them.
+    joined = word.text.isascii() and not following.text.startswith(" ")
+    return bool(_SENTENCE_END.search(word.text)) and not (joined or _NO_END.search(word.text))
+
+
+def _by_speaker(
+    words: Sequence[Word], activity: NDArray[np.float32]
+) -> Iterator[tuple[int, Sequence[Word]]]:
+    seconds = np.array([activity[word.start : word.end].sum(axis=0) for word in words]) * TICK
+    before, total = seconds.cumsum(axis=0)[:-1], seconds.sum(axis=0)
+    gains = before.max(axis=1) + (total - before).max(axis=1) - total.max()
+    if len(gains) and gains.max() > _WORTH_A_CUT:
+        cut = int(gains.argmax()) + 1
+        yield from _by_speaker(words[:cut], activity)
+        yield from _by_speaker(words[cut:], activity)
+    else:
+        yield (int(total.argmax()) if total.any() else _nearest_speaker(words, activity)), words
+
+
+def _nearest_speaker(words: Sequence[Word], activity: NDArray[np.float32]) -> int:
+    """For words that only Silero heard."""
+    reach = 1
+    while True:
+        near = activity[max(0, words[0].start - reach) : words[-1].end + reach].sum(axis=0)
+        if near.any() or reach > len(activity):
+            return int(near.argmax())
+        reach *= 2

@@ -1,0 +1,93 @@
+"""Where the three networks come from. Once they are on this machine, nothing is fetched."""
+
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import EntryNotFoundError
+from platformdirs import user_cache_path
+
+from pipeline.base.errors import notice, refuse
+from pipeline.base.files import atomic_folder, fingerprint, store_lock
+from pipeline.base.hashes import folder_hash
+from pipeline.base.wheel_files import WheelFiles
+
+_SEGMENTER = "onnx-community/pyannote-segmentation-3.0"
+_SEGMENTER_REVISION = "733a93b6473d019a773298e08cefa686894b1854"
+_VOICE_ENCODER = WheelFiles(
+    "the voice encoder",
+    "resemblyzer==0.1.4",
+    16,
+    {"pretrained.pt": "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"},
+    "speech_models",
+)
+_WHISPER_FIX = (
+    "Give a Whisper model on the Hugging Face Hub, such as openai/whisper-small, or a folder that "
+    "holds one. The first use of a name needs access to huggingface.co."
+)
+
+
+def hub_file(repository: str, name: str, revision: str | None = None) -> Path:
+    if isinstance(cached := try_to_load_from_cache(repository, name, revision=revision), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(repository, name, revision=revision))
+    except (OSError, EntryNotFoundError) as error:
+        cause = f"{name} could not be downloaded ({_first_line(error)})"
+        raise refuse(repository, cause, "Run once with access to huggingface.co.") from None
+
+
+def segmenter_file(chosen: Path | None) -> Path:
+    if chosen is None:
+        return hub_file(_SEGMENTER, "onnx/model.onnx", _SEGMENTER_REVISION)
+    if not (chosen / "model.onnx").is_file():
+        fix = f"Copy onnx/model.onnx from huggingface.co/{_SEGMENTER} into it."
+        raise refuse(chosen, "this is speech_models, and it has no model.onnx", fix)
+    return chosen / "model.onnx"
+
+
+def voice_encoder_file(chosen: Path | None) -> Path:
+    return _VOICE_ENCODER.folder(chosen) / "pretrained.pt"
+
+
+def whisper_identity(model: str) -> str:
+    """A folder is known by what it holds, since its path differs between machines."""
+    return folder_hash(Path(model)) if Path(model).is_dir() else model
+
+
+def whisper_folder(model: str) -> Path:
+    """The model in CTranslate2's format, into which one in transformers' is converted once."""
+    if (Path(model) / "model.bin").is_file():
+        if not (Path(model) / "tokenizer.json").is_file():
+            raise refuse(model, "this model has no tokenizer.json", "Copy it from the original.")
+        return Path(model)
+    folder = user_cache_path("whom") / "whisper" / fingerprint(whisper_identity(model))
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with store_lock(folder):
+            if not folder.is_dir():
+                _convert(model, folder)
+    return folder
+
+
+def _convert(model: str, folder: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+    from transformers import AutoConfig
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    try:
+        if (kind := AutoConfig.from_pretrained(model).model_type) != "whisper":
+            raise refuse(model, f"this is a {kind} model, and not Whisper", _WHISPER_FIX)
+        notice(f"Converting {model} (once) to {folder}")
+        converter = TransformersConverter(
+            model, copy_files=["tokenizer.json", "preprocessor_config.json"]
+        )
+        with atomic_folder(folder) as partial:
+            converter.convert(str(partial), quantization="int8", force=True)
+    except (OSError, ValueError) as error:
+        cause = f"this speech model could not be loaded ({_first_line(error)})"
+        raise refuse(model, cause, _WHISPER_FIX) from None
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -1,0 +1,125 @@
+"""Who speaks when: the voices of short windows, grouped into the speakers of a whole recording."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.optimize import linear_sum_assignment
+
+from pipeline.talk.speech.segmenter import TICK, TICK_SAMPLES, Window
+from pipeline.talk.speech.settings import MOST_SPEAKERS
+from pipeline.talk.speech.sound import Samples
+
+_SHORTEST_VOICE = 0.2  # seconds; less gives no voiceprint at all
+_RELIABLE_VOICE = 1.0  # seconds alone; a shorter voice joins a speaker, and never founds one
+# Cosine of two groups' mean voiceprints. Higher splits one person in two; lower merges two people.
+_SAME_SPEAKER = 0.85
+_SURELY_SAME_SPEAKER = 0.92  # where the user has said that there are so many
+# Within a window the segmenter tells voices apart better than voiceprints do. This is the share of
+# a group's voices that must share a window with another group's, for the two to be two people.
+_OFTEN_TOGETHER = 0.2
+_MOST_CLUSTERED = 2000  # voices; clustering takes memory by their square
+
+Voiceprint = Callable[[Samples], NDArray[np.float32]]
+
+
+@dataclass(frozen=True)
+class Voice:
+    """One voice in one window."""
+
+    start: int  # the window's, in ticks
+    speaking: NDArray[np.float16]  # (tick,) probability
+    seconds_alone: float
+    voiceprint: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Heard:
+    voices: list[list[Voice]]  # by window
+    coverage: NDArray[np.float32]  # (tick,) how many windows hold it
+
+
+def hear_voices(windows: Iterable[Window], voiceprint: Voiceprint, duration: float) -> Heard:
+    heard = Heard([], np.zeros(math.ceil(duration / TICK), np.float32))
+    for window in windows:
+        heard.coverage[window.start : window.start + len(window.speaking)] += 1
+        active = window.speaking > 0.5
+        alone = active & (active.sum(axis=1, keepdims=True) == 1)
+        voices = []
+        for voice in np.flatnonzero(active.sum(axis=0) * TICK >= _SHORTEST_VOICE):
+            seconds_alone = float(alone[:, voice].sum() * TICK)
+            ticks = (alone if seconds_alone >= _SHORTEST_VOICE else active)[:, voice]
+            samples = window.samples.reshape(-1, TICK_SAMPLES)[ticks].ravel()
+            speaking = window.speaking[:, voice].astype(np.float16)
+            voices.append(Voice(window.start, speaking, seconds_alone, voiceprint(samples)))
+        heard.voices.append(voices)
+    return heard
+
+
+def speaker_activity(heard: Heard, speakers: int | None) -> NDArray[np.float32]:
+    """(tick, speaker) probability of speaking. There may be fewer speakers than were asked for."""
+    voices = [voice for window in heard.voices for voice in window]
+    if not voices:
+        return np.zeros((len(heard.coverage), 1), np.float32)
+    centres = _speaker_voiceprints(voices, speakers)
+    activity = np.zeros((len(heard.coverage), len(centres)), np.float32)
+    for window in filter(None, heard.voices):
+        likeness = np.array([voice.voiceprint for voice in window]) @ centres.T
+        # Two voices of one window are two people, as long as there are enough people.
+        chosen = likeness.argmax(axis=1)
+        rows, columns = linear_sum_assignment(likeness, maximize=True)
+        chosen[rows] = columns
+        for voice, speaker in zip(window, chosen, strict=True):
+            held = activity[voice.start : voice.start + len(voice.speaking), speaker]
+            held += voice.speaking[: len(held)]
+    return activity / heard.coverage[:, None]
+
+
+def _speaker_voiceprints(voices: Sequence[Voice], speakers: int | None) -> NDArray[np.float32]:
+    """(speaker, feature)"""
+    reliable = [voice for voice in voices if voice.seconds_alone >= _RELIABLE_VOICE]
+    tree = _VoiceTree(reliable or voices)
+    if speakers is None:
+        speakers = 1
+        while speakers < MOST_SPEAKERS and tree.has_speakers(speakers + 1, _SAME_SPEAKER):
+            speakers += 1
+    else:
+        # Where someone says next to nothing, the full number would split the main speaker.
+        while speakers > 1 and not tree.has_speakers(speakers, _SURELY_SAME_SPEAKER):
+            speakers -= 1
+    return tree.centres(tree.groups(speakers))
+
+
+class _VoiceTree:
+    """Voices joined by Ward's method, in which a stray voice seldom gets a group of its own."""
+
+    def __init__(self, voices: Sequence[Voice]) -> None:
+        windows = np.unique([voice.start for voice in voices], return_inverse=True)[1]
+        kept = np.flatnonzero(windows % math.ceil(len(voices) / _MOST_CLUSTERED) == 0)
+        self._windows = windows[kept]
+        self._prints = np.array([voices[place].voiceprint for place in kept])
+        self._tree = linkage(self._prints, "ward") if len(kept) > 1 else None
+
+    def groups(self, count: int) -> NDArray[np.bool_]:
+        """(group, voice), with up to `count` groups."""
+        labels = np.ones(1) if self._tree is None else fcluster(self._tree, count, "maxclust")
+        return np.unique(labels)[:, None] == labels
+
+    def centres(self, groups: NDArray[np.bool_]) -> NDArray[np.float32]:
+        sums = groups @ self._prints
+        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+    def has_speakers(self, count: int, same_speaker: float) -> bool:
+        """Whether every two of so many groups sound different, or are often heard side by side."""
+        groups = self.groups(count)
+        centres = self.centres(groups)
+        side_by_side = np.array(
+            [[len({*self._windows[a]} & {*self._windows[b]}) for b in groups] for a in groups]
+        )
+        sizes = groups.sum(axis=1)
+        together = side_by_side >= _OFTEN_TOGETHER * np.minimum.outer(sizes, sizes)
+        distinct = together | (centres @ centres.T < same_speaker)
+        return len(groups) == count and bool(distinct[np.triu_indices(count, 1)].all())
