@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ Image = NDArray[np.uint8]  # (row, column, red green blue)
 FRAME_SIZE = (1280, 720)
 _WALL, _FLOOR = (226, 224, 216), (198, 190, 176)
 _INK, _WHITE, _LIPS = (35, 28, 26), (250, 250, 250), (160, 66, 66)
+_WIDEST_GAP = 0.12  # between the lips, in head widths
 _SUBPIXEL_BITS = 4
 _CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.radians(range(0, 360, 15))]) / 2
 
@@ -41,19 +43,25 @@ OUTFITS = (
 
 
 def draw_frame(
-    figures: Iterable[tuple[Outfit, Points]], size: tuple[int, int] = FRAME_SIZE
+    figures: Iterable[tuple[Outfit, Points]],
+    size: tuple[int, int] = FRAME_SIZE,
+    mouths: Iterable[float] = (),
 ) -> Image:
-    """An RGB frame. Each figure has keypoints (joint, x y); later ones cover earlier ones."""
+    """An RGB frame. Each figure has keypoints (joint, x y); later ones cover earlier ones.
+
+    `mouths` says how far each figure's mouth is open, from 0 to 1. Without it, all are shut.
+    """
     width, height = size
     image = np.empty((height, width, 3), np.uint8)
     cv2.rectangle(image, (0, 0), size, _WALL, cv2.FILLED)
     cv2.rectangle(image, (0, height // 2), size, _FLOOR, cv2.FILLED)
-    for outfit, keypoints in figures:
+    for (outfit, keypoints), opening in zip(figures, chain(mouths, repeat(0.0)), strict=False):
         centre, head_width = head_of(keypoints)
         pen = _Pen(image, head_width)
         joints = dict(zip(JOINTS, keypoints, strict=True))
         _draw_body(pen, outfit, joints, centre)
         _draw_head(pen, outfit, joints, centre)
+        _draw_mouth(pen, joints, opening)
         _draw_arms(pen, outfit, joints)
     return image
 
@@ -121,7 +129,15 @@ def _draw_head(pen: _Pen, outfit: Outfit, joints: dict[str, Points], head: Point
     nose, brow = joints["nose"], (joints["left_eye"] + joints["right_eye"]) / 2
     bridge = [brow, pen.moved(nose, 0.09, 0.06), pen.moved(nose, -0.09, 0.06)]
     pen.shape(bridge, _shaded(outfit.skin, 0.78))
-    pen.oval(pen.moved(np.array((brow[0], nose[1])), 0, 0.26), 0.32, 0.1, _LIPS)
+
+
+def _draw_mouth(pen: _Pen, joints: dict[str, Points], opening: float) -> None:
+    """The upper lip stays where it is, and the lower one drops."""
+    brow, gap = (joints["left_eye"] + joints["right_eye"]) / 2, _WIDEST_GAP * opening
+    centre = pen.moved(np.array((brow[0], joints["nose"][1])), 0, 0.26 + gap / 2)
+    pen.oval(centre, 0.32, 0.1 + gap, _LIPS)
+    if gap:
+        pen.oval(centre, 0.25, gap, _INK)
 
 
 def _draw_arms(pen: _Pen, outfit: Outfit, joints: dict[str, Points]) -> None:

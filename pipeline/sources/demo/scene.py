@@ -39,7 +39,19 @@ def simulate_game(players: int, lines: int, fps: float, rng: np.random.Generator
     back = leaves + min(_SECONDS_AWAY, duration * 0.35)
     absence = Absence(int(rng.choice([0, players - 1])), leaves, back)
     turns = simulate_talk(names, starts, absence, rng)
+    return act_out(names, outfits, turns, absence, duration, fps, rng)
 
+
+def act_out(
+    names: tuple[str, ...],
+    outfits: tuple[Outfit, ...],
+    turns: list[Turn],
+    absence: Absence,
+    duration: float,
+    fps: float,
+    rng: np.random.Generator,
+) -> Scene:
+    players = len(names)
     times = np.arange(round(duration * fps)) / fps
     seats = _seats(players, rng)
     sizes = rng.uniform(46, 52) * rng.uniform(0.95, 1.05, players)

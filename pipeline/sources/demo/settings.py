@@ -12,6 +12,7 @@ class DemoSettings(Settings):
     games: int = Field(default=30, ge=1)
     rendered_games: int = Field(default=2, ge=0)  # how many of the games are videos, not pose files
     lines: int = Field(default=120, ge=4)  # per game; a rendered game is cut short
+    sound: bool = False  # add a game with synthetic voices and no transcript
 
     @model_validator(mode="after")
     def _rendered_games_are_among_the_games(self) -> Self:
