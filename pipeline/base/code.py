@@ -60,9 +60,12 @@ def source_files(root: Path, parts: Sequence[str] = PACKAGES) -> dict[str, Path]
 
 
 def write_origin(study: Path) -> None:
+    """Record every file of `study`, which must so far hold only what the release gave it."""
     files = {
-        name: f"{text_hash(file)} {syntax_hash(parse_source(file))}"
-        for name, file in source_files(study).items()
+        file.relative_to(study).as_posix(): text_hash(file)
+        + (f" {syntax_hash(parse_source(file))}" if file.suffix == ".py" else "")
+        for file in sorted(study.rglob("*"))
+        if file.is_file()
     }
     write_json(study / ORIGIN, {"version": _ORIGIN_VERSION, "whom": VERSION, "files": files})
 
@@ -93,7 +96,9 @@ def edited_code(parts: Sequence[str] = PACKAGES, root: Path = CODE_ROOT) -> dict
     edits = {
         name: "removed"
         for name in origin["files"]
-        if name not in present and any(Path(name).is_relative_to(part) for part in parts)
+        if name.endswith(".py")
+        and name not in present
+        and any(Path(name).is_relative_to(part) for part in parts)
     }
     for name, file in present.items():
         text, _, syntax = origin["files"].get(name, "").partition(" ")

@@ -53,6 +53,20 @@ class StudyCode:
         hashes |= {name: self._module(name).hash for name in GATHERS_SETTINGS}
         return dict(sorted(hashes.items()))
 
+    def missing_imports(self, name: str) -> Iterator[tuple[str, int]]:
+        """The study's modules that a file imports and that are not there, each with its line."""
+        for node in ast.walk(parse_source(self._root / name)):
+            if not isinstance(node, ast.Import | ast.ImportFrom):
+                continue
+            modules = _imported(node, name.split("/")[:-1])
+            if isinstance(node, ast.ImportFrom):
+                modules = [modules[0].rpartition(".")[0]]
+            for module in modules:
+                path = self._root.joinpath(*module.split("."))
+                found = path.is_dir() or path.with_suffix(".py").is_file()
+                if module.partition(".")[0] in PACKAGES and not found:
+                    yield module, node.lineno
+
     def _read(self, name: str) -> _Module:
         source = parse_source(self._root / name)
         nodes = list(_running_nodes(source))

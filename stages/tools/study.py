@@ -3,21 +3,26 @@
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
-from pipeline.base.code import write_origin
-from pipeline.base.errors import refuse, warn
+from pipeline.base.code import CODE_ROOT, PACKAGES, write_origin
+from pipeline.base.errors import refuse
 from pipeline.base.files import atomic_folder
 from pipeline.corpus.read import read_corpus
 from stages import layout
+from stages.tools.git import Git
 
-_CODE = Path(__file__).resolve().parents[2]
-_PACKAGES = ("pipeline", "models", "stages")
+# What a study takes from a release, and `whom upgrade` replaces. The rest is the user's.
+RELEASED = (
+    *(*PACKAGES, "presets", "dvc.yaml", "requirements.txt", "requirements-speech.txt"),
+    *(".gitignore", ".dvcignore"),
+)
+FIRST_COMMIT = "Start a whom study"
+README = Path(__file__).with_name("study_readme.md")
+
 # A wheel carries the files of the checkout's root here: see pyproject.toml.
-_IN_WHEEL = _CODE / "stages" / "_study"
-_FILES = _IN_WHEEL if _IN_WHEEL.is_dir() else _CODE
-_COPIED = ("dvc.yaml", "requirements.txt", ".gitignore", ".dvcignore")
+_IN_WHEEL = CODE_ROOT / "stages" / "_study"
+_FILES = _IN_WHEEL if _IN_WHEEL.is_dir() else CODE_ROOT
 
 
 def preset_path(name: str) -> Path:
@@ -31,8 +36,6 @@ def make_study(folder: Path, corpus: Path | None, preset: str) -> None:
     params = preset_path(preset).read_text(encoding="utf-8")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise refuse(folder, "this exists, and is not an empty folder", "Name a new folder.")
-    if not shutil.which("git"):
-        raise refuse("git", "it is not on the PATH, and DVC needs it", "Install git.")
     if corpus is not None:
         read_corpus(corpus)
         # Absolute, because DVC's experiments run in another folder.
@@ -49,35 +52,30 @@ def make_study(folder: Path, corpus: Path | None, preset: str) -> None:
         _write_study(folder, params)
 
 
+def write_release(folder: Path) -> None:
+    """The running whom's files as a study has them, with whom.json."""
+    folder.mkdir(parents=True, exist_ok=True)
+    unwanted = shutil.ignore_patterns("__pycache__", ".DS_Store", _IN_WHEEL.name)
+    for name in RELEASED:
+        source = (CODE_ROOT if name in PACKAGES else _FILES) / name
+        if source.is_dir():
+            # Without the modes of an install that is read-only.
+            shutil.copytree(source, folder / name, ignore=unwanted, copy_function=shutil.copyfile)
+        else:
+            shutil.copyfile(source, folder / name)
+    write_origin(folder)
+
+
 def _write_study(folder: Path, params: str) -> None:
     with atomic_folder(folder) as study:
-        unwanted = shutil.ignore_patterns("__pycache__", _IN_WHEEL.name)
-        for source in (*(_CODE / name for name in _PACKAGES), _FILES / "presets"):
-            shutil.copytree(source, study / source.name, ignore=unwanted)
-        for name in _COPIED:
-            shutil.copyfile(_FILES / name, study / name)
+        git = Git(study)
+        write_release(study)
+        shutil.copyfile(README, study / "README.md")
         (study / layout.PARAMS).write_text(params, encoding="utf-8")
         (study / ".dvc").mkdir()
         for name in ("config", ".gitignore"):
             shutil.copyfile(_FILES / ".dvc" / name, study / ".dvc" / name)
-        write_origin(study)
-        _commit_everything(study)
-
-
-def _commit_everything(study: Path) -> None:
-    """DVC's experiments need a first commit."""
-    _git(study, "init", "--quiet")
-    _git(study, "add", "--all")
-    identity = []
-    if subprocess.run(
-        ["git", "var", "GIT_AUTHOR_IDENT"], cwd=study, capture_output=True
-    ).returncode:
-        warn("git has no user.name and user.email, so the first commit is by `whom init`.")
-        identity = ["-c", "user.name=whom init", "-c", "user.email=whom@localhost"]
-    _git(study, *identity, "commit", "--quiet", "--message", "Start a whom study")
-
-
-def _git(study: Path, *arguments: str) -> None:
-    done = subprocess.run(["git", *arguments], cwd=study, capture_output=True, text=True)
-    if done.returncode:
-        raise refuse("git", f"it failed: {done.stderr.strip()}", "Mend that, and try again.")
+        git("init", "--quiet")
+        git("add", "--all")
+        # DVC's experiments need a first commit.
+        git.able_to_commit("whom init")("commit", "--quiet", "--message", FIRST_COMMIT)
