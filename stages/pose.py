@@ -12,5 +12,7 @@ from stages.params import Params
 
 def run(params: Params) -> None:
     describe_folder(layout.POSE, "A table for each game with a video or a pose file.")
-    sources = pose_sources(read_corpus(params.corpus_folder))
-    fill_pose_folder(read_media(layout.MEDIA), sources, layout.POSE, params.pose, load_machine())
+    corpus, media = read_corpus(params.corpus_folder), read_media(layout.MEDIA)
+    fill_pose_folder(
+        media, pose_sources(corpus), layout.POSE, params.pose, load_machine(), videos=corpus.videos
+    )

@@ -80,7 +80,8 @@ def scanned_roster(folder: Path) -> Roster:
     path = folder / "games.parquet"
     games = tuple(Game(players=tuple(row.pop("players")), **row) for row in GAMES.rows(path))
     facts = GAMES.facts(path)
-    origins = tuple(Origin(**each) for each in facts.pop("origins", ()))
+    listed = facts.pop("origins", [{"name": "", "synthetic": facts["synthetic"]}])
+    origins = tuple(Origin(**each) for each in listed)
     return Roster(games, origins=origins, **facts)
 
 

@@ -27,15 +27,12 @@ def scan(corpus: Corpus, folder: Path, media_path: Path) -> None:
         earlier.pop(name, None)
         images = {source: digest for source, digest in images.items() if source[0] != name}
 
-    media = {game.name: _media_at_hand(corpus, game) for game in corpus.games}
-    elsewhere = [game for game in corpus.games if not media[game.name] and game.name in earlier]
-    for game in elsewhere:
-        entry = earlier[game.name]
-        pose_fps = (game.pose_fps or entry.pose_fps) if entry.kind == "poses" else None
-        media[game.name] = replace(entry, players=len(game.players), pose_fps=pose_fps)
-    for game in corpus.games:
-        if entry := media[game.name]:
-            media[game.name] = _with_earlier_video(entry, game, earlier.get(game.name))
+    at_hand = {game.name: _media_at_hand(corpus, game) for game in corpus.games}
+    media = {
+        game.name: current_media(game, at_hand[game.name], earlier.get(game.name))
+        for game in corpus.games
+    }
+    elsewhere = [game for game in corpus.games if media[game.name] and not at_hand[game.name]]
     if elsewhere:
         notice(
             f"{len(elsewhere)} game(s), such as {elsewhere[0].name!r}, have no video or pose file "
@@ -78,8 +75,14 @@ def _media_at_hand(corpus: Corpus, game: Game) -> Media | None:
     return None
 
 
-def _with_earlier_video(entry: Media, game: Game, earlier: Media | None) -> Media:
-    """The video beside a pose file may be on another machine too."""
+def current_media(game: Game, at_hand: Media | None, earlier: Media | None) -> Media | None:
+    """What is at hand, or else what the last scan listed: it may be on another machine."""
+    entry = at_hand
+    if entry is None and earlier:
+        pose_fps = (game.pose_fps or earlier.pose_fps) if earlier.kind == "poses" else None
+        entry = replace(earlier, players=len(game.players), pose_fps=pose_fps)
+    if entry is None:
+        return None
     if entry.kind != "poses" or game.pose_ids_are_players:
         return replace(entry, video_hash=None)
     return replace(entry, video_hash=entry.video_hash or (earlier.video_hash if earlier else None))

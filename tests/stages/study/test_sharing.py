@@ -2,9 +2,12 @@
 
 import shutil
 
+import numpy as np
 import pytest
+from PIL import Image, UnidentifiedImageError
 
-from tests.helpers import run
+from pipeline.base.video.frames import sample_frames
+from tests.helpers import run, whom
 from tests.stages.study.studies import git, repro, set_params
 
 
@@ -28,7 +31,7 @@ def trains_on_the_shared_poses(study, teammate):
     set_params(teammate, {"train.epochs": 3})
     ran, output = repro(teammate)
     assert {"train@sti", "report"} <= ran
-    assert not ran & {"pose", "players", "windows"}
+    assert not ran & {"pose", "players", "identities", "windows"}
     assert "keep their poses" in output
     assert "game-01.parquet" in poses(teammate)
     assert poses(teammate) == poses(study)
@@ -66,3 +69,52 @@ def test_forgetting_to_pull_is_an_error_and_never_a_text_only_game(study, tmp_pa
     result = run("dvc", "repro", "pose", cwd=clone(study, tmp_path), check=False)
     assert result.returncode
     assert "dvc pull" in result.stderr
+
+
+def shows_the_room(file, frame):
+    """Whether a picture has much of the colours that fill most of a video frame."""
+    try:
+        pixels = np.asarray(Image.open(file).convert("RGBA")).reshape(-1, 4).astype(int)
+    except UnidentifiedImageError:
+        return False
+    colours, counts = np.unique(frame.reshape(-1, 3), axis=0, return_counts=True)
+    near = [np.abs(pixels[:, :3] - each).max(axis=1) < 6 for each in colours[counts.argsort()[-2:]]]
+    return (np.any(near, axis=0) & (pixels[:, 3] > 0)).mean() > 0.05
+
+
+def test_no_frame_reaches_a_remote_unless_it_is_asked_for(study, tmp_path):
+    video, remote = study / "corpus" / "videos" / "game-01.mp4", tmp_path / "remote"
+    _, frame = next(iter(sample_frames(video, 2.5)))
+    run("dvc", "remote", "add", "--default", "team", remote, cwd=study)
+
+    def pushed_frames():
+        run("dvc", "push", "--run-cache", cwd=study)
+        files = [path for path in remote.rglob("*") if path.is_file()]
+        assert len(files) > 30
+        for content in (file.read_bytes() for file in files):
+            assert content[4:8] != b"ftyp" and b"data:image/jpeg" not in content
+        return [file for file in files if shows_the_room(file, frame)]
+
+    assert list((study / "results" / "frames").glob("*.jpg"))
+    assert pushed_frames() == []
+    faces, names = whom("push-check", cwd=study).stdout.split("Names:")
+    assert faces.split() == ["Faces", "or", "voices:", "none"]
+    assert "dvc push  work/scan" in names and "git push  corpus/transcripts/" in names
+
+    set_params(study, {"identities.share_faces": True})
+    run("dvc", "repro", "identities", cwd=study)
+    assert "results/identities" in whom("push-check", cwd=study).stdout.split("Names:")[0]
+    assert len(pushed_frames()) == 1
+
+
+def test_a_video_in_git_s_history_or_in_dvc_is_found(study):
+    shutil.copy(study / "corpus" / "videos" / "game-01.mp4", study / "check.mp4")
+    git(study, "add", "check.mp4")
+    git(study, "commit", "-m", "By mistake")
+    git(study, "rm", "check.mp4")
+    git(study, "commit", "-m", "Taken out")
+    run("dvc", "add", "corpus/videos", cwd=study)
+    result = whom("push-check", cwd=study, check=False)
+    assert result.returncode == 1
+    assert "check.mp4: `git push` would send recordings" in result.stderr
+    assert "corpus/videos/: `dvc push` would send recordings" in result.stderr

@@ -17,6 +17,8 @@ from tests.helpers import ROOT, run, whom
 from tests.stages.study.first_release import first_release, init_study
 from tests.stages.study.studies import QUICK, git, repro, set_params, small_corpus
 
+JPEG = b"\xff\xd8\xff"
+
 
 @pytest.fixture(scope="module")
 def unused_old_study(tmp_path_factory):
@@ -55,14 +57,17 @@ def test_an_old_study_without_its_videos_or_store_loses_no_pose(old, tmp_path):
 
     done = whom("upgrade", cwd=old)
     assert "frames of your videos" in done.stderr and "not quite" not in done.stderr
-    assert "results/identities" in whom("push-check", cwd=old, check=False).stdout.split("names")[0]
+    assert "results/identities" in whom("push-check", cwd=old, check=False).stderr
     ran, output = repro(old, env={"WHOM_CACHE": str(tmp_path / "empty store")})
 
     assert {"pose", "train@sti", "report"} <= ran and "take defaults" not in output
     assert keypoints(old) == poses
     assert load_params().model_dump() == settings.model_dump()
     assert "/corpus/videos/" in (old / ".gitignore").read_text()
-    assert whom("push-check", cwd=old).returncode == 0
+    run("dvc", "remote", "add", "--default", "team", tmp_path / "remote", cwd=old)
+    run("dvc", "push", cwd=old)
+    pushed = [path.read_bytes() for path in (tmp_path / "remote").rglob("*") if path.is_file()]
+    assert pushed and not [content for content in pushed if content.startswith(JPEG)]
 
 
 def test_edits_follow_a_moved_file_and_git_undoes_it_all(old, capsys):
