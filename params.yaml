@@ -10,6 +10,7 @@ demo:                        # read only when the corpus is data/demo
   games: 30
   rendered_games: 2          # these are videos; the others are AlphaPose results
   lines: 120                 # per game
+  sound: false               # add a game with synthetic voices; needs requirements-speech.txt
 
 pose:
   backend: builtin           # builtin, or alphapose: your own install, named in local.yaml
