@@ -15,14 +15,12 @@ from pathlib import Path
 import torch
 from matplotlib.figure import Figure
 
-from benchmarks.samples import card_for, text_examples
+from benchmarks.samples import card_for, preset_with, text_examples
 from models.core.batching import Rows
 from models.core.logits import answers, labels_of
 from models.core.model import build_model
 from models.training.trainer import Trainer
 from pipeline.base.errors import notice
-from stages.tools.study import preset_path
-from stages.tools.sweep.overrides import overridden
 
 # Over the `cpu` preset. A constant rate, so that no point of a curve depends on when it ends.
 SHARED = {
@@ -47,7 +45,7 @@ def batches_forever(trainer: Trainer) -> Iterator[Rows]:
 
 def curve(kind: str, minutes: float) -> list[tuple[float, float]]:
     settings = SHARED | KINDS[kind] | {"model.kind": kind}
-    params = overridden(preset_path("cpu").read_text(encoding="utf-8"), settings).params
+    params = preset_with("cpu", settings)
     card = card_for(params, "mpp", "werewolf-youtube")
     train, val = text_examples(card, "train"), text_examples(card, "val")
     torch.manual_seed(0)

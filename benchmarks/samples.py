@@ -1,5 +1,7 @@
 """Samples of the real corpora, for benchmarks that train without a study."""
 
+from collections.abc import Mapping
+
 from benchmarks.common import DATA
 from models.core.card import ModelCard, TrainedOn
 from pipeline.base.machine import load_machine
@@ -8,6 +10,12 @@ from pipeline.inputs.example import Example
 from pipeline.inputs.prepare import Preparer
 from pipeline.talk.transcripts.run import read_utterances
 from stages.params import Params
+from stages.tools.study import preset_path
+from stages.tools.sweep.overrides import overridden
+
+
+def preset_with(preset: str, settings: Mapping[str, object]) -> Params:
+    return overridden(preset_path(preset).read_text(encoding="utf-8"), settings).params
 
 
 def card_for(params: Params, task: str, corpus: str) -> ModelCard:

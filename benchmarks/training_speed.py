@@ -14,15 +14,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from benchmarks.samples import card_for, text_examples
+from benchmarks.samples import card_for, preset_with, text_examples
 from models.core.card import ModelCard
 from models.core.devices import choose_device
 from models.core.model import build_model
 from models.training.trainer import Trainer
 from pipeline.base.machine import load_machine
 from pipeline.inputs.example import Example
-from stages.tools.study import preset_path
-from stages.tools.sweep.overrides import overridden
 
 ROUNDS = 4
 
@@ -64,7 +62,7 @@ def main() -> None:
         "train.warmup_epochs": 0,
         "train.precision": "fp32",
     }
-    params = overridden(preset_path("paper").read_text(encoding="utf-8"), settings).params
+    params = preset_with("paper", settings)
     card = card_for(params, "mpp", "werewolf-youtube")
     found = text_examples(card, "train")
     rows = np.random.default_rng(0).permutation(len(found))[: arguments.samples]

@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from models.core.card import ModelCard, TrainedOn
+from benchmarks.samples import card_for, preset_with
+from models.core.card import ModelCard
 from models.core.devices import choose_device
 from models.evaluation.metrics import summary_line
 from models.evaluation.scores import evaluate
@@ -27,8 +28,6 @@ from pipeline.inputs.prepare import Preparer
 from pipeline.sources.demo.build import build_demo
 from pipeline.talk.transcripts.run import read_utterances
 from stages.params import Params
-from stages.tools.study import preset_path
-from stages.tools.sweep.overrides import overridden
 
 TASK = "sti"
 NEEDED_GAIN = 0.15
@@ -75,13 +74,8 @@ def simulated_splits(params: Params) -> list[list[Example]]:
 
 
 def card_with(visual: str, params: Params) -> ModelCard:
-    return ModelCard(
-        task=TASK,
-        model=params.model.model_copy(update={"visual": visual}),
-        data=params.data,
-        train=params.train,
-        trained_on=TrainedOn(corpus="demo", synthetic=True),
-    )
+    model = params.model.model_copy(update={"visual": visual})
+    return card_for(params.model_copy(update={"model": model}), TASK, "demo")
 
 
 def accuracy(name: str, card: ModelCard, splits: list[list[Example]]) -> float:
@@ -92,7 +86,7 @@ def accuracy(name: str, card: ModelCard, splits: list[list[Example]]) -> float:
 
 
 def main() -> None:
-    params = overridden(preset_path("demo").read_text(encoding="utf-8"), SETTINGS).params
+    params = preset_with("demo", SETTINGS)
     splits = simulated_splits(params)
     card = card_with("keypoints", params)
     posed = accuracy("with poses", card, splits)

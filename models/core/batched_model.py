@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
 
-from models.core.batching import Inputs, sorted_batches
+from models.core.batching import Inputs, sizes_of, sorted_batches
 from models.core.card import ModelCard
 from models.core.language import Tokenizer, longest_input
 from models.core.logits import Logits, among_present, stacked_rows
@@ -71,9 +72,9 @@ def logits_of(
 ) -> Logits:
     """As the network gives them: slots that a game has no player for are not yet ruled out."""
     model.network.eval()
-    batches, parts = sorted_batches(inputs.lengths, _BATCH_SIZE), []
+    batches, parts = sorted_batches(sizes_of(inputs, not warming_up), _BATCH_SIZE), []
     for rows in batches:
-        views = inputs.scoring_batches(rows)[:most_views]
+        views = islice(inputs.scoring_batches(rows, not warming_up), most_views)
         mean = torch.stack([model.network(each, warming_up) for each in views]).mean(0)
         parts.append(mean.cpu().numpy())
         if on_progress:

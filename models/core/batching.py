@@ -1,6 +1,6 @@
-"""Batches of samples of about the same length, so that little of each is padding."""
+"""Batches of samples of about the same size, so that little of each is padding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -18,20 +18,32 @@ Rows = NDArray[np.intp]
 
 # Sorting whole epochs would put the same samples together every time.
 _BATCHES_SORTED_TOGETHER = 32
+# Groups of up to this many share batches freely. Larger ones go with those of about their size.
+_USUAL_PLAYERS = 8
 
 
 class Inputs(Protocol):
-    """Examples, prepared once for one kind of network."""
+    """Examples, prepared once for one kind of network. Text is tokenised at its first use."""
 
-    lengths: NDArray[np.int_]  # tokens per example
+    slots: NDArray[np.int_]  # the players that each example takes room for
+
+    @property
+    def lengths(self) -> NDArray[np.int_]:
+        """Tokens per example."""
 
     def training_batch(
-        self, rows: Rows, rng: np.random.Generator, settings: TrainSettings
+        self, rows: Rows, rng: np.random.Generator, settings: TrainSettings, with_text: bool = True
     ) -> tuple[Batch, Tensor]:
         """A fresh draw of these examples, and their labels as in `Sample.label`."""
 
-    def scoring_batches(self, rows: Rows) -> list[Batch]:
+    def scoring_batches(self, rows: Rows, with_text: bool = True) -> Iterator[Batch]:
         """The fixed views of these examples whose scores are averaged."""
+
+
+def sizes_of(inputs: Inputs, with_text: bool) -> NDArray[np.int_]:
+    """What batches are sorted by: the class of the group's size, and then the text's length."""
+    size_class = np.ceil(np.log2(np.maximum(inputs.slots / _USUAL_PLAYERS, 1))).astype(int)
+    return size_class * (inputs.lengths.max() + 1) + inputs.lengths if with_text else size_class
 
 
 def shuffled_batches(lengths: NDArray[np.int_], size: int, rng: np.random.Generator) -> list[Rows]:

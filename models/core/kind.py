@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pipeline.base.settings import Settings
 from pipeline.inputs.feature_settings import Visual
@@ -21,4 +21,7 @@ class Kind:
     answers_sentences: bool = False  # it heeds `Example.sentence`
     does_without_poses: bool = False  # it is trained with its poses sometimes hidden
     is_baseline: bool = False  # it has no language model, and is scored beside the others
+    gpu_precision: Literal["bf16", "fp16"] = "bf16"  # what `train.precision: auto` prefers
+    # Raise it when a saved model of this kind would answer otherwise; older ones are then refused.
+    method_version: int = 1
     most_players: Callable[[Any], int] | None = None  # from its section of the settings

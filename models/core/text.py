@@ -58,7 +58,7 @@ class Templater(ABC):
                 if turn is None:
                     continue
                 line = self._cached(str(turn) if between else f" {turn}", sample.players)
-                if (length := longest_length(line) + len(between)) <= room:
+                if len(line) <= room and (length := longest_length(line) + len(between)) <= room:
                     room -= length
                     first, second = (line, tokens) if is_earlier else (tokens, line)
                     tokens = [*first, *between, *second]
@@ -67,6 +67,11 @@ class Templater(ABC):
     def _target(self, sample: Sample) -> Template:
         mask = self.tokenizer.mask_token_id
         *heads, tail = f"{player_tag(sample.speaker)}: {sample.text}".split(MASK)
+        # No more words than this can fit, so a long line is not tokenised for each question.
+        far, *near = heads[0].rsplit(" ", self.max_tokens + 1)
+        if len(near) > self.max_tokens:
+            heads[0] = heads[0].removeprefix(far)
+        tail = " ".join(tail.split(" ", self.max_tokens + 1)[: self.max_tokens + 1])
         line: Template = []
         for head in heads:
             # A mask stands for a word with the space before it.

@@ -1,6 +1,7 @@
 """Batches for the paper's network, with its player permutation and mirroring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor
 from models.core.batching import Batch, Rows, stacked_features, text_batch
 from models.core.card import ModelCard
 from models.core.settings import TrainSettings
-from models.core.text import longest_length
+from models.core.text import Template, longest_length
 from models.paper.poses import mirror, speaker_view
 from models.paper.text import NumberTemplater, spell
 from pipeline.base.errors import refuse
@@ -39,10 +40,9 @@ class PaperInputs:
         for sample in self._samples:
             check_roster_fits(sample.game, sample.players, card)
         self._slots = card.model.paper.max_players
-        self._tokenizer = templater.tokenizer
+        self.slots = np.full(len(examples), self._slots)
+        self._templater = templater
         self._device = device
-        self._templates = [templater.template(sample) for sample in self._samples]
-        self.lengths = np.array([longest_length(template) for template in self._templates])
         views = [speaker_view(each, card.data.windows.steps, self._slots) for each in examples]
         self._keypoints, self._positions = (
             torch.from_numpy(np.stack(part)).to(device) for part in zip(*views, strict=True)
@@ -52,8 +52,16 @@ class PaperInputs:
         # Image features cannot be mirrored along with the positions.
         self._can_mirror = card.model.visual == "keypoints"
 
+    @cached_property
+    def _templates(self) -> list[Template]:
+        return [self._templater.template(sample) for sample in self._samples]
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int_]:
+        return np.array([longest_length(template) for template in self._templates])
+
     def training_batch(
-        self, rows: Rows, rng: np.random.Generator, settings: TrainSettings
+        self, rows: Rows, rng: np.random.Generator, settings: TrainSettings, with_text: bool = True
     ) -> tuple[Batch, Tensor]:
         numbers = self._own_numbers(rows)
         labels = []
@@ -65,22 +73,32 @@ class PaperInputs:
             assert label is not None
             labels.append(label if label < 0 else int(renumbered[label]))
         mirrored = (rng.random(len(rows)) < 0.5) & (settings.mirror and self._can_mirror)
-        return self.batch(rows, numbers, mirrored), torch.tensor(labels, device=self._device)
+        batch = self.batch(rows, numbers, mirrored, with_text)
+        return batch, torch.tensor(labels, device=self._device)
 
-    def scoring_batches(self, rows: Rows) -> list[Batch]:
-        return [self.batch(rows, self._own_numbers(rows), np.zeros(len(rows), bool))]
+    def scoring_batches(self, rows: Rows, with_text: bool = True) -> Iterator[Batch]:
+        yield self.batch(rows, self._own_numbers(rows), np.zeros(len(rows), bool), with_text)
 
-    def batch(self, rows: Rows, numbers: NDArray[np.int_], mirrored: NDArray[np.bool_]) -> Batch:
+    def batch(
+        self,
+        rows: Rows,
+        numbers: NDArray[np.int_],
+        mirrored: NDArray[np.bool_],
+        with_text: bool = True,
+    ) -> Batch:
         """These examples with player p of row r called `numbers[r, p]`."""
         renamed = list(zip(rows, numbers.tolist(), strict=True))
-        tokens = [spell(self._templates[row], called) for row, called in renamed]
+        text = {}
+        if with_text:
+            tokens = [spell(self._templates[row], called) for row, called in renamed]
+            text = text_batch(tokens, self._templater.tokenizer, self._device)
         speakers = [called[self._samples[row].speaker] for row, called in renamed]
         index = torch.as_tensor(rows, device=self._device)
         holders = torch.as_tensor(numbers.argsort(axis=1), device=self._device)
         keypoints, positions = self._keypoints[index], self._positions[index[:, None], holders]
         flip = torch.as_tensor(mirrored, device=self._device)
         keypoints[flip], positions[flip] = mirror(keypoints[flip], positions[flip])
-        return text_batch(tokens, self._tokenizer, self._device) | {
+        return text | {
             "keypoints": keypoints,
             "positions": positions,
             "speaker": torch.tensor(speakers, device=self._device),

@@ -33,4 +33,9 @@ def _model_class() -> "type[Model]":
     return PaperModel
 
 
-PAPER = Kind(_model_class, PaperSettings, most_players=lambda settings: settings.max_players)
+PAPER = Kind(
+    _model_class,
+    PaperSettings,
+    most_players=lambda settings: settings.max_players,
+    gpu_precision="fp16",  # as the authors trained it
+)

@@ -1,5 +1,7 @@
 """The paper's network, and its variants with other visual input or none."""
 
+from copy import deepcopy
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -62,13 +64,18 @@ class VisualInteraction(nn.Module):
         if self.takes_crops:
             motion = batch["features"]
         else:
-            motion = self.point_encoder(batch["keypoints"][:, :, self.joints]).flatten(2)
+            motion = self._points(batch["keypoints"][:, :, self.joints]).flatten(2)
         kinesics = self.kinesics_encoder(motion.flatten(0, 1)).unflatten(0, motion.shape[:2])
         speaker = functional.one_hot(batch["speaker"], self.speaker_encoder.in_features).float()
-        layout = self.position_encoder(self.point_encoder(batch["positions"]).flatten(1))
+        layout = self.position_encoder(self._points(batch["positions"]).flatten(1))
         position = self.position_output(layout + self.speaker_encoder(speaker))
         tokens = torch.cat([position[:, None], _with_sinusoids(kinesics)], dim=1)
         return _with_sinusoids(self.transformer(tokens))
+
+    def _points(self, pixels: Tensor) -> Tensor:
+        """Always in fp32: bf16 would round an offset of 600 pixels to the nearest 4."""
+        with torch.autocast(pixels.device.type, enabled=False):
+            return self.point_encoder(pixels)
 
 
 class PaperNetwork(nn.Module):
@@ -82,7 +89,8 @@ class PaperNetwork(nn.Module):
             self.visual = VisualInteraction(card)
             self.aggregate_token = nn.Parameter(torch.randn(1, 1, sizes.hidden_size))
             self.fusion = _transformer(sizes, sizes.fusion_layers)
-            self.warmup_fusion = _transformer(sizes, sizes.fusion_layers)
+            # What the warm-up teaches the other parts suits only a transformer like this one.
+            self.warmup_fusion = deepcopy(self.fusion)
         self.slots, self.other_answers = sizes.max_players, card.other_answers
         self.classifier = nn.Linear(
             sizes.hidden_size + (0 if self.fuses else card.feature_size),

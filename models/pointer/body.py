@@ -13,7 +13,32 @@ from pipeline.people.players.poses import State
 
 Array = NDArray[np.float32]
 
-BODY_FEATURES = 54
+_SEATING_CUES = ("seen", "across", "down", "direction", "between", "beyond", "other_side")
+_NEIGHBOUR_CUES = [_SEATING_CUES.index(cue) for cue in ("between", "beyond", "other_side")]
+_HEAD_PARTS = ("ear", "eye", "shoulder")  # the nose is measured from the middle of each pair
+_LOOK_CUES = (
+    *(f"yaw_{cue}_{camera}" for cue in ("fit", "share") for camera in ("high", "low")),
+    *(f"nose_{way}_from_{part}s" for way in ("across", "down") for part in _HEAD_PARTS),
+    *("aim", "turn", "seen"),
+)
+_ONLOOKER_CUES = _LOOK_CUES[: _LOOK_CUES.index("nose_across_from_ears") + 1]
+_ARM_CUES = (
+    *("aimed_reach", "aim", "forearm_aim", "sharp_aim", "sharp_forearm_aim", "is_best_aim"),
+    *("reach_across", "reach_down", "seen"),
+)
+# The last axis of `body_features`.
+BODY_FEATURE_NAMES = (
+    *(f"seat_from_speaker.{cue}" for cue in _SEATING_CUES),
+    *(f"speaker_from_seat.{_SEATING_CUES[cue]}" for cue in _NEIGHBOUR_CUES),
+    "is_speaker",
+    *(f"speaker_looks.{cue}" for cue in _LOOK_CUES),
+    *(f"looks_at_speaker.{cue}" for cue in _LOOK_CUES),
+    *(f"others_look.{cue}" for cue in _ONLOOKER_CUES),
+    *(f"speaker_arm.{cue}" for cue in _ARM_CUES),
+    *("speaker_seen", "player_seen", "time"),
+)
+BODY_FEATURES = len(BODY_FEATURE_NAMES)
+
 _MIN_CONFIDENCE = 0.1
 # Head offsets are a small part of a shoulder width; this brings them to the size of other cues.
 _HEAD_GAIN = 5.0
@@ -41,12 +66,12 @@ def body_features(window: Window, speaker: int, *, gaze: bool, gesture: bool) ->
     heads = _head_directions(points, size) if gaze else np.full((players, steps, 3, 2), np.nan)
     facing = _facing(heads, towards)
     looks = np.concatenate([facing, _looks(heads, towards, side)], axis=-1)  # (from, to, step, cue)
-    onlookers = looks[np.arange(players) != speaker, :, :, : facing.shape[-1] + 1].swapaxes(0, 1)
+    onlookers = looks[np.arange(players) != speaker, :, :, : len(_ONLOOKER_CUES)].swapaxes(0, 1)
     arms = _arms(points[speaker] if gesture else points[speaker] * np.nan, size[speaker], places)
     per_player = np.concatenate(
         [
             _seating(towards, side, size, speaker),
-            _seating(towards, side, size, np.arange(players), speaker)[:, -3:],
+            _seating(towards, side, size, np.arange(players), speaker)[:, _NEIGHBOUR_CUES],
             np.arange(players)[:, None] == speaker,
         ],
         axis=-1,
@@ -99,7 +124,7 @@ def _head_directions(points: NDArray, size: NDArray) -> NDArray:
     """The nose from the middle of the ears, eyes and shoulders: (player, step, part, x y)."""
     middles = [
         (_joint(points, f"left_{part}") + _joint(points, f"right_{part}")) / 2
-        for part in ("ear", "eye", "shoulder")
+        for part in _HEAD_PARTS
     ]
     offsets = _joint(points, "nose")[:, :, None] - np.stack(middles, axis=2)
     return offsets / size[:, None, None, None] * np.array([_HEAD_GAIN, _HEAD_GAIN, 1])[:, None]

@@ -11,16 +11,18 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from models.pointer.lines import ME_WORDS, facts_of
+from pipeline.talk.samples.targets import YOU_WORDS
 from pipeline.talk.samples.types import Sample, Turn
 from pipeline.talk.transcripts.types import MASK, player_tag
 
 _PIECE = re.compile(r"\[\w+\]|\w+|[.?!]")
 _SENTENCE_ENDS = (".", "?", "!")
 _STEM_LETTERS = 6
-_ME = ("i", "me", "my")
-_YOU = ("you", "your")
 
 _FADE_PER_WORD = 0.85
+# A word this many characters from the mask has faded to nothing, so a long line is not reread.
+_REACH = 1000
 _FADE_PER_SENTENCE = 0.5
 _FADE_LINES = np.array([np.inf, 20, 4])
 # Keeps a word that one player used once, far away, from counting as all theirs.
@@ -30,18 +32,20 @@ _ROLES = 2  # the player says the line, or is named in it
 _MATCHES = 3  # the word is anywhere in the line, near the player, or on the same side as here
 ECHO_FEATURES = 2 * _ROLES * _MATCHES * len(_FADE_LINES)
 
+Nearness = dict[str, list[float]]
+
 
 def echo_features(sample: Sample) -> NDArray[np.float32]:
     """(player, feature), relative to the mean over players."""
     lines = [*enumerate(sample.before[::-1], 1), *enumerate(sample.after, 1)]
-    asked = _nearness(sample.text, (MASK.lower(), *(_YOU if sample.task == "sti" else ())))
-    shared = [[word for word in _nearness(turn.text, ()) if word in asked] for _, turn in lines]
+    asked = _asked_words(sample)
+    shared = [_in_both(asked, _nearness(turn.text, ())) for _, turn in lines]
     uses = Counter(word for words in shared for word in words)
     columns = {word: column for column, word in enumerate(uses)}
     evidence = np.zeros((sample.players, _ROLES, len(uses) + 1, _MATCHES, len(_FADE_LINES)))
     for (distance, turn), words in zip(lines, shared, strict=True):
         fade = np.exp(-distance / _FADE_LINES)
-        for player, role, anchors in _players_in(turn, sample.players) if words else ():
+        for player, role, anchors in _players_in(turn) if words else ():
             found = _nearness(turn.text, anchors)
             for word in words:
                 rarity = np.log((len(lines) + 1) / (uses[word] + 1)) / 3
@@ -53,11 +57,24 @@ def echo_features(sample: Sample) -> NDArray[np.float32]:
     return (2 * (features - features.mean(axis=0))).astype(np.float32)
 
 
-def _players_in(turn: Turn, players: int) -> list[tuple[int, int, tuple[str, ...]]]:
+def _asked_words(sample: Sample) -> Nearness:
+    if sample.task == "sti":
+        return _nearness.__wrapped__(sample.text, (MASK.lower(), *YOU_WORDS))
+    first, last = sample.text.find(MASK), sample.text.rfind(MASK)
+    near_the_mask = sample.text[max(first - _REACH, 0) : last + _REACH]
+    return _nearness.__wrapped__(near_the_mask, (MASK.lower(),))
+
+
+def _in_both(first: Nearness, second: Nearness) -> list[str]:
+    fewer, more = sorted((first, second), key=len)
+    return [word for word in fewer if word in more]
+
+
+def _players_in(turn: Turn) -> list[tuple[int, int, tuple[str, ...]]]:
     """Each player, their role in the line, and the words that stand for them there."""
-    speaker = [] if turn.speaker is None else [(turn.speaker, 0, _ME)]
-    tags = enumerate(map(player_tag, range(players)))
-    return [*speaker, *((player, 1, (tag.lower(),)) for player, tag in tags if tag in turn.text)]
+    speaker = [] if turn.speaker is None else [(turn.speaker, 0, ME_WORDS)]
+    named = sorted(facts_of(turn.text).named)
+    return [*speaker, *((player, 1, (player_tag(player).lower(),)) for player in named)]
 
 
 def _matches(asked: list[float], found: list[float]) -> NDArray[np.float64]:
@@ -66,10 +83,10 @@ def _matches(asked: list[float], found: list[float]) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=2**14)
-def _nearness(text: str, anchors: tuple[str, ...]) -> dict[str, list[float]]:
+def _nearness(text: str, anchors: tuple[str, ...]) -> Nearness:
     """For each word: how closely it comes before an anchor, and how closely after one."""
     pieces = _PIECE.findall(text.lower())
-    nearness: dict[str, list[float]] = {}
+    nearness: Nearness = {}
     for side, run in enumerate((pieces[::-1], pieces)):
         weight = 0.0
         for piece in run:

@@ -65,13 +65,14 @@ class NamedText:
         unused = names[~np.isin(names, self._tokens)]
         self._names = unused if len(unused) > self._ranks.max() else names
         self._names = self._names[: max(len(_EITHER_SEX), self._ranks.max() + 1)]
-        if len(self._names) <= self._ranks.max():
+        if len(self._names) < min(self._ranks.max() + 1, len(_EITHER_SEX)):
             raise refuse(
                 "model.language_model",
-                f"it spells only {len(self._names)} first names as one token, and a sample needs "
-                f"{self._ranks.max() + 1}",
+                f"it spells only {len(self._names)} first names as one token, and this needs more",
                 "Choose a model with a larger English vocabulary, or a shorter context.",
             )
+        # Past the last name, players share one. Their mentions still tell them apart.
+        self._ranks %= len(self._names)
 
     def __len__(self) -> int:
         return len(self._tokens)

@@ -1,25 +1,26 @@
 """What the order of turns says of each player: who speaks or is named nearby, and how near."""
 
 import math
-import re
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.pointer.echoes import ECHO_FEATURES, echo_features
-from pipeline.talk.samples.targets import YOU
+from models.pointer.lines import LineFacts, facts_of
 from pipeline.talk.samples.types import Sample, Turn
-from pipeline.talk.transcripts.types import MASK, player_tag
+from pipeline.talk.transcripts.types import MASK
 
-# Shares of a longer stretch say less. Only the totals and the echoes read the whole context.
+# Most cues read this many lines on each side: over more, every player speaks and is named, and the
+# cues stop telling them apart. Only the totals and the echoes read the whole context.
 _SIDE_LINES = 10
 _NEAR_LINES = 5
 _NEAR_SPEAKERS = 3
 _FADE_SECONDS = 6.0
-_BACKCHANNEL_WORDS = 3
-_ME = re.compile(r"\b(i|me|my)\b", re.IGNORECASE)
+_BACKCHANNEL_WORDS = 3  # a line of no more than this does not take the floor
+_SECONDS_A_WORD = 0.4  # stands in for the clock where a transcript has none
 
 _LINE_CUES = 5
 _TARGET_CUES = _LINE_CUES + 4
@@ -29,17 +30,26 @@ _TOTALS = 4
 TURN_FEATURES = 3 + _TARGET_CUES + 2 * _SIDE_FEATURES + _TOTALS + ECHO_FEATURES
 
 
+@dataclass(frozen=True)
+class _Neighbour:
+    speaker: int | None
+    facts: LineFacts
+    seconds: float  # between its start and the target line's
+
+
 def turn_features(sample: Sample) -> NDArray[np.float32]:
     """(player, feature)."""
-    shared = [1 / sample.players, *_target_cues(sample)]
+    target = facts_of.__wrapped__(sample.text)  # no other question has this text, so not cached
+    shared = [1 / sample.players, *_target_cues(sample, target)]
+    before, after = sample.before[::-1][:_SIDE_LINES], sample.after[:_SIDE_LINES]
+    sides = _neighbours(sample, before, []), _neighbours(sample, after, [target.words])
     nearby = np.array(
         [
             [
                 player == sample.speaker,
-                player_tag(player) in sample.text,
+                player in target.named,
                 *shared,
-                *_side(sample, sample.before[::-1][:_SIDE_LINES], player),
-                *_side(sample, sample.after[:_SIDE_LINES], player),
+                *(cue for side in sides for cue in _side(side, sample.speaker, player)),
             ]
             for player in range(sample.players)
         ],
@@ -48,33 +58,37 @@ def turn_features(sample: Sample) -> NDArray[np.float32]:
     return np.concatenate([nearby, _totals(sample), echo_features(sample)], axis=1)
 
 
+def _neighbours(sample: Sample, turns: Sequence[Turn], words_first: list[int]) -> list[_Neighbour]:
+    """`turns` run outwards from the target line. `words_first` are spoken before any of them."""
+    facts = [facts_of(turn.text) for turn in turns]
+    seconds = [abs(turn.start - sample.start) for turn in turns]
+    if math.isnan(sample.start):
+        words = accumulate([*words_first, *(each.words for each in facts)])
+        seconds = [_SECONDS_A_WORD * count for count in words]
+    return list(map(_Neighbour, (turn.speaker for turn in turns), facts, seconds))
+
+
 def _totals(sample: Sample) -> NDArray[np.float32]:
     """How much each player speaks and is named in the whole context, relative to the others."""
     counts = np.zeros((sample.players, _TOTALS), np.float32)
     for turn in (*sample.before, *sample.after):
-        named = np.array([player_tag(player) in turn.text for player in range(sample.players)])
-        counts[:, 0] += named
-        counts[:, 1] += named * (turn.speaker == sample.speaker)
+        named = facts_of(turn.text).named
+        for player in named:
+            counts[player, :2] += 1, turn.speaker == sample.speaker
         if turn.speaker is not None:
-            counts[turn.speaker, 2:] += 1, named[sample.speaker]
+            counts[turn.speaker, 2:] += 1, sample.speaker in named
     return np.log1p(counts) - np.log1p(counts).mean(axis=0)
 
 
-def _line_cues(text: str, speaker: int) -> list[float]:
-    return [
-        math.log1p(len(text.split())) / 3,
-        "?" in text,
-        bool(YOU.search(text)),
-        bool(_ME.search(text)),
-        player_tag(speaker) in text,
-    ]
+def _line_cues(line: LineFacts, speaker: int) -> list[float]:
+    return [math.log1p(line.words) / 3, line.asks, line.has_you, line.has_me, speaker in line.named]
 
 
-def _target_cues(sample: Sample) -> list[float]:
+def _target_cues(sample: Sample, target: LineFacts) -> list[float]:
     head, _, tail = sample.text.partition(MASK)
     # Commas set off a name that calls someone, from one that talks about them.
     return [
-        *_line_cues(sample.text, sample.speaker),
+        *_line_cues(target, sample.speaker),
         head.rstrip()[-1:] in ("", ".", "?", "!"),
         head.rstrip().endswith(","),
         tail.startswith(","),
@@ -82,15 +96,13 @@ def _target_cues(sample: Sample) -> list[float]:
     ]
 
 
-def _side(sample: Sample, turns: Sequence[Turn], player: int) -> list[float]:
-    """`turns` run outwards from the target line."""
-    tag = player_tag(player)
-    spoken = [place for place, turn in enumerate(turns) if turn.speaker == player]
-    named = [place for place, turn in enumerate(turns) if tag in turn.text]
-    speakers = dict.fromkeys(turn.speaker for turn in turns)
-    others = [speaker for speaker in speakers if speaker not in (None, sample.speaker)]
-    words = [len(turn.text.split()) for turn in turns]
-    nearest = turns[spoken[0]] if spoken else None
+def _side(lines: Sequence[_Neighbour], speaker: int, player: int) -> list[float]:
+    spoken = [place for place, line in enumerate(lines) if line.speaker == player]
+    named = [place for place, line in enumerate(lines) if player in line.facts.named]
+    speakers = dict.fromkeys(line.speaker for line in lines)
+    others = [each for each in speakers if each not in (None, speaker)]
+    words = [line.facts.words for line in lines]
+    nearest = lines[spoken[0]] if spoken else None
     return [
         *(place in spoken for place in range(_NEAR_LINES)),
         *(place in named for place in range(_NEAR_LINES)),
@@ -100,31 +112,31 @@ def _side(sample: Sample, turns: Sequence[Turn], player: int) -> list[float]:
         sum(1 / (1 + place) for place in spoken),
         sum(1 / (1 + place) for place in named),
         sum(words[place] for place in spoken) / max(sum(words), 1),
-        any(turns[place].speaker == sample.speaker for place in named),
-        _exchanges(turns, player, sample.speaker) / max(len(turns), 1),
-        math.exp(-abs(nearest.start - sample.start) / _FADE_SECONDS) if nearest else 0,
-        *(_line_cues(nearest.text, sample.speaker) if nearest else [0] * _LINE_CUES),
-        *_floor(sample, turns, player),
+        any(lines[place].speaker == speaker for place in named),
+        _exchanges(lines, player, speaker) / max(len(lines), 1),
+        math.exp(-nearest.seconds / _FADE_SECONDS) if nearest else 0,
+        *(_line_cues(nearest.facts, speaker) if nearest else [0] * _LINE_CUES),
+        *_floor(lines, speaker, player),
     ]
 
 
-def _floor(sample: Sample, turns: Sequence[Turn], player: int) -> list[float]:
+def _floor(lines: Sequence[_Neighbour], speaker: int, player: int) -> list[float]:
     """Whether the player holds the floor nearby, rather than just saying "mm-hmm"."""
     talk = np.zeros(4)
     holders: list[int | None] = []
-    for place, turn in enumerate(turns):
-        words, seconds = len(turn.text.split()), abs(turn.start - sample.start)
-        if turn.speaker == player:
-            amounts = [words, words, words, 3 * ("?" in turn.text)]
+    for place, line in enumerate(lines):
+        words, seconds = line.facts.words, line.seconds
+        if line.speaker == player:
+            amounts = [words, words, words, 3 * line.facts.asks]
             talk += amounts * np.exp([-seconds / 3, -seconds / 12, -place / 3, -place / 4])
-        if words > _BACKCHANNEL_WORDS and turn.speaker not in (None, sample.speaker, *holders):
-            holders.append(turn.speaker)
+        if words > _BACKCHANNEL_WORDS and line.speaker not in (None, speaker, *holders):
+            holders.append(line.speaker)
     return [*np.log1p(talk) / 2, holders[:1] == [player], holders[1:2] == [player]]
 
 
-def _exchanges(turns: Sequence[Turn], player: int, speaker: int) -> int:
+def _exchanges(lines: Sequence[_Neighbour], player: int, speaker: int) -> int:
     """How often the floor passes straight between the two."""
-    order = [speaker, *(turn.speaker for turn in turns)]
+    order = [speaker, *(line.speaker for line in lines)]
     return sum(
         first != second and {first, second} == {player, speaker}
         for first, second in pairwise(order)

@@ -10,13 +10,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from models.core.batched_model import BatchedModel, logits_of
-from models.core.batching import Rows, shuffled_batches
+from models.core.batching import Rows, shuffled_batches, sizes_of
 from models.core.epochs import Figures, OnEpoch, validation_figures
 from models.core.language import freeze_lower_layers, stop_frozen_dropout
 from models.core.logits import Logits, among_present
-from models.core.precision import accelerator_for, language_precision
+from models.core.precision import language_precision
 from models.core.saving import weights_of
 from models.core.settings import TrainSettings
+from models.training.accelerator import accelerator_for
 from models.training.resume import Position, ResumeFile, optimizer_tensors, restore_optimizer
 from pipeline.base.errors import refuse
 from pipeline.base.progress import progress_bars
@@ -58,7 +59,7 @@ class Trainer:
         self.model, self.settings, self._val = model, settings, val
         self.position = Position()
         self.warmup_epochs = settings.warmup_epochs if model.network.can_warm_up else 0
-        self._accelerator = accelerator_for(settings, device)
+        self._accelerator = accelerator_for(settings, model.card.model.traits, device)
         model.to(device)
         self._network, self._optimizer = self._accelerator.prepare(
             model.network, _optimizer(model, settings)
@@ -95,7 +96,7 @@ class Trainer:
         torch.manual_seed(int(rng.integers(2**63)))
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * self._rate_factor()
-        batch, labels = self._inputs.training_batch(rows, rng, self.settings)
+        batch, labels = self._inputs.training_batch(rows, rng, self.settings, not self._warming_up)
         with self._language_precision():
             logits = self._network(batch, self._warming_up)
         loss = functional.cross_entropy(logits, labels % logits.shape[1])
@@ -126,9 +127,8 @@ class Trainer:
 
     def epoch_batches(self) -> list[Rows]:
         rng = np.random.default_rng([self.settings.seed, self.position.epoch])
-        # Length is no concern while the text goes unread.
-        lengths = self._inputs.lengths * (not self._warming_up)
-        return shuffled_batches(lengths, self.settings.batch_size, rng)
+        sizes = sizes_of(self._inputs, not self._warming_up)
+        return shuffled_batches(sizes, self.settings.batch_size, rng)
 
     @property
     def _warming_up(self) -> bool:

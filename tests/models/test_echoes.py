@@ -4,6 +4,7 @@ import torch
 
 from models.core.logits import answers
 from models.evaluation.scoring import probabilities_of
+from models.pointer import echoes
 from models.pointer.echoes import echo_features
 from models.training.fit import fit
 from tests.models.tiny import make_card, make_example, turn
@@ -45,3 +46,15 @@ def test_what_is_learnt_holds_for_words_never_seen():
     test = [game(rng.permutation(["chair", "Ärztin", "judge", "cook"])) for _ in range(30)]
     model = fit(make_card(kind="turns", task="mpp", train={"epochs": 10}), train, [], CPU)
     assert answers(probabilities_of(model, test)).tolist() == [each.sample.label for each in test]
+
+
+def test_a_long_line_is_read_only_near_its_mask_and_gives_the_same_values(monkeypatch):
+    words = " ".join(f"w{number}" for number in range(3000))
+    sample = asking(
+        f"{words} [MASK] is our seer {words}", turn(2, "I am the seer, w5 w2999")
+    ).sample
+    near = echo_features(sample)
+    assert len(echoes._asked_words(sample)) < 600
+    monkeypatch.setattr(echoes, "_REACH", len(sample.text))
+    np.testing.assert_allclose(near, echo_features(sample), atol=1e-9)
+    assert near.sum(axis=1).argmax() == 2

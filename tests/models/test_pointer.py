@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.core.batching import shuffled_batches, sizes_of
 from models.evaluation.scoring import probabilities_of
+from models.pointer.body import BODY_FEATURE_NAMES, body_features
 from pipeline.base.skeleton import JOINTS, TWIN, indices
 from pipeline.inputs.windows.cut import Window
 from pipeline.people.players.poses import State
@@ -106,3 +108,23 @@ def test_everyone_is_an_answer_only_for_sti_and_only_when_asked(bert):
     for task, everyone in (("sti", False), ("pcr", True)):
         card = make_card(bert, task=task, data={"samples": {"everyone": everyone}})
         assert np.isneginf(logits(random_model(card), make_example())[0, EVERYONE])
+
+
+def test_one_large_game_widens_only_its_own_batches():
+    examples = [make_example(30 if row % 10 == 0 else 4, posed=False) for row in range(160)]
+    model = random_model(make_card(kind="turns", visual="none"))
+    inputs, rng = model.inputs(examples), np.random.default_rng(0)
+    batches = shuffled_batches(sizes_of(inputs, with_text=True), 16, rng)
+    widths = [next(inputs.scoring_batches(rows))["turns"].shape[1] for rows in batches]
+    assert sorted(widths) == [4] * 9 + [30]
+
+
+def test_each_body_feature_has_its_name():
+    window = make_example().window
+    window.state[2] = State.BUFFERED
+    features = body_features(window, 1, gaze=False, gesture=True)
+    named = dict(zip(BODY_FEATURE_NAMES, np.moveaxis(features[:, 0], -1, 0), strict=True))
+    assert named["is_speaker"].tolist() == [0, 1, 0, 0]
+    assert named["player_seen"].tolist() == [1, 1, 0, 1]
+    assert named["seat_from_speaker.between"].tolist() == [0, 0, 0, 1]
+    assert named["speaker_arm.seen"].all() and not named["speaker_looks.seen"].any()

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from models.core.batching import shuffled_batches
 from models.core.language import load_tokenizer
+from models.core.text import _trimmed
 from models.paper.text import NumberTemplater, spell
 from models.pointer.text import NamedText, NameTemplater
 from pipeline.base.errors import InputError
@@ -101,3 +102,15 @@ def test_batches_hold_little_padding():
     lengths = rng.integers(50, 400, 2048)
     padded = sum(lengths[rows].max() * len(rows) for rows in shuffled_batches(lengths, 16, rng))
     assert padded < 1.05 * lengths.sum()
+
+
+@pytest.mark.parametrize("words", [(900, 3), (3, 900), (900, 900), (63, 66)])
+def test_a_long_line_is_tokenised_only_near_its_mask(tokenizer, words):
+    said = ["card", "why", "yes", "took", "no"] * 200
+    text = " ".join([*said[: words[0]], "[MASK]", *said[: words[1]]])
+    sample = make_example(text=text, before=(), after=()).sample
+    short, whole = NameTemplater(tokenizer, 64), NameTemplater(tokenizer, 10**6).template(sample)
+    assert short.template(sample)[1:-1] == _trimmed(
+        whole[1:-1], whole.index(tokenizer.mask_token_id) - 1, 62
+    )
+    assert max(len(text.split()) for text, _ in short._known) <= 66

@@ -130,12 +130,15 @@ def test_frozen_layers_stay_as_they_were(bert):
 
 
 @pytest.mark.parametrize("kind", ["paper", "pointer"])
-def test_the_warm_up_reads_no_words_through_the_language_model(bert, kind):
+def test_the_warm_up_neither_tokenises_nor_reads_words(bert, kind, monkeypatch):
     model = build_model(make_card(bert, kind, train={"warmup_epochs": 1}))
     calls = []
     model.network.language.register_forward_hook(lambda *_: calls.append(1))
-    trainer = Trainer(model, TRAIN, [], model.card.train, CPU)
-    trainer.step(np.arange(4))
+    with monkeypatch.context() as patch:
+        patch.setattr("models.core.text.Templater.template", lambda *_: calls.append(1))
+        trainer = Trainer(model, TRAIN, VAL, model.card.train, CPU)
+        trainer.step(trainer.epoch_batches()[0])
+        trainer.validation_logits()
     assert not calls
     trainer.position.epoch = 1
     trainer.step(np.arange(4))

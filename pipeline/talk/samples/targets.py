@@ -1,27 +1,30 @@
 """What each task masks in a line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pipeline.corpus.types import Rules
 from pipeline.talk.samples.mmsi import authors_targets
 from pipeline.talk.samples.settings import SampleSettings
-from pipeline.talk.samples.types import Target
-from pipeline.talk.transcripts.types import ABSENT, EVERYONE, MASK, NOBODY, PLAYER_TAG, Utterance
+from pipeline.talk.samples.types import TASKS, Target
+from pipeline.talk.transcripts.types import MASK, PLAYER_TAG, Utterance
 
-YOU = re.compile(r"\byour?\b", re.IGNORECASE)
+YOU_WORDS = ("you", "your")
+YOU = re.compile(rf"\b({'|'.join(YOU_WORDS)})\b", re.IGNORECASE)
 
 
-def all_targets(utterance: Utterance, settings: SampleSettings) -> Iterator[Target]:
+def all_targets(
+    utterance: Utterance, settings: SampleSettings, tasks: Collection[str] = TASKS
+) -> Iterator[Target]:
     """Every question that a player's line poses, labelled or not."""
     if utterance.speaker is None:
         return
     text = utterance.text
-    if settings.sti_lines == "all" or YOU.search(text):
+    if "sti" in tasks and (settings.sti_lines == "all" or YOU.search(text)):
         yield Target("sti", f"{text} (To {MASK})", utterance.addressee)
-    for place, pronoun in enumerate(utterance.pronouns):
+    for place, pronoun in enumerate(utterance.pronouns if "pcr" in tasks else ()):
         yield Target("pcr", _masked(text, pronoun.start, pronoun.end), pronoun.player, place)
-    for place, mention in enumerate(PLAYER_TAG.finditer(text)):
+    for place, mention in enumerate(PLAYER_TAG.finditer(text) if "mpp" in tasks else ()):
         yield Target("mpp", _masked(text, *mention.span()), int(mention[1]), place)
 
 
@@ -30,9 +33,9 @@ def labelled_targets(
 ) -> Iterator[Target]:
     """The questions whose answer is known, and is one that a model can give."""
     targets = authors_targets(utterance) if rules == "mmsi" else all_targets(utterance, settings)
-    allowed = {EVERYONE: settings.everyone, NOBODY: settings.nobody, ABSENT: settings.absent}
     for target in targets:
-        if target.label is not None and allowed.get(target.label, target.label >= 0):
+        label = target.label
+        if label is not None and (label >= 0 or label in settings.other_answers(target.task)):
             yield target
 
 
