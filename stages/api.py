@@ -6,13 +6,70 @@ from pathlib import Path
 
 import pandas as pd
 
-from models.use.prediction_files import COLUMNS, predict_recording, question_rows
-from pipeline.base.errors import InputError
+from models.core.folders import READY
+from models.use.prediction_files import Options, predict_and_write
+from pipeline.base.errors import InputError, warn
 from pipeline.inputs.recording import Details
+from pipeline.results.answers.questions import QUESTION_COLUMNS, question_rows
+from stages.study_work import study_work
 
-__all__ = ["InputError", "predict"]
+__all__ = ["InputError", "predict", "predict_talk"]
 
 _Path = str | PathLike[str]
+
+
+def predict_talk(
+    transcript: _Path,
+    *,
+    model: _Path = READY,
+    video: _Path | None = None,
+    players: str | Sequence[str] | None = None,
+    poses: _Path | None = None,
+    pose_fps: float | None = None,
+    anchors: _Path | None = None,
+    aliases: _Path | None = None,
+    offset: float = 0.0,
+    all_lines: bool = False,
+    min_confidence: float = 0.0,
+    output: _Path | None = None,
+    probabilities: _Path | None = None,
+    pseudonyms: _Path | None = None,
+) -> pd.DataFrame:
+    """Who is being talked to, and who each pronoun means, in a recording or a folder of them.
+
+    The arguments are those of `whom predict`; `players` may also be a list of names. The result
+    has a row per question, in the transcript's order:
+
+    - `game`: only for a folder. A bad file in it gets a warning, and no rows
+    - `line` (from 1), `start`, `end`, `speaker`, `text`: what was said, on the transcript's clock
+    - `task`: "sti" for the addressee, or "pcr" for the `pronoun`, such as "his (2)"
+    - `predicted`: a name, "Everyone", "Nobody" or "Absent"; missing where
+      `confidence` is below `min_confidence`
+    - `label`: the transcript's own, where it has one
+    - `probabilities`: a dict from each possible answer to its probability
+    - `sentence`: the part of `text` that the row is about, where a line has several addressees
+
+    Raises `InputError`, with the file, the cause and the fix. Warnings go to stderr.
+    """
+    details = Details(
+        video=_optional(video),
+        players=players,
+        poses=_optional(poses),
+        pose_fps=pose_fps,
+        anchors=_optional(anchors),
+        aliases=_optional(aliases),
+        offset=offset,
+    )
+    options = Options(
+        all_lines, min_confidence, *map(_optional, (output, probabilities, pseudonyms))
+    )
+    folder, source = _path(model), _path(transcript)
+    predictions = predict_and_write(folder, source, details, options, study_work(folder, source))
+    for fault in predictions.faults:
+        warn(fault)
+    columns = QUESTION_COLUMNS if predictions.is_folder else QUESTION_COLUMNS[1:]
+    table = pd.DataFrame(list(question_rows(predictions.games)), columns=list(columns))
+    return table.astype({"line": int, "start": float, "end": float, "confidence": float})
 
 
 def predict(
@@ -30,33 +87,22 @@ def predict(
     min_confidence: float = 0.0,
     output: _Path | None = None,
 ) -> pd.DataFrame:
-    """Who is being talked to, and who each pronoun means, in one recording.
-
-    The arguments are those of `whom predict`; `players` may also be a list of names. The result
-    has a row per question, in the transcript's order:
-
-    - `line` (from 1), `start`, `end`, `speaker`, `text`: what was said, on the transcript's clock
-    - `task`: "sti" for the addressee, or "pcr" for the `pronoun`, such as "his (2)"
-    - `predicted`: a name or "Everyone"; missing where `confidence` is below `min_confidence`
-    - `label`: the transcript's own, where it has one
-    - `probabilities`: a dict from each possible answer to its probability
-
-    Raises `InputError`, with the file, the cause and the fix. Warnings go to stderr.
-    """
-    details = Details(
-        video=_optional(video),
+    """`whom.predict`, with the model first. It has `sentence` only where a line is split."""
+    table = predict_talk(
+        transcript,
+        model=model,
+        video=video,
         players=players,
-        poses=_optional(poses),
+        poses=poses,
         pose_fps=pose_fps,
-        anchors=_optional(anchors),
-        aliases=_optional(aliases),
+        anchors=anchors,
+        aliases=aliases,
         offset=offset,
+        all_lines=all_lines,
+        min_confidence=min_confidence,
+        output=output,
     )
-    lines, guesses = predict_recording(
-        _path(model), _path(transcript), details, _optional(output), all_lines, min_confidence
-    )
-    table = pd.DataFrame(question_rows(lines, guesses), columns=list(COLUMNS))
-    return table.astype({"line": int, "start": float, "end": float, "confidence": float})
+    return table if table["sentence"].notna().any() else table.drop(columns="sentence")
 
 
 def _path(path: _Path) -> Path:

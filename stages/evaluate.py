@@ -29,8 +29,8 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
     # Imported late, so that a skipped task does not wait for torch.
     from models.core.devices import choose_device
     from models.core.saving import load_model
-    from models.evaluation.metrics import summary_line
-    from models.evaluation.scores import comparisons, describe, evaluate
+    from models.evaluation.scores import answer, comparisons, describe
+    from models.evaluation.summary import summary_of
     from models.training.logs import log_scores
     from pipeline.results.answers.confusion import plot_confusion
     from pipeline.results.answers.table import write_answers
@@ -39,13 +39,30 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
     model, baseline = load_model(layout.MODEL / task, device), None
     if not model.card.model.traits.is_baseline:
         baseline = load_model(layout.BASELINE / task, device)
-    scores, answers = evaluate(model, test)
+    answers = answer(model, test)
+    own = describe(model.card), model.card, answers
+    rows = {
+        name: summary_of(card, test, given, roster.games, roster.origins)
+        for name, card, given in (own, *comparisons(model, baseline, test))
+    }
+    summary = rows[own[0]]
     folder = layout.EVALUATION / task
-    log_scores(folder, scores)
+    by_corpus = {
+        f"corpora/{name}/accuracy": each.scores["accuracy"]
+        for name, each in summary.corpora.items()
+    }
+    log_scores(folder, summary.scores | by_corpus)
     write_answers(folder / "predictions.parquet", answers)
     write_answer_sheet(folder / "predictions.csv", answers, roster.games)
     title = f"{task.upper()}, {'synthetic ' if roster.synthetic else ''}test samples"
     plot_confusion(folder / "confusion.png", answers, title)
-    print(summary_line(task, scores, synthetic=roster.synthetic))
-    rows = {describe(model.card): scores} | comparisons(model, baseline, test)
-    return Outcome(task, selection=model.card.selection, scores=rows)
+    print(summary.as_text(task))
+    return Outcome(
+        task,
+        selection=model.card.selection,
+        scores={name: row.scores for name, row in rows.items()},
+        corpora={
+            corpus: {name: row.corpora[corpus].scores for name, row in rows.items()}
+            for corpus in summary.corpora
+        },
+    )

@@ -2,7 +2,7 @@
 
 from pipeline.corpus.scan.lists import scanned_roster
 from pipeline.corpus.split.table import read_splits
-from pipeline.inputs.example import Example
+from pipeline.inputs.example import Example, examples_of
 from pipeline.inputs.features.table import read_features
 from pipeline.inputs.talk import talks_of
 from pipeline.inputs.windows.table import read_windows
@@ -17,9 +17,6 @@ def stored_examples(task: str, *splits: str) -> list[list[Example]]:
     talks = talks_of(roster.games, load_utterances(layout.TRANSCRIPTS))
     samples = read_samples(layout.SAMPLES)
     seen = read_windows(layout.WINDOWS, samples), read_features(layout.FEATURES, samples)
-    examples = [
-        Example(sample, window, features, roster.rules, talks[sample.game])
-        for sample, window, features in zip(samples, *seen, strict=True)
-        if sample.task == task
-    ]
-    return [[each for each in examples if split_of[each.sample.game] == split] for split in splits]
+    examples = examples_of(samples, *seen, roster.rules, talks)
+    asked = [example for example in examples if example.sample.task == task]
+    return [[each for each in asked if split_of[each.sample.game] == split] for split in splits]

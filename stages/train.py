@@ -1,5 +1,6 @@
 """Stage: train one task's model, and the `turns` baseline beside it."""
 
+from dataclasses import asdict
 from functools import partial
 
 from models.core.folders import save_skipped
@@ -34,22 +35,37 @@ def _skip(task: str, reason: str) -> None:
 
 def _train(params: Params, task: str, train: list[Example], val: list[Example]) -> None:
     # Imported late, so that a skipped task does not wait for torch.
-    from models.core.card import ModelCard, TrainedOn
-    from models.core.devices import choose_device
+    from models.core.card import ModelCard, Source, TrainedOn
+    from models.core.devices import announce_device, choose_device
     from models.core.saving import save_model
     from models.training.fit import baseline_card, fit
     from models.training.logs import log_epoch, open_log
 
+    roster = scanned_roster(layout.SCAN)
+    games, val_games = ({example.sample.game for example in part} for part in (train, val))
+    seen = games | val_games
+    corpora = {game.corpus for game in roster.games if game.name in seen}
+    origins = [each for each in roster.origins if None in corpora or each.name in corpora]
+    corpus = params.corpus_folder.resolve().name
     trained_on = TrainedOn(
-        corpus=params.corpus_folder.resolve().name,
-        synthetic=scanned_roster(layout.SCAN).synthetic,
-        games=sorted({example.sample.game for example in train}),
+        corpus=corpus,
+        synthetic=any(origin.synthetic for origin in origins),
+        games=sorted(games),
+        val_games=sorted(val_games),
         samples=len(train),
+        sources=[Source(**asdict(origin) | {"name": origin.name or corpus}) for origin in origins],
     )
     card = ModelCard(
-        task=task, model=params.model, data=params.data, train=params.train, trained_on=trained_on
+        task=task,
+        model=params.model,
+        data=params.data,
+        train=params.train,
+        trained_on=trained_on,
+        rules=roster.rules,
     )
-    device = choose_device(load_machine())
+    machine = load_machine()
+    device = choose_device(machine)
+    announce_device(device, machine)
     # The baseline goes first: a kill then costs seconds, never a finished model.
     if card.model.traits.is_baseline and params.train.init is None:
         save_skipped("the model is itself the baseline.", layout.BASELINE / task)

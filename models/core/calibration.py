@@ -1,6 +1,6 @@
 """Making a trained model as sure of itself as the validation games bear out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,11 +26,17 @@ def fit_temperature(logits: Logits, labels: NDArray[np.int_]) -> float:
     return round(float(np.exp(best.x)), 4)
 
 
-def temperature_for(logits: Logits, val: Sequence[Example]) -> float:
+def calibrate(logits_of: Callable[[Sequence[Example]], Logits], val: Sequence[Example]) -> float:
+    """The temperature; 1, with no call of `logits_of`, where `val` is too small."""
     if len(val) < SAMPLES_TO_CALIBRATE:
         return 1.0
+    logits = logits_of(val)
     games = len({example.sample.game for example in val})
     return round(fit_temperature(logits, labels_of(val)) ** (games / (games + _GAMES_OF_DOUBT)), 4)
+
+
+def temperature_for(logits: Logits, val: Sequence[Example]) -> float:
+    return calibrate(lambda _: logits, val)
 
 
 def calibrated_loss(logits: Logits, val: Sequence[Example]) -> float:

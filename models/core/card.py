@@ -1,18 +1,55 @@
 """What a saved model says of itself."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import Field
 
 from models.core.settings import ModelSettings, TrainSettings
 from pipeline.base.settings import Settings
+from pipeline.corpus.types import Rules
 from pipeline.inputs.settings import DataSettings
-from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
+
+
+class Source(Settings):
+    """A corpus that a model learnt from, as its corpus.json describes it."""
+
+    name: str
+    synthetic: bool = False
+    synthetic_poses: bool = False
+    source: str = ""
+    licence: str = ""
+    credit: str = ""
 
 
 class TrainedOn(Settings):
-    corpus: str
+    """All that a model has seen, before any fine-tuning too."""
+
+    corpus: str  # the last one
     synthetic: bool = False
-    games: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
+    games: list[str] = Field(default_factory=list)
+    val_games: list[str] = Field(default_factory=list)
     samples: int = 0
+    sources: list[Source] = Field(default_factory=list)
+
+    @property
+    def corpora(self) -> list[str]:
+        return [source.name for source in self.sources] or [self.corpus]
+
+    def after(self, parent: Self) -> Self:
+        """What a model has seen that started from `parent`."""
+        sources = [
+            source
+            for each in (parent, self)
+            for source in each.sources or [Source(name=each.corpus, synthetic=each.synthetic)]
+        ]
+        both = {
+            "synthetic": parent.synthetic or self.synthetic,
+            "games": sorted({*parent.games, *self.games}),
+            "val_games": sorted({*parent.val_games, *self.val_games}),
+            "samples": parent.samples + self.samples,
+            "sources": list(dict.fromkeys(sources)),
+        }
+        return self.model_copy(update=both)
 
 
 class ModelCard(Settings):
@@ -27,6 +64,14 @@ class ModelCard(Settings):
     feature_size: int = 0  # of the image features, where the model takes them
     selection: str = ""  # how the epoch was chosen, as a sentence
     temperature: float = 1.0
+    rules: Rules = "whom"  # of the corpus, which shaped its input
+    whom: str = "0.1.0"  # the release that made it; that one did not say
+    method_version: int = 1  # of its kind
+    edited_code: dict[str, str] = Field(default_factory=dict)  # see `method_edits`
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.temperature != 1
 
     @property
     def feature_steps(self) -> int:
@@ -39,9 +84,4 @@ class ModelCard(Settings):
     @property
     def other_answers(self) -> tuple[int, ...]:
         """The labels that this model can answer with, besides the players."""
-        samples = self.data.samples
-        allowed = {
-            "sti": {EVERYONE: samples.everyone, NOBODY: samples.nobody},
-            "pcr": {ABSENT: samples.absent},
-        }
-        return tuple(label for label, is_on in allowed.get(self.task, {}).items() if is_on)
+        return self.data.samples.other_answers(self.task)

@@ -6,13 +6,25 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from models.core.card import ModelCard
+from models.core.method import check_edits, check_method_version
 from pipeline.base.errors import refuse
 from pipeline.base.files import atomic_folder
 from pipeline.talk.samples.types import TASKS
 
 CARD = "model.json"
 COPY_AGAIN = "Copy or train the model again."
+READY = "ready"
+_READY_FOLDER = Path(__file__).resolve().parents[1] / READY
 _SKIPPED = "skipped.txt"
+
+
+def model_folder(model: Path) -> Path:
+    """The name `ready` means the model that comes with whom, unless a folder has that name."""
+    return _READY_FOLDER if model == Path(READY) and not model.is_dir() else model
+
+
+def is_model(folder: Path) -> bool:
+    return any((folder / task / CARD).is_file() for task in ("", *TASKS))
 
 
 def save_skipped(reason: str, folder: Path) -> None:
@@ -28,26 +40,32 @@ def skipped_reason(folder: Path) -> str | None:
 
 def task_folders(model: Path) -> dict[str, Path]:
     """The tasks that a model folder has a model for. One task's own folder will do too."""
+    model = model_folder(model)
     if (model / CARD).is_file():
         return {read_card(model).task: model}
     folders = {task: model / task for task in TASKS if (model / task / CARD).is_file()}
     if not folders:
-        fix = "Give a folder with sti, pcr or mpp in it, such as results/model after `dvc repro`."
+        fix = "Give `ready`, or a folder with sti, pcr or mpp in it, such as results/model."
         raise refuse(model, "there is no model here", fix)
     return folders
 
 
 def read_card(folder: Path) -> ModelCard:
+    """Refuses a model that this code would not run as the code that trained it did."""
     path = folder / CARD
     try:
         content = json.loads(path.read_bytes())
         if content["version"] > ModelCard.model_fields["version"].default:
             cause = f"its format, version {content['version']}, is newer than this whom reads"
             raise refuse(path, cause, "Upgrade whom.")
-        return ModelCard.model_validate(content)
+        # First, since edited code may have kinds and settings that this code lacks.
+        check_edits(path, content.get("edited_code", {}))
+        card = ModelCard.model_validate(content)
     except ValidationError as error:
         problem = error.errors()[0]
         cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
         raise refuse(path, cause, COPY_AGAIN) from None
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise refuse(path, "this does not describe a whom model", COPY_AGAIN) from None
+    check_method_version(path, card.method_version, card.model.traits.method_version, card.whom)
+    return card

@@ -1,7 +1,6 @@
 """Loading text encoders and their tokenizers through transformers."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -10,48 +9,51 @@ from torch import nn
 
 from models.core.folders import COPY_AGAIN
 from pipeline.base.errors import refuse
+from pipeline.inputs.pretrained import NO_REMOTE_CODE, loading
 
 # transformers is imported where it is used: that takes seconds, and `turns` does without it.
 Tokenizer = Any
 
+# Without its vocabulary, transformers would make an empty tokenizer and say nothing.
+_SAVED_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
-@contextmanager
-def _loading(name: str | Path) -> Iterator[None]:
-    from transformers.utils import logging
 
-    if isinstance(name, Path) and not name.is_dir():
-        raise refuse(name, "this part of the model is missing", COPY_AGAIN)
-    # Unused and newly made heads are expected here, and would be listed on every run.
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        cause = f"this language model could not be loaded ({str(error).strip().splitlines()[0]})"
+def _loading(name: str | Path) -> AbstractContextManager[None]:
+    """A `Path` is part of a saved model, and a `str` is what the user gave: a name or a folder."""
+    if isinstance(name, str):
         fix = "Give the name of a text encoder on the Hugging Face Hub, or a folder that holds one."
-        raise refuse(name, cause, fix) from None
+        return loading(name, "language model", fix)
+    for path in (name, *(name / file for file in _SAVED_FILES)):
+        if not path.exists():
+            raise refuse(path, "this part of the model is missing", COPY_AGAIN)
+    return loading(name, "part of the model", COPY_AGAIN)
 
 
-def load_tokenizer(name: str | Path) -> Tokenizer:
+def load_tokenizer(name: str | Path, revision: str = "main") -> Tokenizer:
     from transformers import AutoTokenizer
 
     with _loading(name):
-        tokenizer = AutoTokenizer.from_pretrained(name)
+        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, **NO_REMOTE_CODE)
     if tokenizer.mask_token_id is None:
         fix = "Choose a masked language model, such as BERT, RoBERTa or ELECTRA."
         raise refuse(name, "this language model has no mask token", fix)
     return tokenizer
 
 
-def load_encoder(name: str | Path, *, mask_head: bool, pretrained: bool) -> tuple[nn.Module, bool]:
+def load_encoder(
+    name: str | Path, *, mask_head: bool, pretrained: bool, revision: str = "main"
+) -> tuple[nn.Module, bool]:
     """The encoder, and whether every weight of it was pretrained: a mask head may be new."""
     from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM
 
     kind: Any = AutoModelForMaskedLM if mask_head else AutoModel
     with _loading(name):
         if not pretrained:
-            return kind.from_config(AutoConfig.from_pretrained(name), dtype=torch.float32), False
-        encoder, report = kind.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
+            config = AutoConfig.from_pretrained(name, revision=revision, **NO_REMOTE_CODE)
+            return kind.from_config(config, dtype=torch.float32, **NO_REMOTE_CODE), False
+        encoder, report = kind.from_pretrained(
+            name, revision=revision, dtype=torch.float32, output_loading_info=True, **NO_REMOTE_CODE
+        )
     return encoder, not report["missing_keys"]
 
 

@@ -9,9 +9,11 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from models.core.folders import CARD, COPY_AGAIN, read_card
+from models.core.method import STUDY_COMMAND, method_edits
 from models.core.model import Model
-from pipeline.base.errors import refuse
+from pipeline.base.errors import refuse, warn
 from pipeline.base.files import atomic_folder, write_json
+from pipeline.base.version import VERSION
 
 WEIGHTS = "weights.safetensors"
 
@@ -26,6 +28,12 @@ def weights_of(network: nn.Module) -> dict[str, Tensor]:
 
 def save_model(model: Model, folder: Path) -> None:
     """Write one task's folder."""
+    code = {
+        "whom": VERSION,
+        "method_version": model.card.model.traits.method_version,
+        "edited_code": method_edits(),
+    }
+    model.card = model.card.model_copy(update=code)
     with atomic_folder(folder) as partial:
         write_json(partial / CARD, model.card.model_dump())
         weights = {name: each.contiguous() for name, each in weights_of(model.network).items()}
@@ -38,6 +46,8 @@ def save_model(model: Model, folder: Path) -> None:
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     """Open one task's folder."""
     card = read_card(folder)
+    if edited := sorted(method_edits().keys() - card.edited_code.keys()):
+        warn(f"{folder} was trained without this study's edit of {edited[0]}, and may be misled.")
     model = card.model.traits.model_class().build_for_loading(card, folder)
     path = folder / WEIGHTS
     try:
@@ -45,7 +55,13 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     except (OSError, SafetensorError) as error:
         raise refuse(path, f"the weights cannot be read ({error})", COPY_AGAIN) from None
     if _shapes(weights) != _shapes(weights_of(model.network)):
-        raise refuse(path, f"these weights do not fit the model in {CARD}", COPY_AGAIN)
+        # Cards of the first format do not say whether their study's code was edited.
+        fix = (
+            f"{COPY_AGAIN} Was its code edited? {STUDY_COMMAND}"
+            if card.version == 1
+            else COPY_AGAIN
+        )
+        raise refuse(path, f"these weights do not fit the model in {CARD}", fix)
     model.network.load_state_dict(weights, strict=False)
     model.to(device)
     model.network.eval()

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import binomtest
+from scipy.stats import binomtest, bootstrap
 
 from pipeline.talk.samples.types import Sample
 
 _CALIBRATION_BINS = 10
+_RESAMPLES = 9999
+_RESAMPLES_AT_ONCE = 500
 
 
 def summarise(
@@ -26,6 +28,7 @@ def summarise(
         "accuracy": float(correct.mean()),
         "accuracy_low": float(interval.low),
         "accuracy_high": float(interval.high),
+        **interval_over_games(samples, correct),
         "n": len(samples),
         "chance": chance_level(samples, other_answers=other_answers),
         "macro_precision": _macro_mean(correct, predicted, classes),
@@ -34,10 +37,31 @@ def summarise(
     }
 
 
+def interval_over_games(samples: Sequence[Sample], correct: NDArray[np.bool_]) -> dict[str, float]:
+    """95%, by resampling whole games, since errors within one go together. One game gives none."""
+    _, game = np.unique([sample.game for sample in samples], return_inverse=True)
+    if not game.any():
+        return {}
+    low, high = bootstrap(
+        (np.bincount(game, correct), np.bincount(game)),
+        lambda right, asked, axis: right.sum(axis) / asked.sum(axis),
+        paired=True,
+        method="percentile",
+        n_resamples=_RESAMPLES,
+        batch=_RESAMPLES_AT_ONCE,
+        rng=0,
+    ).confidence_interval
+    return {"accuracy_games_low": float(low), "accuracy_games_high": float(high)}
+
+
 def summary_line(task: str, scores: Mapping[str, float], *, synthetic: bool) -> str:
+    over_games = ""
+    if "accuracy_games_low" in scores:
+        low, high = scores["accuracy_games_low"], scores["accuracy_games_high"]
+        over_games = f"; over games, {low:.1%} to {high:.1%}"
     return (
         f"{task}: accuracy {scores['accuracy']:.1%} "
-        f"(95% interval {scores['accuracy_low']:.1%} to {scores['accuracy_high']:.1%}) "
+        f"(95% interval {scores['accuracy_low']:.1%} to {scores['accuracy_high']:.1%}{over_games}) "
         f"on {scores['n']} {'synthetic ' if synthetic else ''}samples; "
         f"chance {scores['chance']:.1%}, macro precision {scores['macro_precision']:.1%}, "
         f"macro recall {scores['macro_recall']:.1%}"

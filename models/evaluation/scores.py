@@ -1,15 +1,13 @@
 """Scoring a model on labelled examples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from models.core.card import ModelCard
 from models.core.logits import answers
 from models.core.model import Model
-from models.evaluation.metrics import summarise
 from models.evaluation.scoring import probabilities_of
+from models.evaluation.summary import scores_of
 from pipeline.inputs.example import Example
 from pipeline.results.answers.table import Answer
 from pipeline.talk.transcripts.types import EVERYONE
@@ -49,27 +47,19 @@ def answer(model: Model, examples: Sequence[Example]) -> list[Answer]:
 
 def evaluate(model: Model, examples: Sequence[Example]) -> tuple[dict[str, float], list[Answer]]:
     given = answer(model, examples)
-    scores = summarise(
-        [example.sample for example in examples],
-        np.array([each.predicted for each in given]),
-        np.array([each.confidence for each in given]),
-        other_answers=len(model.card.other_answers),
-    )
-    return scores, given
+    return scores_of(model.card, examples, given), given
 
 
 def comparisons(
     model: Model, baseline: Model | None, examples: Sequence[Example]
-) -> dict[str, dict[str, float]]:
-    """The scores that put a model's own in proportion."""
-    rows = {}
+) -> Iterator[tuple[str, ModelCard, list[Answer]]]:
+    """The answers that put a model's own in proportion, each with a description."""
     # A model that has never been without its poses would be scored unfairly.
     if model.card.model.traits.does_without_poses and model.card.model.visual == "keypoints":
         blind = [replace(example, window=None) for example in examples]
-        rows["the same model, poses withheld"] = evaluate(model, blind)[0]
+        yield "the same model, poses withheld", model.card, answer(model, blind)
     if baseline is not None:
-        rows[describe(baseline.card)] = evaluate(baseline, examples)[0]
-    return rows
+        yield describe(baseline.card), baseline.card, answer(baseline, examples)
 
 
 def describe(card: ModelCard) -> str:

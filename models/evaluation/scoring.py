@@ -15,7 +15,10 @@ from pipeline.inputs.example import Example
 def probabilities_of(model: Model, examples: Sequence[Example]) -> NDArray[np.float64]:
     """Calibrated, with a row per example. Index a row by a label."""
     card = model.card
-    with progress_bars() as bars:
+    bars = progress_bars()
+    # A folder of recordings would otherwise leave two finished bars for each.
+    bars.live.transient, bars.disable = True, not bars.console.is_terminal
+    with bars:
         bar = bars.add_task(f"Scoring {card.model.kind} on {card.task}", total=len(examples))
         logits = model.logits(examples, partial(bars.advance, bar))
     return softmax(logits / card.temperature, axis=1)

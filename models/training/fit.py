@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from models.core.batched_model import BatchedModel
-from models.core.calibration import SAMPLES_TO_CALIBRATE, temperature_for
+from models.core.calibration import SAMPLES_TO_CALIBRATE, calibrate
 from models.core.card import ModelCard
 from models.core.epochs import Epochs, OnEpoch
 from models.core.folders import task_folders
@@ -43,9 +43,10 @@ def fit(
         epochs = _run_trainer(model, train, val, settings, on_epoch)
     else:
         epochs = model.learn(train, val, on_epoch)
-    outcome: dict[str, object] = {"selection": _selection(epochs, settings, val)}
-    if len(val) >= SAMPLES_TO_CALIBRATE:
-        outcome["temperature"] = temperature_for(model.calibration_logits(val), val)
+    outcome = {
+        "selection": _selection(epochs, settings, val),
+        "temperature": calibrate(model.calibration_logits, val),
+    }
     model.card = model.card.model_copy(update=outcome)
     notice(f"{card.task}, {card.model.kind}: {model.card.selection}")
     return model
@@ -113,7 +114,12 @@ def _to_fine_tune(card: ModelCard, folder: Path) -> Model:
         raise refuse(folder, "this model needs image features that were not computed", fix)
     if saved.model != card.model:
         notice(f"{card.task}: train.init is set, so the model settings are those of {folder}.")
-    model.adopt(card.model_copy(update={"model": saved.model, "feature_size": saved.feature_size}))
+    inherited = {
+        "model": saved.model,
+        "feature_size": saved.feature_size,
+        "trained_on": card.trained_on.after(saved.trained_on),
+    }
+    model.adopt(card.model_copy(update=inherited))
     return model
 
 

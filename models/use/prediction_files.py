@@ -1,125 +1,159 @@
-"""Answers for a recording as a file or a table, and as a page."""
+"""The work of `whom predict`: answers for a recording or a folder of them, and their files."""
 
-import io
-from collections.abc import Iterable, Sequence
-from contextlib import redirect_stderr
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
+from models.core.folders import is_model, model_folder
 from models.use.prediction import Predictor
-from pipeline.base.errors import InputError, notice, refuse
-from pipeline.inputs.recording import Details, Recording, read_corpus_game, read_recording
-from pipeline.results.review.content import Review
-from pipeline.results.review.page import check_page_name, write_review
-from pipeline.talk.transcripts.corrections import pronoun_reference
-from pipeline.talk.transcripts.read import read_transcript
+from models.use.saved import SavedModel
+from pipeline.base.errors import Fault, InputError, notice, refuse
+from pipeline.base.files import write_text
+from pipeline.corpus.read import is_corpus
+from pipeline.inputs.prepare import StudyWork
+from pipeline.inputs.recording import Details, Recording, read_recording
+from pipeline.inputs.recording_folder import recordings_in, transcripts_in
+from pipeline.results.answers.questions import check_probabilities_name, write_probabilities
+from pipeline.results.guard import guard_output
+from pipeline.results.pseudonyms import WORDS_STAY, Pseudonyms
 from pipeline.talk.transcripts.types import Guess, Line
-from pipeline.talk.transcripts.write import check_output, write_transcript
-
-COLUMNS = (
-    *("line", "start", "end", "speaker", "text"),
-    *("task", "pronoun", "predicted", "confidence", "label", "probabilities"),
+from pipeline.talk.transcripts.write import (
+    Games,
+    check_games_output,
+    check_output,
+    render_games,
+    render_transcript,
 )
-_KEEP = "Name another file, or delete this one."
 
 
-def predict_recording(
-    model: Path,
-    transcript: Path,
-    details: Details,
-    output: Path | None,
-    all_lines: bool,
-    min_confidence: float,
-) -> tuple[list[Line], list[Guess]]:
-    """The transcript's lines and the answers about them, which are also written to `output`."""
-    if not 0 <= min_confidence <= 1:
-        raise refuse("--min-confidence", f"it is {min_confidence:g}", "Give 0 to 1, such as 0.7.")
-    recording = read_recording(transcript, details)
-    if output:
-        check_output(output, with_guesses=True)
-        _check_is_no_input(output, (transcript, details.poses, details.anchors, details.aliases))
-        _check_holds_no_corrections(output, recording.lines)
-    guesses = Predictor(model, recording).guesses(all_lines, min_confidence)
-    if output:
-        write_transcript(output, recording.lines, guesses, details.video)
+@dataclass(frozen=True)
+class Options:
+    """What to ask, and which files to write."""
+
+    all_lines: bool = False
+    min_confidence: float = 0.0
+    output: Path | None = None
+    probabilities: Path | None = None
+    pseudonyms: Path | None = None  # the key to them
+
+
+@dataclass(frozen=True)
+class Predictions:
+    games: Games
+    is_folder: bool
+    video: Path | None = None
+    faults: tuple[Fault, ...] = ()  # of a folder's recordings that got no answers
+
+    def render(self, path: Path) -> str:
+        """In the format that the suffix names."""
+        if self.is_folder:
+            return render_games(path, self.games)
+        ((lines, guesses),) = self.games.values()
+        return render_transcript(path, lines, guesses, self.video)
+
+
+def predict_and_write(
+    model: Path, source: Path, details: Details, options: Options, study: StudyWork | None = None
+) -> Predictions:
+    """`source` is a transcript, a corpus or a folder of transcripts."""
+    _check_options(options)
+    if is_model(source):
+        raise refuse(source, "this is a model", "Name a transcript after it.")
+    is_folder, inputs = source.is_dir(), [model_folder(model), source, *details.files]
+    if is_folder and not is_corpus(source):
+        inputs += transcripts_in(source, details, options.pseudonyms)
+    if options.output and is_folder:
+        check_games_output(options.output)
+    elif options.output:
+        check_output(options.output, with_guesses=True)
+    guard_output(options.probabilities, inputs)
+    key = Pseudonyms(options.pseudonyms, options.output) if options.pseudonyms else None
+    job = _Job(SavedModel(model), options, inputs, key, study)
+    predictions = job.folder(source, details) if is_folder else job.recording(source, details)
+    if key:
+        key.save()
+        notice(WORDS_STAY)
+    if options.probabilities:
+        write_probabilities(options.probabilities, predictions.games)
+    if options.output:
+        write_text(options.output, predictions.render(options.output))
+        guesses = [guess for _, guesses in predictions.games.values() for guess in guesses]
         left_open = sum(guess.predicted is None for guess in guesses)
-        notice(f"Wrote {output}: {len(guesses) - left_open} answer(s), and {left_open} left open.")
-    return recording.lines, guesses
+        given = len(guesses) - left_open
+        notice(f"Wrote {options.output}: {given} answer(s), and {left_open} left open.")
+    return predictions
 
 
-def question_rows(lines: Sequence[Line], guesses: Iterable[Guess]) -> list[tuple[object, ...]]:
-    """Under COLUMNS, which mean what they do in the CSV."""
-    rows: list[tuple[object, ...]] = []
-    for guess in guesses:
-        line, span = lines[guess.line], guess.pronoun
-        labels = {None: line.addressee} | {(r.start, r.end): r.name for r in line.referents}
-        said = (guess.line + 1, line.start, line.end, line.speaker, line.text)
-        asked = (guess.task, span and pronoun_reference(line.text, span))
-        answered = (guess.predicted, guess.confidence, labels.get(span), dict(guess.probabilities))
-        rows.append((*said, *asked, *answered))
-    return rows
+def _check_options(options: Options) -> None:
+    if not 0 <= options.min_confidence <= 1:
+        cause = f"it is {options.min_confidence:g}"
+        raise refuse("--min-confidence", cause, "Give 0 to 1, such as 0.7.")
+    if options.probabilities:
+        check_probabilities_name(options.probabilities)
+    files = (options.output, options.probabilities, options.pseudonyms)
+    outputs = [path.resolve() for path in files if path]
+    if twice := next((path for path in outputs if outputs.count(path) > 1), None):
+        raise refuse(twice, "this is named for two outputs", "Give each its own file.")
 
 
-def review_recording(
-    model: Path, source: Path, game: str | None, details: Details, output: Path, all_lines: bool
-) -> None:
-    """`source` is a transcript, or a corpus that has `game`."""
-    check_page_name(output)
-    recording = _recording_or_game(source, game, details)
-    predictor = Predictor(model, recording)
-    if recording.pose_source and not recording.bodies_are_named:
-        notice("To see names and skeletons, give --players from left to right, or --anchors.")
-    poses = predictor.poses()
-    review = Review(
-        game=recording.game,
-        lines=recording.lines,
-        utterances=recording.utterances,
-        guesses=predictor.guesses(all_lines),
-        poses=poses,
-        video=recording.video,
-        synthetic=recording.corpus.synthetic,
-        trained_on=", ".join(sorted({card.trained_on.corpus for card in predictor.cards.values()})),
-        caveats=predictor.caveats(),
-    )
-    write_review(output, review)
+@dataclass(frozen=True)
+class _Job:
+    model: SavedModel
+    options: Options
+    inputs: list[Path]
+    key: Pseudonyms | None
+    study: StudyWork | None
+
+    def recording(self, transcript: Path, details: Details) -> Predictions:
+        recording = read_recording(transcript, details)
+        if output := self.options.output:
+            check_output(output, with_guesses=True, lines=recording.lines)
+            guard_output(output, self.inputs, kept=self._as_written(recording)[1])
+        name, lines, guesses = self._as_written(recording, self._guesses(recording))
+        video = None if self.key else recording.video
+        return Predictions({name: (lines, guesses)}, is_folder=False, video=video)
+
+    def folder(self, folder: Path, details: Details) -> Predictions:
+        """A bad recording is left out, with its faults."""
+        faults: list[Fault] = []
+        recordings = []
+        for name, read in recordings_in(folder, details, faults, self.options.pseudonyms).items():
+            with _setting_aside(faults, name):
+                recordings.append(read())
+        guard_output(self.options.output, self.inputs)
+        if recordings:
+            self.model.load_all()  # here, since a fault of the model's is no one recording's
+        games = {}
+        for count, recording in enumerate(recordings, 1):
+            notice(f"{recording.game.name} ({count} of {len(recordings)})")
+            with _setting_aside(faults, recording.game.name):
+                name, lines, guesses = self._as_written(recording, self._guesses(recording))
+                games[name] = lines, guesses
+        if not games:
+            raise InputError(*faults)
+        return Predictions(games, is_folder=True, faults=tuple(faults))
+
+    def _guesses(self, recording: Recording) -> list[Guess]:
+        predictor = Predictor(self.model, recording, self.study)
+        return predictor.guesses(self.options.all_lines, self.options.min_confidence)
+
+    def _as_written(
+        self, recording: Recording, guesses: Sequence[Guess] = ()
+    ) -> tuple[str, Sequence[Line], Sequence[Guess]]:
+        """The game's name, lines and guesses, under pseudonyms where those are asked for."""
+        game, lines = recording.game, recording.lines
+        if self.key:
+            return self.key.of_answers(game, recording.corpus.aliases, lines, guesses)
+        return game.name, lines, guesses
 
 
-def _recording_or_game(source: Path, game: str | None, details: Details) -> Recording:
-    if not source.is_dir():
-        if game is not None:
-            fix = "Give the corpus's folder, or leave out --game."
-            raise refuse(source, "--game chooses from a corpus, and this is not a folder", fix)
-        return read_recording(source, details)
-    if details != Details():
-        fix = "Leave out the options that describe a recording, or give the game's transcript."
-        raise refuse(source, "a corpus has its own videos, rosters, anchors and offsets", fix)
-    return read_corpus_game(source, game)
-
-
-def _check_is_no_input(output: Path, inputs: Iterable[Path | None]) -> None:
-    if output.exists() and any(path and output.samefile(path) for path in inputs):
-        raise refuse(output, "this is an input, which would be lost", "Name another file.")
-
-
-def _check_holds_no_corrections(output: Path, lines: Sequence[Line]) -> None:
-    """Running the same command again must not undo an afternoon of labelling."""
-    if not output.exists():
-        return
+@contextmanager
+def _setting_aside(faults: list[Fault], game: str) -> Iterator[None]:
     try:
-        # The reader's remarks on unchecked predictions are of no use here.
-        with redirect_stderr(io.StringIO()):
-            earlier = read_transcript(output)
-    except InputError:
-        if b"predicted" not in output.read_bytes():
-            return
-        cause = "it holds predictions that someone has edited, and the edits would be lost"
-        raise refuse(output, cause, _KEEP) from None
-    if lost := _labels(earlier) - _labels(lines):
-        cause = f"it holds {len(lost)} label(s) that the transcript lacks, which would be lost"
-        raise refuse(output, cause, _KEEP)
-
-
-def _labels(lines: Sequence[Line]) -> set[tuple[int, int | None, str]]:
-    addressees = {(row, None, line.addressee) for row, line in enumerate(lines) if line.addressee}
-    return addressees | {
-        (row, each.start, each.name) for row, line in enumerate(lines) for each in line.referents
-    }
+        yield
+    except InputError as error:
+        faults += error.faults
+    except OSError as error:
+        fix = "Check the path and its permissions."
+        faults.append(Fault(error.filename or game, str(error.strerror or error), fix))

@@ -1,3 +1,4 @@
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,3 +21,16 @@ class Example:
     talk: Talk | None = None
     # For STI: ask about this span of the line's anonymised text, not the whole line.
     sentence: tuple[int, int] | None = None
+
+
+def examples_of(
+    samples: Sequence[Sample],
+    windows: Sequence[Window | None],
+    features: Sequence[NDArray[np.float32] | None],
+    rules: Rules,
+    talks: Mapping[str, Talk],
+) -> list[Example]:
+    return [
+        Example(sample, window, seen, rules, talks[sample.game])
+        for sample, window, seen in zip(samples, windows, features, strict=True)
+    ]

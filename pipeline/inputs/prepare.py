@@ -1,15 +1,21 @@
-"""From a corpus to examples in one go, by the same functions that the stages call."""
+"""The one path from a corpus, or a single recording, to a model's examples.
 
-from collections.abc import Collection, Sequence
+The stages take these same steps, and store a table after each.
+"""
+
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pipeline.base.hashes import remembered_hash
 from pipeline.base.machine import Machine
-from pipeline.corpus.scan.images import image_sources
-from pipeline.corpus.scan.run import media_at_hand, pose_sources
-from pipeline.corpus.types import Corpus, Game
-from pipeline.inputs.example import Example
+from pipeline.corpus.scan.images import Source, image_sources
+from pipeline.corpus.scan.media import Media
+from pipeline.corpus.scan.run import current_media, media_at_hand, pose_sources
+from pipeline.corpus.types import Corpus, Game, Rules
+from pipeline.inputs.example import Example, examples_of
 from pipeline.inputs.feature_settings import IMAGE_VISUALS, Visual
 from pipeline.inputs.features.run import FeatureMaker
 from pipeline.inputs.features.table import Vector, read_features
@@ -19,17 +25,70 @@ from pipeline.inputs.windows.cut import Window, cut_windows
 from pipeline.people.players.poses import PlayerPoses
 from pipeline.people.players.run import find_players
 from pipeline.people.pose.run import fill_pose_folder
+from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.table import read_tracks
+from pipeline.people.pose.tracks import Tracks
 from pipeline.talk.samples.build import build_samples
 from pipeline.talk.samples.types import Sample
 from pipeline.talk.transcripts.types import Utterance
 
 
+@dataclass(frozen=True)
+class StudyWork:
+    """What a study has made of a corpus, whose videos may be on another machine."""
+
+    media: Mapping[str, Media]  # by game
+    images: Mapping[Source, str]  # content hashes
+    pose_folder: Path
+    features_folder: Path
+
+
+def tracks_of(
+    corpus: Corpus,
+    games: Collection[Game],
+    settings: PoseSettings,
+    machine: Machine,
+    study: StudyWork | None = None,
+) -> Iterator[tuple[Game, Tracks]]:
+    """For each of `games` that has a video or a pose file, here or in the `study`'s list."""
+    at_hand = {entry.game: entry for entry in media_at_hand(corpus, games)}
+    listed = study.media if study else {}
+    media = [
+        entry
+        for game in games
+        if (entry := current_media(game, at_hand.get(game.name), listed.get(game.name)))
+    ]
+    if not media:
+        return
+    by_name = {game.name: game for game in games}
+    with TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        if study:
+            _copy_tables([entry.game for entry in media], study.pose_folder, folder)
+        fill_pose_folder(
+            media, pose_sources(corpus), folder, settings, machine, videos=corpus.videos
+        )
+        for entry in media:
+            yield by_name[entry.game], read_tracks(folder / f"{entry.game}.parquet")
+
+
+def _copy_tables(games: Iterable[str], source: Path, target: Path) -> None:
+    for table in filter(Path.is_file, (source / f"{game}.parquet" for game in games)):
+        shutil.copyfile(table, target / table.name)
+
+
 class Preparer:
     """Makes examples of one corpus for several models, finding each game's players once."""
 
-    def __init__(self, corpus: Corpus, utterances: Sequence[Utterance], machine: Machine) -> None:
-        self.corpus, self.utterances, self.machine = corpus, utterances, machine
+    def __init__(
+        self,
+        corpus: Corpus,
+        utterances: Sequence[Utterance],
+        machine: Machine,
+        study: StudyWork | None = None,
+    ) -> None:
+        self.corpus, self.utterances, self.machine, self.study = corpus, utterances, machine, study
+        self._talks = talks_of(corpus.games, utterances)
         self._poses: dict[tuple[object, ...], dict[str, PlayerPoses]] = {}
 
     def examples(
@@ -40,13 +99,21 @@ class Preparer:
         games: Collection[Game],
         *,
         unlabelled_too: bool = False,
+        model_rules: Rules = "whom",
     ) -> list[Example]:
-        rules = self.corpus.rules
+        """The corpus's rules say what is asked. A model's own say how it is shown, too."""
+        rules = self._rules(model_rules)
         samples = build_samples(
-            list(games), self.utterances, settings.samples, rules, unlabelled_too=unlabelled_too
+            list(games),
+            self.utterances,
+            settings.samples,
+            self.corpus.rules,
+            context_rules=rules,
+            tasks=(task,),
+            unlabelled_too=unlabelled_too,
         )
-        samples = [sample for sample in samples if sample.task == task]
-        poses = self.poses(settings, games) if samples and visual in ("keypoints", "crops") else {}
+        wants_poses = samples and visual in ("keypoints", "crops")
+        poses = self.poses(settings, games, model_rules) if wants_poses else {}
         windows, _ = cut_windows(
             samples,
             list(games),
@@ -56,26 +123,23 @@ class Preparer:
             online=settings.samples.online,
         )
         features = self._features(samples, windows, settings, visual)
-        talks = talks_of(games, self.utterances)
-        return [
-            Example(sample, window, seen, rules, talks[sample.game])
-            for sample, window, seen in zip(samples, windows, features, strict=True)
-        ]
+        return examples_of(samples, windows, features, rules, self._talks)
 
-    def poses(self, settings: DataSettings, games: Collection[Game]) -> dict[str, PlayerPoses]:
+    def poses(
+        self, settings: DataSettings, games: Collection[Game], model_rules: Rules = "whom"
+    ) -> dict[str, PlayerPoses]:
         """For those of `games` that have a video or a pose file."""
-        players = settings.players_under(self.corpus.rules)
+        players = settings.players_under(self._rules(model_rules))
         known = self._poses.setdefault((settings.pose, players), {})
-        sources = pose_sources(self.corpus)
-        missing = [game for game in games if game.name in sources and game.name not in known]
-        if missing:
-            with TemporaryDirectory() as temporary:
-                folder, media = Path(temporary), media_at_hand(self.corpus, missing)
-                fill_pose_folder(media, sources, folder, settings.pose, self.machine)
-                for game in missing:
-                    tracks = read_tracks(folder / f"{game.name}.parquet")
-                    known[game.name] = find_players(tracks, game, self.corpus.anchors, players)
+        missing = [game for game in games if game.name not in known]
+        for game, tracks in tracks_of(
+            self.corpus, missing, settings.pose, self.machine, self.study
+        ):
+            known[game.name] = find_players(tracks, game, self.corpus.anchors, players)
         return known
+
+    def _rules(self, model_rules: Rules) -> Rules:
+        return "mmsi" if "mmsi" in (model_rules, self.corpus.rules) else "whom"
 
     def _features(
         self,
@@ -88,10 +152,13 @@ class Preparer:
             return [None] * len(samples)
         games = {sample.game for sample in samples}
         files = {key: path for key, path in image_sources(self.corpus).items() if key[0] in games}
-        hashes = {key: remembered_hash(path) for key, path in files.items()}
+        hashes = dict(self.study.images if self.study else {})
+        hashes |= {key: remembered_hash(path) for key, path in files.items()}
         maker = FeatureMaker(
             visual, settings, self.corpus.games, self.utterances, hashes, files, self.machine.device
         )
         with TemporaryDirectory() as temporary:
+            if self.study:
+                _copy_tables(games, self.study.features_folder, Path(temporary))
             maker.fill(Path(temporary), samples, windows)
             return read_features(Path(temporary), samples)

@@ -20,6 +20,7 @@ from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.names import roster_of
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.run import read_game
+from pipeline.talk.transcripts.timing import check_has_times
 from pipeline.talk.transcripts.types import Line, Utterance
 
 
@@ -34,6 +35,10 @@ class Details:
     anchors: Path | None = None
     aliases: Path | None = None
     offset: float = 0.0
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.video, self.poses, self.anchors, self.aliases) if path]
 
 
 @dataclass(frozen=True)
@@ -56,14 +61,13 @@ class Recording:
         return self.corpus.poses.get(self.game.name, self.video)
 
 
-def read_recording(transcript: Path, details: Details) -> Recording:
+def read_recording(transcript: Path, details: Details, name: str | None = None) -> Recording:
+    """The game is named after the file, unless it has a `name`."""
     _check_details(details)
-    if transcript.is_dir():
-        fix = "Name one transcript. `whom evaluate` answers for a whole corpus."
-        raise refuse(transcript, "this is a folder", fix)
     lines = read_transcript(transcript)
+    check_has_times(transcript, lines, details.video or details.poses)
     game = Game(
-        transcript.stem,
+        name or transcript.stem,
         roster_of(lines) if details.players is None else _given_roster(details.players),
         pose_fps=details.pose_fps,
         offset=details.offset,
@@ -103,7 +107,12 @@ def read_corpus_game(root: Path, name: str | None) -> Recording:
         game = corpus.games[0] if name is None else named_game(name, games)
     except BadValue as error:
         raise refuse("--game", error.cause, f"See {root / 'games.csv'}.") from None
-    recording = Recording(replace(corpus, games=(game,)), *read_game(corpus, game))
+    return game_recording(corpus, game)
+
+
+def game_recording(corpus: Corpus, game: Game) -> Recording:
+    alone = replace(corpus, games=(game,), synthetic=corpus.part_of(game).synthetic)
+    recording = Recording(alone, *read_game(corpus, game))
     if recording.video:
         probe(recording.video)
     return recording

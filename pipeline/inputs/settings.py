@@ -5,7 +5,7 @@ from pydantic import model_validator
 from pipeline.base.settings import Settings
 from pipeline.corpus.split.settings import SplitSettings
 from pipeline.corpus.types import Rules
-from pipeline.inputs.feature_settings import FeatureSettings
+from pipeline.inputs.feature_settings import FeatureSettings, Visual
 from pipeline.inputs.windows.settings import WindowSettings
 from pipeline.people.players.settings import PlayerSettings
 from pipeline.people.pose.settings import PoseSettings
@@ -30,6 +30,11 @@ class DataSettings(Settings):
                 "in the future"
             )
         return self
+
+    def problem_with(self, visual: Visual) -> str | None:
+        if self.samples.online and visual == "mvit":
+            return "samples.online cannot go with model.visual: mvit, whose clips see the future"
+        return None
 
     def players_under(self, rules: Rules) -> PlayerSettings:
         """The authors' rules buffer from a reference frame, where there is a buffer at all."""

@@ -18,7 +18,7 @@ class Split(StrEnum):
 def register(app: typer.Typer) -> None:
     @app.command()
     def evaluate(
-        model: Annotated[Path, typer.Argument(help="A model folder, such as results/model.")],
+        model: Annotated[Path, typer.Argument(help="A model folder, or `ready`.")],
         corpus: Annotated[Path, typer.Argument(help="A corpus folder with labels.")],
         split: Annotated[Split, typer.Option(help="The games to score.")] = Split.test,
         as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
@@ -27,23 +27,27 @@ def register(app: typer.Typer) -> None:
         ] = None,
     ) -> None:
         """Score a saved model on a corpus."""
-        from models.core.folders import task_folders
+        from models.core.folders import read_card, task_folders
         from pipeline.corpus.read import read_corpus
+        from pipeline.results.guard import guard_output
 
-        # Both are checked before the wait for torch.
+        # All are checked before the wait for torch.
         folders, games = task_folders(model), read_corpus(corpus)
+        for folder in folders.values():
+            read_card(folder)
+        guard_output(predictions, [corpus, *folders.values()])
 
-        from models.evaluation.metrics import summary_line
         from models.use.corpus_evaluation import evaluate_corpus
         from pipeline.base.machine import load_machine
         from pipeline.results.answers.sheet import write_answer_sheet
+        from stages.study_work import study_work
 
-        scores, answers = evaluate_corpus(folders, games, split.value, load_machine())
+        study = study_work(model, corpus)
+        summaries, answers = evaluate_corpus(folders, games, split.value, load_machine(), study)
         if predictions:
             write_answer_sheet(predictions, answers, games.games)
         if as_json:
-            flag = {"synthetic": games.synthetic}
-            print(json.dumps({task: each | flag for task, each in scores.items()}, indent=2))
+            print(json.dumps({task: each.as_json() for task, each in summaries.items()}, indent=2))
         else:
-            for task, each in scores.items():
-                print(summary_line(task, each, synthetic=games.synthetic))
+            for task, each in summaries.items():
+                print(each.as_text(task))

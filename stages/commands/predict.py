@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-Model = Annotated[Path, typer.Argument(help="A model folder, such as results/model.")]
 Video = Annotated[Path | None, typer.Option(help="One camera on people in one room.")]
 Players = Annotated[
     str | None,
@@ -37,10 +36,27 @@ def register(app: typer.Typer) -> None:
     app.command()(predict)
 
 
+def model_and_source(paths: list[Path]) -> tuple[Path, Path]:
+    """MODEL comes first, and may be left out."""
+    from models.core.folders import READY
+    from pipeline.base.errors import refuse
+
+    *models, source = paths
+    if len(models) > 1 or any(model.is_file() for model in models):
+        cause = "this is not a model folder, and only a model may come before the transcript"
+        fix = "For several transcripts, name the folder that holds them."
+        raise refuse(models[-1], cause, fix)
+    return models[0] if models else Path(READY), source
+
+
 def predict(
-    model: Model,
-    transcript: Annotated[
-        Path, typer.Argument(help="A .txt .csv .tsv .vtt .srt .json or .eaf file.")
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="[MODEL] TRANSCRIPT",
+            help="MODEL is a folder such as results/model; by default, the ready model. "
+            "TRANSCRIPT is a file, a folder of transcripts, or a corpus.",
+        ),
     ],
     output: Annotated[
         Path | None,
@@ -59,17 +75,34 @@ def predict(
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Leave open any answer that is less likely: 0 to 1.")
     ] = 0.0,
+    probabilities: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="Also write a row for each question and possible answer."),
+    ] = None,
+    pseudonyms: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="KEY.csv",
+            help="Give people and games pseudonyms. This key to them is made or added to.",
+        ),
+    ] = None,
 ) -> None:
-    """Say who is talked to, and who each pronoun means, in one recording."""
-    from models.use.prediction_files import predict_recording
-    from pipeline.inputs.recording import Details
-    from pipeline.talk.transcripts.write import render_transcript
+    """Say who is talked to, and who each pronoun means.
 
+    For a folder, the answers go in one table with a `game` column. A bad file is named and left
+    out, and the exit status is then 1.
+    """
+    from models.use.prediction_files import Options, predict_and_write
+    from pipeline.base.errors import raise_if_any
+    from pipeline.inputs.recording import Details
+    from stages.study_work import study_work
+
+    model, source = model_and_source(paths)
     details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
-    lines, guesses = predict_recording(
-        model, transcript, details, output, all_lines, min_confidence
-    )
+    options = Options(all_lines, min_confidence, output, probabilities, pseudonyms)
+    predictions = predict_and_write(model, source, details, options, study_work(model, source))
     if output is None:
         # The byte-order mark is for Excel. In a pipe it would join the first column's name.
-        text = render_transcript(Path("stdout.csv"), lines, guesses).removeprefix("\ufeff")
+        text = predictions.render(Path("stdout.csv")).removeprefix("\ufeff")
         typer.echo(text.encode(), nl=False)
+    raise_if_any(predictions.faults)

@@ -13,11 +13,12 @@ def register(app: typer.Typer) -> None:
 
 
 def review(
-    model: shared.Model,
-    source: Annotated[
-        Path,
+    paths: Annotated[
+        list[Path],
         typer.Argument(
-            metavar="TRANSCRIPT_OR_CORPUS", help="A transcript, or a corpus folder with --game."
+            metavar="[MODEL] TRANSCRIPT_OR_CORPUS",
+            help="MODEL is a folder such as results/model; by default, the ready model. "
+            "Then a transcript, or a corpus folder with --game.",
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path(
@@ -38,9 +39,11 @@ def review(
     It opens from disk, with no server and no network. Where the transcript has labels, the page
     marks the errors.
     """
-    from models.use.prediction_files import review_recording
+    from models.use.review import review_recording
     from pipeline.inputs.recording import Details
+    from stages.study_work import study_work
 
+    model, source = shared.model_and_source(paths)
     details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
-    review_recording(model, source, game, details, output, all_lines)
+    review_recording(model, source, game, details, output, all_lines, study_work(model, source))
     print(output.resolve().as_uri())

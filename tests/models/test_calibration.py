@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+import torch
 
 from models.core.batched_model import logits_of
 from models.core.calibration import fit_temperature, temperature_for
 from models.core.logits import labels_of
 from models.pointer.model import language_share
+from models.training.fit import fit
 from tests.models.scoring import logits, random_model
 from tests.models.tiny import make_card, make_example, make_examples
 
@@ -40,3 +42,14 @@ def test_one_game_moves_the_temperature_less_than_many():
     spread = [make_example(label=each.sample.label, game=str(n)) for n, each in enumerate(VAL)]
     assert temperature_for(overconfident, spread) == pytest.approx(best, rel=0.02)
     assert 1 < temperature_for(overconfident, VAL) < 0.7 * best
+
+
+def test_the_temperature_is_fitted_on_as_many_draws_of_names_as_scoring_uses(bert):
+    val = [make_example(seed=row, after=(), label=1 + row % 3, posed=False) for row in range(15)]
+    val += make_examples(25, posed=False)
+    train = {"epochs": 4, "language_learning_rate": 3e-3, "precision": "fp32"}
+    card = make_card(bert, train=train, pointer={"name_draws": 3})
+    model = fit(card, VAL[:48], val, torch.device("cpu"))
+    assert model.card.temperature == pytest.approx(
+        temperature_for(model.logits(val), val), abs=2e-4
+    )

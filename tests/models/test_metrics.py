@@ -3,7 +3,7 @@ import pytest
 from scipy.special import softmax
 
 from models.core.calibration import fit_temperature
-from models.evaluation.metrics import calibration_error, summarise
+from models.evaluation.metrics import calibration_error, interval_over_games, summarise
 from tests.models.tiny import make_example
 
 
@@ -37,3 +37,11 @@ def test_the_temperature_undoes_overconfidence():
     true = rng.normal(0, 1.5, (5000, 4))
     labels = np.array([rng.choice(4, p=row) for row in softmax(true, axis=1)])
     assert fit_temperature(3 * true, labels) == pytest.approx(3, rel=0.06)
+
+
+def test_the_interval_over_games_is_as_wide_as_the_games_differ():
+    samples = [make_example(game=game, posed=False).sample for game in "ab" for _ in range(100)]
+    by_game, alternating = np.arange(200) < 100, np.arange(200) % 2 == 0
+    assert list(interval_over_games(samples, by_game).values()) == [0, 1]
+    assert list(interval_over_games(samples, alternating).values()) == [0.5, 0.5]
+    assert interval_over_games(samples[:100], alternating[:100]) == {}

@@ -14,6 +14,7 @@ from pipeline.base.errors import refuse
 from pipeline.base.video.frames import Image, frames_at, probe
 from pipeline.inputs.features.shots import Shot
 from pipeline.inputs.features.table import Vectors
+from pipeline.inputs.pretrained import NO_REMOTE_CODE, loading
 
 _BATCH_SIZE = 16
 _USUAL_SIDE = 224
@@ -22,20 +23,14 @@ _USUAL_SIDE = 224
 class ImageEncoder:
     def __init__(self, name: str, device: str) -> None:
         from transformers import AutoImageProcessor, AutoModel
-        from transformers.utils import logging
 
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
         place = Path(name).expanduser() if name.startswith("~") else name
-        try:
-            self._processor: Any = AutoImageProcessor.from_pretrained(place)
+        fix = "Give the name of a vision model on the Hugging Face Hub, or a folder with one."
+        with loading(name, "image model", fix):
+            self._processor: Any = AutoImageProcessor.from_pretrained(place, **NO_REMOTE_CODE)
             model, report = AutoModel.from_pretrained(
-                place, dtype=torch.float32, output_loading_info=True
+                place, dtype=torch.float32, output_loading_info=True, **NO_REMOTE_CODE
             )
-        except (OSError, ValueError, ImportError) as error:
-            cause = f"this image model could not be loaded ({str(error).strip().splitlines()[0]})"
-            fix = "Give the name of a vision model on the Hugging Face Hub, or a folder with one."
-            raise refuse(name, cause, fix) from None
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
         try:

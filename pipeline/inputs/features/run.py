@@ -52,6 +52,10 @@ class FeatureMaker:
     files: Mapping[Source, Path]
     device: str
 
+    def __post_init__(self) -> None:
+        if problem := self.settings.problem_with(self.visual):
+            raise refuse("model.visual", problem, "Change one of the two.")
+
     def fill(
         self, folder: Path, samples: Sequence[Sample], windows: Sequence[Window | None]
     ) -> None:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from pipeline.base.errors import InputError, warn
 from pipeline.base.files import fingerprint, store_folder, store_lock
+from pipeline.base.tables import TableFormat
 from pipeline.inputs.features.shots import Shot
 from pipeline.inputs.features.table import FEATURES, SHOTS, Vectors, read_vectors, write_vectors
 
@@ -14,7 +16,7 @@ def stored_vectors(
     """`compute` is asked only for what the store lacks."""
     entry = store_folder("features") / f"{fingerprint(key)}.parquet"
     with store_lock(entry):
-        vectors = read_vectors(SHOTS, entry) if entry.exists() else {}
+        vectors = _sound_vectors(SHOTS, entry)
         if missing := sorted(set(shots) - vectors.keys()):
             vectors |= compute(missing)
             write_vectors(entry, vectors)
@@ -23,5 +25,13 @@ def stored_vectors(
 
 def adopt(table: Path) -> None:
     """Keep what a game's table holds: it may have been pulled, and its video be elsewhere."""
-    vectors = read_vectors(FEATURES, table)
-    stored_vectors(FEATURES.facts(table)["key"], vectors, lambda _missing: vectors)
+    if vectors := _sound_vectors(FEATURES, table):
+        stored_vectors(FEATURES.facts(table)["key"], vectors, lambda _missing: vectors)
+
+
+def _sound_vectors(kind: TableFormat, path: Path) -> Vectors:
+    try:
+        return read_vectors(kind, path) if path.exists() else {}
+    except InputError as error:
+        warn(f"{path}: {error.faults[0].cause}, so its features are not used.")
+        return {}

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.base.errors import refuse
 from pipeline.base.files import write_json
 
-_VERSION = 1
+_VERSION = 2  # 2 added `corpora`
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Outcome:
     selection: str = ""
     # By a description of what was scored: the model first, then what to compare it with.
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
+    # The same for each corpus apart, where a study has several.
+    corpora: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
 
 
 def write_outcome(path: Path, outcome: Outcome) -> None:

@@ -1,12 +1,13 @@
 """Targets with their context."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from pipeline.corpus.types import Game, Rules
 from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.samples.targets import all_targets, labelled_targets
-from pipeline.talk.samples.types import Sample, Turn
+from pipeline.talk.samples.types import TASKS, Sample, Target, Turn
 from pipeline.talk.transcripts.types import Utterance
 
 
@@ -16,16 +17,26 @@ def build_samples(
     settings: SampleSettings,
     rules: Rules = "whom",
     *,
+    context_rules: Rules | None = None,
+    tasks: Collection[str] = TASKS,
     unlabelled_too: bool = False,
 ) -> list[Sample]:
-    """In order of game, then line, then place in the line."""
+    """In order of game, then line, then place in the line. `context_rules` default to `rules`."""
+
+    def targets_of(line: Utterance) -> list[Target]:
+        if unlabelled_too:
+            return list(all_targets(line, settings, tasks))
+        return [each for each in labelled_targets(line, settings, rules) if each.task in tasks]
+
     by_game = defaultdict(list)
     for utterance in utterances:
         by_game[utterance.game].append(utterance)
     return [
         sample
         for game in games
-        for sample in _game_samples(game, by_game[game.name], settings, rules, unlabelled_too)
+        for sample in _game_samples(
+            game, by_game[game.name], settings, context_rules or rules, targets_of
+        )
     ]
 
 
@@ -34,15 +45,11 @@ def _game_samples(
     lines: Sequence[Utterance],
     settings: SampleSettings,
     rules: Rules,
-    unlabelled_too: bool,
+    targets_of: Callable[[Utterance], list[Target]],
 ) -> Iterator[Sample]:
     turns = [Turn(line.speaker, line.speaker_name, line.text, line.start) for line in lines]
     for index, line in enumerate(lines):
-        targets = list(
-            all_targets(line, settings)
-            if unlabelled_too
-            else labelled_targets(line, settings, rules)
-        )
+        targets = targets_of(line)
         if line.speaker is None or not targets:
             continue
         before, after = _context_rows(lines, index, settings, rules)
@@ -69,8 +76,8 @@ def _context_rows(
     first, last = index - settings.context_before, index + settings.context_after
     if settings.online:
         # An earlier line can still hold later words: speech overlaps, and clocks step back.
-        now = _last_moment(lines[index])
-        return [row for row in range(max(first, 0), index) if _last_moment(lines[row]) <= now], []
+        now, earlier = _last_moment(lines[index]), range(max(first, 0), index)
+        return [row for row in earlier if math.isnan(now) or _last_moment(lines[row]) <= now], []
     # The authors slide the context at a transcript's ends. A one-sided context must not slide,
     # or it would take lines from the side that was switched off.
     if rules == "mmsi" and settings.context_before and settings.context_after:

@@ -1,14 +1,14 @@
+import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from pipeline.base.files import atomic_file
 from pipeline.base.tables import TableFormat
 from pipeline.talk.samples.types import Sample, Turn
+from pipeline.talk.transcripts.types import NO_TIME
 
 _TURNS = pa.list_(
     pa.struct(
@@ -46,14 +46,11 @@ _ROWS_AT_ONCE = 512
 
 
 def write_samples(path: Path, samples: Sequence[Sample]) -> None:
-    schema = SAMPLES.schema_with()
-    with (
-        atomic_file(path) as partial,
-        pq.ParquetWriter(partial, schema, compression="zstd") as file,
-    ):
-        for first in range(0, len(samples), _ROWS_AT_ONCE):
-            rows = [_row(sample) for sample in samples[first : first + _ROWS_AT_ONCE]]
-            file.write_table(pa.Table.from_pylist(rows, schema))
+    batches = (
+        [_row(sample) for sample in samples[first : first + _ROWS_AT_ONCE]]
+        for first in range(0, len(samples), _ROWS_AT_ONCE)
+    )
+    SAMPLES.write_batches(path, batches)
 
 
 def _row(sample: Sample) -> dict[str, Any]:
@@ -61,11 +58,14 @@ def _row(sample: Sample) -> dict[str, Any]:
 
 
 def read_samples(path: Path) -> list[Sample]:
-    SAMPLES.facts(path)
-    shared_turn, samples = cache(Turn), []
-    with pq.ParquetFile(path) as file:
-        for batch in file.iter_batches(_ROWS_AT_ONCE):
-            for row in batch.to_pylist():
-                sides = {side: tuple(shared_turn(**turn) for turn in row[side]) for side in _SIDES}
-                samples.append(Sample(**row | sides))
-    return samples
+    shared_turn = cache(Turn)
+
+    def turn(speaker: int | None, speaker_name: str, text: str, start: float) -> Turn:
+        # Only the very same NaN finds its entry in a cache.
+        return shared_turn(speaker, speaker_name, text, NO_TIME if math.isnan(start) else start)
+
+    return [
+        Sample(**row | {side: tuple(turn(**each) for each in row[side]) for side in _SIDES})
+        for batch in SAMPLES.batches(path, _ROWS_AT_ONCE)
+        for row in batch.to_pylist()
+    ]

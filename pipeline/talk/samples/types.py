@@ -16,7 +16,7 @@ class Target:
 
     task: str
     text: str  # holds `[MASK]`
-    label: int | None  # a player, EVERYONE, UNKNOWN, or None where unlabelled
+    label: int | None  # a player, one of the negative labels, or None where unlabelled
     place: int = 0  # which of the line's pronouns or names is masked
 
 

@@ -7,6 +7,7 @@ import pytest
 from models.core.folders import task_folders
 from models.use.corpus_evaluation import evaluate_corpus
 from models.use.prediction import Predictor
+from models.use.saved import SavedModel
 from pipeline.base.machine import Machine
 from pipeline.base.skeleton import JOINT
 from pipeline.corpus.read import read_corpus
@@ -78,7 +79,7 @@ def test_anchors_stand_in_for_the_order(posed, tmp_path):
     for options in ({"anchors": anchors}, {"players": corpus.games[0].players}):
         recording = read_recording(transcript, Details(**options, **files))
         order = [recording.game.players.index(name) for name in scene.names]
-        found.append(Predictor(model, recording).poses().keypoints[:, order])
+        found.append(Predictor(SavedModel(model), recording).poses().keypoints[:, order])
     np.testing.assert_array_equal(*found)
 
 

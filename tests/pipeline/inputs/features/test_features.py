@@ -239,3 +239,12 @@ def test_an_untrained_pooler_is_not_used(tmp_path, corpus):
 def test_a_text_model_is_refused_as_an_image_model(corpus, bert):
     with pytest.raises(InputError, match="image model could not be loaded"):
         prepared(corpus, "frames", {"frame_model": bert})
+
+
+def test_a_damaged_store_entry_is_computed_again(corpus, vision, tmp_path):
+    whole = prepared(corpus, "mvit", vision)
+    (entry,) = (tmp_path / "store/features").glob("*.parquet")
+    content = bytearray(entry.read_bytes())
+    content[40] ^= 1
+    entry.write_bytes(content)
+    assert_same_features(prepared(corpus, "mvit", vision), whole)

@@ -1,0 +1,57 @@
+"""The work of `whom review`."""
+
+from pathlib import Path
+
+from models.core.folders import model_folder
+from models.use.prediction import Predictor
+from models.use.saved import SavedModel
+from pipeline.base.errors import notice, refuse
+from pipeline.inputs.prepare import StudyWork
+from pipeline.inputs.recording import Details, Recording, read_corpus_game, read_recording
+from pipeline.inputs.recording_folder import check_no_details
+from pipeline.results.guard import guard_output
+from pipeline.results.review.content import Review
+from pipeline.results.review.page import check_page_name, write_review
+
+
+def review_recording(
+    model: Path,
+    source: Path,
+    game: str | None,
+    details: Details,
+    output: Path,
+    all_lines: bool,
+    study: StudyWork | None = None,
+) -> None:
+    """`source` is a transcript, or a corpus that has `game`."""
+    check_page_name(output)
+    guard_output(output, [model_folder(model), source, *details.files])
+    saved, recording = SavedModel(model), _recording_or_game(source, game, details)
+    predictor = Predictor(saved, recording, study)
+    if recording.pose_source and not recording.bodies_are_named:
+        notice("To see names and skeletons, give --players from left to right, or --anchors.")
+    poses = predictor.poses()
+    review = Review(
+        game=recording.game,
+        lines=recording.lines,
+        utterances=recording.utterances,
+        guesses=predictor.guesses(all_lines),
+        poses=poses,
+        video=recording.video,
+        synthetic=recording.corpus.synthetic,
+        trained_on=", ".join(
+            sorted({name for card in saved.cards.values() for name in card.trained_on.corpora})
+        ),
+        caveats=predictor.caveats(),
+    )
+    write_review(output, review)
+
+
+def _recording_or_game(source: Path, game: str | None, details: Details) -> Recording:
+    if not source.is_dir():
+        if game is not None:
+            fix = "Give the corpus's folder, or leave out --game."
+            raise refuse(source, "--game chooses from a corpus, and this is not a folder", fix)
+        return read_recording(source, details)
+    check_no_details(source, details)
+    return read_corpus_game(source, game)

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from pipeline.talk.samples.english import looks_english
+from stages.api import InputError, predict
+from tests.models.use.recordings import TALK, meeting, untrained
+from tests.pipeline.base.video.clips import counting
+
+SPANISH = [("Ana", "Ya he dicho que no me parece bien."), ("Luis", "Pues yo no lo he visto nunca.")]
+
+
+def test_only_other_languages_get_a_warning(model, talk, tmp_path, capsys):
+    predict(model, talk)
+    assert "English" not in capsys.readouterr().err
+    predict(model, meeting(tmp_path / "reunión.vtt", SPANISH))
+    assert "does not look like English" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "is_english"),
+    [
+        ("Was hast du gesagt? Ich war also in der Stadt, wo es so schön ist.", False),
+        ("We hebben het er al over gehad, en dat is ook zo in de stad.", False),
+        ("我们今天开会讨论一下这个问题，你觉得怎么样？" * 3, False),
+        ("Mm-hmm. Okay. Remote control, titanium casing, twelve fifty, right? Yeah.", True),
+        ("Mm.", True),
+    ],
+)
+def test_words_that_other_languages_share_do_not_pass_for_english(text, is_english):
+    assert looks_english([text]) == is_english
+
+
+@pytest.mark.parametrize("online", [False, True])
+def test_a_transcript_with_no_times_is_answered_from_its_context(tmp_path, online):
+    model = untrained(tmp_path / "model", data={"samples": {"online": online}})
+    tables = []
+    for talk in (TALK, [TALK[0], ("Cy", "No, no."), *TALK[2:]]):
+        (path := tmp_path / "a.txt").write_text("".join(f"{who}: {said}\n" for who, said in talk))
+        tables.append(predict(model, path, players="Ann|Bob|Cy|Dee"))
+    assert tables[0].start.isna().all() and np.isfinite(tables[0].confidence).all()
+    assert tables[0].confidence.iloc[-1] != tables[1].confidence.iloc[-1]
+    with pytest.raises(InputError, match="has no times"):
+        predict(model, path, video=counting(tmp_path / "a.mp4"))
+
+
+def test_a_hundred_players_are_answered(bert, tmp_path):
+    names = [f"Guest{chr(97 + row // 10)}{chr(97 + row % 10)}" for row in range(100)]
+    talk = [(name, "no") for name in names[:-1]] + [(names[-1], "did you")]
+    data = {"samples": {"context_before": 100}}
+    model = untrained(tmp_path / "model", ["sti"], "pointer", language_model=bert, data=data)
+    (chances,) = predict(model, meeting(tmp_path / "a.vtt", talk)).probabilities
+    assert list(chances) == names and min(chances.values()) > 0
