@@ -50,7 +50,10 @@ def with_questions(game: AnsweredGame, change: Callable[[Question], Question]) -
 
 def measures(networks: Networks) -> dict[str, pd.DataFrame]:
     """Each measure's value, low and high."""
-    people, groups = networks.people.set_index(["game", "person"]), networks.groups.set_index("game")
+    people, groups = (
+        networks.people.set_index(["game", "person"]),
+        networks.groups.set_index("game"),
+    )
     found = {"lines of an edge": networks.edges.set_index(["game", "speaker", "addressee"])}
     for table, names in (
         (people, ("received", "received_share")),

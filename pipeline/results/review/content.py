@@ -2,7 +2,6 @@
 
 import base64
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,18 +10,34 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.base.errors import refuse, warn
+from pipeline.base.files import fingerprint
 from pipeline.base.skeleton import BONES, JOINT, JOINTS
+from pipeline.base.text.limits import MAX_NAME_CHARACTERS
 from pipeline.base.video.frames import probe
 from pipeline.corpus.types import Game
 from pipeline.people.players.poses import PlayerPoses, State
-from pipeline.results.answers.sheet import name_of
 from pipeline.results.identities.draw import colour_of
+from pipeline.results.identities.joints import drawn_joints
+from pipeline.results.review.sheet import blank_sheet, pronouns_of
+from pipeline.results.spot_check import read_sample
+from pipeline.talk.transcripts.corrections import pronoun_reference
+from pipeline.talk.transcripts.label_names import label_name, special_label
+from pipeline.talk.transcripts.sentence_labels import sentence_reference
 from pipeline.talk.transcripts.timing import display_ends
-from pipeline.talk.transcripts.types import EVERYONE, UNKNOWN, Guess, Line, Utterance
+from pipeline.talk.transcripts.types import (
+    ABSENT,
+    EVERYONE,
+    NOBODY,
+    UNKNOWN,
+    Guess,
+    Line,
+    Utterance,
+    has_times,
+)
 
 # The page moves smoothly between steps, so more would only make it larger.
 _MOST_STEPS_A_SECOND = 5
-_DRAWN_CONFIDENCE = 0.2
 _UNITS = 10_000  # to the frame's width, and to its height
 _MISSING = np.iinfo(np.int16).min
 _STAGE = (1280, 720)
@@ -33,17 +48,28 @@ class Review:
     game: Game
     lines: Sequence[Line]
     utterances: Sequence[Utterance]
-    guesses: Sequence[Guess]  # in order, for every pronoun or for none; none left open
+    guesses: Sequence[Guess]  # in the transcript's order; none left open
     poses: PlayerPoses | None = None
     video: Path | None = None
     synthetic: bool = False
     trained_on: str = ""
     caveats: Sequence[str] = ()
+    sample: Path | None = None  # from `whom spot-check`
 
 
 def page_content(review: Review) -> dict[str, Any]:
-    """A player is their place in `players`, and Everyone is -1."""
-    lines, poses = _lines(review), review.poses
+    """A player is their place in `players`. Other answers have the codes of `Utterance`."""
+    lines, poses, players = _lines(review), review.poses, review.game.players
+    sheet = blank_sheet(review.game, review.lines, review.utterances, review.guesses)
+    answers = [
+        _answer(guess, review) | {"row": row}
+        for guess, row in zip(review.guesses, sheet.row_of_guess, strict=True)
+    ]
+    for guess, answer in zip(review.guesses, answers, strict=True):
+        lines[guess.line]["answers"].append(answer)
+    if review.sample:
+        _mark_sampled(review.sample, review, answers)
+
     if poses is not None and not (poses.state != State.ABSENT).any():
         poses = None
     size, duration = _STAGE, max(line["end"] for line in lines)
@@ -52,65 +78,103 @@ def page_content(review: Review) -> dict[str, Any]:
         size, duration = (video.width, video.height), max(duration, video.duration)
     elif poses:
         size, duration = _size_that_holds(poses), max(duration, len(poses.state) / poses.fps)
+    others = (EVERYONE, UNKNOWN, NOBODY, ABSENT)
     return {
-        "players": [
-            {"name": name, "colour": colour_of(player)}
-            for player, name in enumerate(review.game.players)
-        ],
+        "game": review.game.name,
+        # The browser keeps a person's work under this, so it outlives a change of model or video.
+        "id": fingerprint(review.game.name, [(line.speaker, line.text) for line in review.lines]),
+        "players": [{"name": name, "colour": colour_of(p)} for p, name in enumerate(players)],
+        "others": {code: label_name(code, players) for code in others},
+        "longestName": MAX_NAME_CHARACTERS,
         "lines": lines,
+        "labels": sum(map(_label_count, review.utterances)),
+        "timed": has_times(review.lines),
         "size": size,
         "start": min(0, *(line["start"] for line in lines)),
         "end": duration,
         "poses": poses and _packed(poses, size),
+        "sheet": {"header": sheet.header, "rows": sheet.rows},
     }
 
 
 def _lines(review: Review) -> list[dict[str, Any]]:
-    asked = defaultdict(list)
+    """Without times, a line's place stands in for them, and the page shows no clock."""
+    times: list[tuple[float, float]] = [(place, place + 1) for place in range(len(review.lines))]
+    if has_times(review.lines):
+        offset, ends = review.game.offset, display_ends(review.lines)
+        times = [
+            (a.start + offset, end + offset) for a, end in zip(review.lines, ends, strict=True)
+        ]
+    cuts: list[list[int]] = [[] for _ in review.lines]
     for guess in review.guesses:
-        asked[guess.line].append(guess)
-    offset, players = review.game.offset, review.game.players
-    rows = zip(review.lines, review.utterances, display_ends(review.lines), strict=True)
+        cuts[guess.line] += guess.pronoun or ()
+    rows = zip(review.lines, review.utterances, times, cuts, strict=True)
     return [
         {
-            "start": round(line.start + offset, 3),
-            "end": round(end + offset, 3),
+            "start": round(start, 3),
+            "end": round(end, 3),
             "speaker": utterance.speaker,
-            "name": line.speaker if utterance.speaker is None else players[utterance.speaker],
-            "pieces": _pieces(line.text, [each.pronoun for each in asked[index] if each.pronoun]),
-            "answers": _answers(asked[index], line, utterance, players),
+            "name": line.speaker,
+            "pieces": _pieces(line.text, its_cuts),
+            "answers": [],
         }
-        for index, (line, utterance, end) in enumerate(rows)
+        for line, utterance, (start, end), its_cuts in rows
     ]
 
 
-def _pieces(text: str, spans: Sequence[tuple[int, int]]) -> list[str]:
+def _pieces(text: str, cuts: Sequence[int]) -> list[str]:
     """Every second piece is a pronoun. Offsets would not do: JavaScript counts emoji twice."""
-    cuts = [0, *(cut for span in spans for cut in span), len(text)]
-    return [text[start:end] for start, end in pairwise(cuts)]
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
-def _answers(
-    guesses: Sequence[Guess], line: Line, utterance: Utterance, players: Sequence[str]
-) -> list[dict[str, Any]]:
-    pronouns = iter(utterance.pronouns)
-    labels = [next(pronouns).player if guess.pronoun else utterance.addressee for guess in guesses]
-    return [_answer(*pair, line, players) for pair in zip(guesses, labels, strict=True)]
+def _label_count(utterance: Utterance) -> int:
+    labels = (utterance.addressee, *(each.player for each in utterance.pronouns))
+    return sum(label is not None for label in labels)
 
 
-def _answer(guess: Guess, label: int | None, line: Line, players: Sequence[str]) -> dict[str, Any]:
-    number = {name_of(player, players): player for player in (*range(len(players)), EVERYONE)}
-    named = None if label is None else "Unknown" if label == UNKNOWN else name_of(label, players)
-    ranked = sorted(guess.probabilities.items(), key=lambda pair: -pair[1])
+def _answer(guess: Guess, review: Review) -> dict[str, Any]:
+    line, utterance = review.lines[guess.line], review.utterances[guess.line]
+    players = {name: player for player, name in enumerate(review.game.players)}
+    odds = [
+        [players.get(name, special_label(name)), round(chance, 4)]
+        for name, chance in guess.probabilities.items()
+    ]
+    label = utterance.addressee
+    if guess.pronoun:
+        label = utterance.pronouns[pronouns_of(line).index(guess.pronoun)].player
+    name = guess.predicted or max(guess.probabilities, key=guess.probabilities.__getitem__)
     return {
+        "id": f"{guess.line} {guess.task} {guess.pronoun or guess.sentence or ''}",
         "pronoun": guess.pronoun and line.text[slice(*guess.pronoun)],
-        "predicted": number[guess.predicted or ranked[0][0]],
+        "sentence": guess.sentence and line.text[slice(*guess.sentence)],
+        "predicted": players.get(name, special_label(name)),
         "confidence": round(guess.confidence, 4),
-        "odds": [[number[name], round(chance, 4)] for name, chance in ranked],
-        "label": named,
-        # As in `whom evaluate`, a label that the model cannot give is not held against it.
-        "right": named == guess.predicted if named in guess.probabilities else None,
+        "odds": odds,
+        "label": label,
     }
+
+
+def _mark_sampled(path: Path, review: Review, answers: Sequence[dict[str, Any]]) -> None:
+    game = review.game.name
+    sample = [each for each in read_sample(path) if each.game == game]
+    if not sample:
+        warn(f"{path} has no line of a game called {game}, so the page shows no sample.")
+    wanted = {(each.line - 1, each.pronoun, each.sentence): each for each in sample}
+    for guess, answer in zip(review.guesses, answers, strict=True):
+        text = review.lines[guess.line].text
+        has_row = answer["row"] is not None
+        pronoun = (
+            pronoun_reference(text, guess.pronoun).lower() if guess.pronoun and has_row else ""
+        )
+        sentence = sentence_reference(text, guess.sentence) if guess.sentence else ""
+        drawn = wanted.get(key := (guess.line, pronoun, sentence))
+        if has_row and drawn and drawn.text == text:
+            answer["sampled"] = True
+            del wanted[key]
+    if wanted:
+        cause = f"{len(wanted)} of its answers about {game} are not among this model's"
+        fix = "Give `whom review` the transcript, model and options that `whom predict` had."
+        raise refuse(path, cause, fix)
 
 
 def _size_that_holds(poses: PlayerPoses) -> tuple[int, int]:
@@ -123,10 +187,7 @@ def _packed(poses: PlayerPoses, size: tuple[int, int]) -> dict[str, Any]:
     """Arrays in base64: an hour of six people at 2.5 steps a second takes 5 MB."""
     stride = math.ceil(poses.fps / _MOST_STEPS_A_SECOND)
     keypoints, state = poses.keypoints[::stride], poses.state[::stride]
-    confidence = np.nan_to_num(keypoints[..., 2:])
-    # Someone who is doubtful all over still shows, by their best joints.
-    drawn = confidence >= np.minimum(_DRAWN_CONFIDENCE, confidence.max(axis=2, keepdims=True))
-    drawn &= np.isfinite(keypoints).all(axis=-1, keepdims=True)
+    drawn = drawn_joints(keypoints)[..., None]
     points = np.clip(keypoints[..., :2] / size * _UNITS, -_UNITS, 2 * _UNITS).round()
     return {
         "fps": poses.fps / stride,

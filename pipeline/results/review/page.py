@@ -4,15 +4,18 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from pipeline.base.errors import refuse
 from pipeline.base.files import write_text
+from pipeline.base.pages import render_page
+from pipeline.base.video.frames import probe
 from pipeline.results.review.content import Review, page_content
 from pipeline.results.review.playable import playable_video
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("shared", "clock", "poses", "stage", "timeline", "transcript", "figure", "main")
+_SCRIPTS = (
+    *("shared", "shapes", "checks", "saving", "clock", "poses", "stage", "timeline", "video"),
+    *("transcript", "question", "renaming", "figure", "main"),
+)
 
 
 def check_page_name(path: Path) -> None:
@@ -23,18 +26,27 @@ def check_page_name(path: Path) -> None:
 
 def write_review(path: Path, review: Review) -> None:
     """Where browsers cannot play the video, a copy that they can is put beside the page."""
-    video = review.video and playable_video(review.video, path.parent)
-    templates = Environment(
-        loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined
-    )
-    page = templates.get_template("page.html").render(
+    content = page_content(review)
+    page = render_page(
+        _HERE / "page.html",
         review=review,
-        content=page_content(review),
-        video=video and {"name": video.name, "link": _link(video, path.parent)},
+        content=content,
+        video=review.video and _video_facts(review.video, path.parent),
         style=_asset("page.css"),
         script="\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS),
     )
     write_text(path, page)
+
+
+def _video_facts(video: Path, folder: Path) -> dict[str, object]:
+    """Where the page looks for its video, and how it knows that video from another."""
+    played = playable_video(video, folder)
+    return {
+        "name": played.name,
+        "link": _link(played, folder),
+        "bytes": [each.stat().st_size for each in (video, played)],
+        "duration": probe(played).duration,
+    }
 
 
 def _asset(name: str) -> str:

@@ -6,6 +6,7 @@ class Clock {
   #stamp = 0;
   #frame = 0;
   #speed = 1;
+  #stopAt = content.end;
   time = 0;
   playing = false;
 
@@ -34,7 +35,15 @@ class Clock {
     this.#onChange();
   }
 
-  toggle() {
+  /** Stop at `start`, or play from there to `end`. */
+  cue(start, end) {
+    if (this.playing) this.toggle();
+    this.seek(start);
+    if (end > start) this.toggle(Math.min(end, content.end));
+  }
+
+  toggle(stopAt = content.end) {
+    this.#stopAt = stopAt;
     this.playing = !this.playing;
     cancelAnimationFrame(this.#frame);
     if (this.playing) {
@@ -62,7 +71,7 @@ class Clock {
     const alone = this.time + (this.#speed * (now - this.#stamp)) / 1000;
     this.time = Math.min(this.#onVideo && !this.#video.ended ? this.#video.currentTime : alone, content.end);
     this.#stamp = now;
-    if (this.time >= content.end) return this.toggle();
+    if (this.time >= this.#stopAt) return this.toggle();
     this.#steerVideo();
     this.#onChange();
     this.#frame = requestAnimationFrame(() => this.#tick());

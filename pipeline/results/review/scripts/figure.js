@@ -1,66 +1,118 @@
-// Who talks to whom over the whole recording: as arrows, and as a table of counts.
+// Who talks to whom over the whole recording: as arrows, and as a table of expected counts.
 
+const LEAST_LISTED_CHANCE = 0.1; // of a line that a click on its pair's count shows
+
+/** Probabilities are added up, and a label is certain, as in `whom network`. */
 function countPairs() {
   const pairs = new Map();
   for (const line of content.lines) {
-    const [from, to] = [line.speaker, addresseeOf(line)];
-    if (to === undefined) continue;
-    const key = `${from} ${to}`;
-    pairs.set(key, { from, to, count: (pairs.get(key)?.count ?? 0) + 1 });
+    const answers = line.answers.filter((answer) => !answer.pronoun);
+    const labels = new Set(answers.map((answer) => checks.labelOf(answer)));
+    for (const answer of labels.size === 1 && !labels.has(null) ? answers.slice(0, 1) : answers) {
+      const label = checks.labelOf(answer);
+      for (const [to, chance] of label === null ? answer.odds : [[label, 1]]) {
+        if (to < EVERYONE) continue;
+        const key = `${line.speaker} ${to}`;
+        if (!pairs.has(key)) pairs.set(key, { from: line.speaker, to, count: 0, lines: new Set() });
+        pairs.get(key).count += chance;
+        if (chance >= LEAST_LISTED_CHANCE) pairs.get(key).lines.add(line);
+      }
+    }
   }
-  return [...pairs.values()].sort((a, b) => a.count - b.count);
+  return new Map([...pairs].filter(([, pair]) => pair.count >= 0.5));
 }
 
 class Figure {
-  #pairs = countPairs();
-  #most = this.#pairs.at(-1)?.count;
+  static #MOST_IN_A_RING = 12;
+  static #MOST_HEADING_LETTERS = 36; // with more, columns are headed by the numbers of the rows
   #players = [...content.players.keys()];
-  #targets = [...this.#players, ...(this.#pairs.some(({ to }) => to === EVERYONE) ? [EVERYONE] : [])];
+  #onChoose;
+  #pairs;
+  #most;
+  #targets;
 
   constructor(onChoose) {
-    const heads = this.#targets.map((to) => html("th", { scope: "col", title: nameOf(to) }, nameWithDot(to)));
-    const rows = this.#players.map((from) =>
-      html(
-        "tr",
-        {},
-        html("th", { scope: "row", title: nameOf(from) }, nameWithDot(from)),
-        ...this.#targets.map((to) => this.#cell(from, to, onChoose)),
-      ),
-    );
-    $("#counts table").append(html("tr", {}, html("th", {}, "from ↓ to →"), ...heads), ...rows);
-    if (!this.#pairs.length) $("#figure p").textContent = "No addressee was predicted.";
+    this.#onChoose = onChoose;
+    $("#figure").classList.toggle("crowded", this.#players.length > Figure.#MOST_IN_A_RING);
+    $("#enlarge").addEventListener("click", ({ target }) => {
+      const isLarge = $("main").classList.toggle("enlarged");
+      target.setAttribute("aria-pressed", isLarge);
+      target.textContent = isLarge ? "Shrink" : "Enlarge";
+    });
+    $("#counts").addEventListener("keydown", Figure.#moveFocus);
+    checks.onChange(() => this.#draw());
+    this.#draw();
     new ResizeObserver(() => this.#drawNetwork()).observe($("#network"));
   }
 
-  #cell(from, to, onChoose) {
-    const pair = this.#pairs.find((each) => each.from === from && each.to === to);
+  /** The table is one tab stop, and the arrow keys move within it. */
+  static #moveFocus(event) {
+    const by = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+    if (!by) return;
+    const isUpright = ["ArrowUp", "ArrowDown"].includes(event.key);
+    const buttons = [...document.querySelectorAll("#counts button")].filter(
+      (button) => !isUpright || button.dataset.to === event.target.dataset.to,
+    );
+    buttons[buttons.indexOf(event.target) + by]?.focus();
+    event.stopPropagation();
+    event.preventDefault();
+  }
+
+  static #shortName(player) {
+    return player === EVERYONE ? "All" : numberOf(player);
+  }
+
+  #draw() {
+    this.#pairs = countPairs();
+    const pairs = [...this.#pairs.values()];
+    this.#most = Math.max(...pairs.map(({ count }) => count));
+    this.#targets = [...this.#players, ...(pairs.some(({ to }) => to === EVERYONE) ? [EVERYONE] : [])];
+    const isNumbered = this.#targets.map((to) => `. ${nameOf(to)}`).join("").length > Figure.#MOST_HEADING_LETTERS;
+    const number = (player) => html("span", { class: "number", style: `--colour: ${colourOf(player)}` }, Figure.#shortName(player));
+    const heads = this.#targets.map((to) => html("th", { scope: "col", title: nameOf(to) }, isNumbered ? number(to) : nameWithDot(to)));
+    const rows = this.#players.map((from) => {
+      const name = isNumbered ? [number(from), " ", html("bdi", {}, shortened(nameOf(from), 18))] : [nameWithDot(from)];
+      return html("tr", {}, html("th", { scope: "row", title: nameOf(from) }, ...name), ...this.#targets.map((to) => this.#cell(from, to)));
+    });
+    $("#counts table").replaceChildren(html("tr", {}, html("th", {}, "from ↓ to →"), ...heads), ...rows);
+    $("#counts button")?.setAttribute("tabindex", 0);
+    this.#drawNetwork();
+  }
+
+  #cell(from, to) {
+    const pair = this.#pairs.get(`${from} ${to}`);
     if (!pair) return html("td", from === to ? { style: "background: none" } : {});
     const depth = 0.12 + (0.88 * pair.count) / this.#most;
     const style = `background: rgb(37 99 184 / ${depth}); color: ${depth > 0.65 ? "#fff" : "inherit"}`;
     const title = `${nameOf(from)} to ${nameOf(to)}`;
-    const button = html("button", { style, title, "data-from": from, "data-to": to }, String(pair.count));
-    button.addEventListener("click", () => onChoose(pair));
+    const button = html("button", { style, title, tabindex: -1, "data-from": from, "data-to": to }, String(Math.round(pair.count)));
+    button.addEventListener("click", () => this.#onChoose(pair));
     return html("td", {}, button);
   }
 
-  #drawNetwork() {
+  #seated(textOf) {
     const { width, height } = $("#network").getBoundingClientRect();
-    const plates = new Map(
-      this.#targets.map((player, place) => {
-        const made = plate(nameOf(player), 12, seat(place, this.#targets.length, width, height, 14));
-        made.x = clamp(made.x, made.width / 2, width - made.width / 2);
-        return [player, made];
-      }),
-    );
-    const arrows = this.#pairs
+    return this.#targets.map((player, place) => {
+      const made = plate(textOf(player), 12, seat(place, this.#targets.length, width, Math.min(height, width), 14));
+      return { ...made, x: clamp(made.x, made.width / 2, width - made.width / 2), y: made.y + Math.max(0, height - width) / 2 };
+    });
+  }
+
+  #drawNetwork() {
+    if (this.#players.length > Figure.#MOST_IN_A_RING) return;
+    const named = this.#seated(nameOf);
+    const isTight = named.some((one, place) => named.slice(place + 1).some((other) => overlap(one, other, 4)));
+    const plates = isTight ? this.#seated(Figure.#shortName) : named;
+    const arrows = [...this.#pairs.values()]
       .filter(({ from, to }) => from !== to)
+      .sort((one, other) => one.count - other.count)
       .map((pair) => {
-        const [from, to, share] = [plates.get(pair.from), plates.get(pair.to), pair.count / this.#most];
+        const [from, to, share] = [plates.at(pair.from), plates.at(pair.to), pair.count / this.#most];
         const thickness = 0.5 + 3.5 * share;
         const paths = arrowPaths(from, to, beside(from, to, 16), thickness);
-        return fill(drawArrow(paths, colourOf(pair.from), thickness), { opacity: 0.35 + 0.65 * share }, []);
+        return fill(drawArrow(paths, colourOf(pair.from), thickness), { opacity: 0.25 + 0.75 * share }, []);
       });
-    const names = [...plates].map(([player, each]) => drawPlate(each, colourOf(player), {}));
+    const names = plates.map((each, place) => drawPlate(each, colourOf(this.#targets[place]), {}));
     $("#network").replaceChildren(...arrows, ...names);
   }
 }

@@ -2,19 +2,62 @@
 
 const LINGER = 1.5; // seconds for which a line's arrows outlast it, if no other line starts
 const ROUNDING = 0.002; // a video may land this far before the time that it was sent to
-const ARROW_KEYS = { ArrowLeft: -5, ArrowRight: 5 };
+const MOST_ANSWERS_DRAWN = 4; // of one line; with more, only the chosen one is drawn
 
 const video = $("video");
 const clock = new Clock(video, draw);
 const stage = new Stage();
-let chosen = null; // the line last clicked, which is shown alone until the clock moves
-const transcript = new Transcript((line) => {
-  chosen = line;
-  clock.seek(line.start);
-});
+const transcript = new Transcript((stop) => (clock.playing && followsClock ? seek(stop.line.start) : goTo(stop)));
+const question = new Question(decide);
+// The chosen line is shown alone until the person moves the clock. From then on the choice follows it.
+let followsClock = false;
+
+function goTo(stop, { play = false } = {}) {
+  if (!stop) return;
+  followsClock = false;
+  choose(stop);
+  const { start, end } = stop.line;
+  clock.cue(start, play && (video || content.poses) ? end : start);
+}
+
+function choose(stop) {
+  transcript.choose(stop);
+  question.show(stop);
+}
+
+function bringUp(stop, options) {
+  goTo(stop, options);
+  transcript.reveal();
+}
+
+function bringUpNext(direction, options = { play: true }) {
+  const next = transcript.nextToCheck(direction);
+  if (next) bringUp(next, options);
+  else question.show(transcript.chosen, "No other answer on show is left to check.");
+}
+
+function decide(who) {
+  checks.decide(transcript.chosen.answer, who);
+  bringUpNext(1);
+}
+
+function undo() {
+  const answer = checks.undo();
+  if (answer) bringUp(transcript.stops.find((stop) => stop.answer === answer));
+}
+
+function seek(time) {
+  followsClock = true;
+  clock.seek(time);
+}
+
+function playOrPause() {
+  followsClock ||= content.timed && !clock.playing;
+  if (content.timed) clock.toggle();
+}
 
 function linesAt(time) {
-  if (chosen?.start === time) return [chosen];
+  if (transcript.chosen && !followsClock) return [transcript.chosen.line];
   const begun = content.lines.filter((line) => line.start <= time + ROUNDING);
   const latest = begun.reduce((most, line) => Math.max(most, line.start), -Infinity);
   return begun.filter((line) => time + ROUNDING < line.end + (line.start === latest ? LINGER : 0));
@@ -22,7 +65,17 @@ function linesAt(time) {
 
 function draw() {
   const lines = linesAt(clock.time);
-  stage.draw(clock.time, lines, transcript.threshold);
+  if (followsClock && lines.length && lines.at(-1) !== transcript.chosen?.line) {
+    choose(transcript.stops.find((stop) => stop.line === lines.at(-1)));
+    // The list stays still under someone who is reading it.
+    if (!$("#lines").matches(":hover")) transcript.reveal();
+  }
+  const shown = lines.flatMap((line) =>
+    line.answers
+      .filter((answer) => line.answers.length <= MOST_ANSWERS_DRAWN || answer === transcript.chosen?.answer)
+      .map((answer) => ({ line, answer })),
+  );
+  stage.draw(clock.time, lines.map((line) => line.speaker), shown, transcript.threshold);
   transcript.mark(lines);
   drawTimeline(clock.time);
   $("#caption").replaceChildren(...(lines.length ? [html("span", { class: "said" }, ...saidNodes(lines.at(-1)))] : []));
@@ -31,35 +84,75 @@ function draw() {
   if ($("#play").textContent !== action) $("#play").textContent = action;
 }
 
+const step = (by) => () => bringUp(transcript.neighbour(by));
+const KEYS = new Map([
+  [" ", playOrPause],
+  ["arrowleft", () => (content.timed ? seek(clock.time - 5) : step(-1)())],
+  ["arrowright", () => (content.timed ? seek(clock.time + 5) : step(1)())],
+  ["arrowup", step(-1)],
+  ["arrowdown", step(1)],
+  ["pageup", step(-10)],
+  ["pagedown", step(10)],
+  ["home", step(-Infinity)],
+  ["end", step(Infinity)],
+  ["j", () => bringUpNext(1)],
+  ["k", () => bringUpNext(-1)],
+  ["r", () => bringUp(transcript.chosen, { play: true })],
+  ["backspace", () => transcript.chosen?.answer && checks.decide(transcript.chosen.answer, null)],
+  ["z", undo],
+  ["s", save],
+]);
+
+/** Keys that the control in focus needs. Only the Tab key leaves the focus on a control. */
+function belongsToControl({ key, target }) {
+  if (target.matches("select")) return key.length > 1 || key === " ";
+  if (target.matches("#threshold, #options")) return /^(Arrow|Page|Home|End)/.test(key);
+  return target.matches("button, #skeletons, #find") && (key === " " || key === "Enter");
+}
+
 function onKey(event) {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select, #threshold")) return;
-  if (event.key in ARROW_KEYS) clock.seek(clock.time + ARROW_KEYS[event.key]);
-  else if (event.key === " " && !event.target.matches("button, #skeletons, #find")) clock.toggle();
-  else return;
+  const key = event.key.toLowerCase();
+  const isShortcut = event.altKey || ((event.ctrlKey || event.metaKey) && key !== "s" && key !== "z");
+  if (isShortcut || $("#names").open || belongsToControl(event)) return;
+  if (KEYS.has(key)) KEYS.get(key)();
+  // A key that is held down must not label answers that nobody has seen.
+  else if (event.repeat || !question.press(event.key)) return;
   event.preventDefault();
 }
 
-function loadVideo() {
-  video.addEventListener("error", () => ($("#lost").hidden = false));
-  video.addEventListener("loadedmetadata", () => ($("#lost").hidden = video.videoWidth > 0));
-  // Until the picture has caught up, the skeletons would stand on the wrong frame.
-  for (const event of ["seeking", "seeked", "error"]) {
-    video.addEventListener(event, () => $("#stage").classList.toggle("seeking", event === "seeking"));
-  }
-  $("#find").addEventListener("change", ({ target: { files } }) => {
-    if (files.length) video.src = URL.createObjectURL(files[0]);
-  });
-  video.src = video.dataset.link;
+/** After the mouse has worked a control, Space plays and Enter accepts again. */
+function returnFocus(event) {
+  const isByKey = event.type === "click" ? event.detail === 0 : !$("#speed").matches(":hover");
+  if (isByKey || $("#names").open || (event.type === "click" && event.target.closest("select"))) return;
+  setTimeout(() => $("#names").open || $("#lines").focus({ preventScroll: true }));
 }
 
 new Figure((pair) => transcript.showPair(pair));
-setUpTimeline((time) => clock.seek(time));
-if (video) loadVideo();
-$("#play").addEventListener("click", () => clock.toggle());
-$("#stage").addEventListener("pointerup", (event) => event.button === 0 && clock.toggle());
+setUpTimeline(seek);
+setUpSaving();
+setUpRenaming();
+if (video) setUpVideo(video);
+checks.onChange(() => {
+  question.show(transcript.chosen);
+  draw();
+});
+$("#play").addEventListener("click", playOrPause);
+$("#stage").addEventListener("pointerup", (event) => event.button === 0 && playOrPause());
 $("#speed").addEventListener("change", (event) => clock.setSpeed(Number(event.target.value)));
+$("#speed").addEventListener("change", returnFocus);
 $("#skeletons").addEventListener("change", draw);
 $("#threshold").addEventListener("input", draw);
+document.addEventListener("click", returnFocus);
 document.addEventListener("keydown", onKey);
+// After Back, a browser may put old values in the controls, and sends no event for that.
+addEventListener("pageshow", () =>
+  setTimeout(() => {
+    clock.setSpeed(Number($("#speed").value));
+    transcript.applyFilters();
+    draw();
+  }),
+);
 new ResizeObserver(draw).observe($("#stage"));
+$("#lines").focus({ preventScroll: true });
+if (transcript.stops.some(({ answer }) => answer && (answer.sampled || checks.decisionOn(answer) !== null))) bringUpNext(1, {});
 draw();

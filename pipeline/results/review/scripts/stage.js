@@ -1,27 +1,37 @@
 // What is drawn over the video: skeletons, names, and arrows from whoever is speaking.
 
 class Stage {
+  static #MOST_ARROWS_TO_EVERYONE = 4;
   #poses = content.poses && new Poses(content.poses);
   #overlay = $("#overlay");
   #isRing = !content.poses && !$("video");
   #width = 0;
   #height = 0;
 
-  draw(time, lines, threshold) {
+  /** `shown` has a line and one of its answers for each arrow. */
+  draw(time, speakers, shown, threshold) {
     ({ width: this.#width, height: this.#height } = this.#overlay.getBoundingClientRect());
+    const room = new Room(this.#width, this.#height);
     const bodies = content.players.map((_, player) => this.#body(time, player));
-    const plates = this.#plates(bodies);
-    const taken = [...plates];
-    const speakers = lines.map((line) => line.speaker);
+    const plates = this.#wantedPlates(bodies).map((each) => room.takeNear(each));
+    const drawn = shown.map(({ line, answer }) => this.#arrows(line, answer, plates, bodies[line.speaker], room, threshold));
+    const labels = drawn.map(({ label, ground }) => drawPlate(room.takeNear(label), ground, { class: "arrow-label" }));
     this.#overlay.replaceChildren(
       ...($("#skeletons").checked ? bodies.flatMap((body, player) => this.#skeleton(body, player)) : []),
-      ...lines.flatMap((line) => line.answers.flatMap((answer) => this.#arrows(line, answer, plates, taken, threshold))),
+      ...bodies.flatMap((body, player) => (body ? [Stage.#pointer(plates[player], body.head, player)] : [])),
+      ...drawn.flatMap(({ arrows }) => arrows),
+      ...labels,
       ...plates.map((each, player) => {
         const unseen = this.#poses && !bodies[player]?.seen;
         const kind = `tag${speakers.includes(player) ? " speaking" : ""}${unseen ? " unseen" : ""}`;
         return drawPlate(each, colourOf(player), { class: kind, "data-player": player });
       }),
     );
+  }
+
+  /** From a name to its head, since a name may have had to move. */
+  static #pointer({ x, y }, head, player) {
+    return svg("path", { d: `M${x},${y} L${head.x},${head.y - 0.8 * head.neck}`, stroke: colourOf(player), "stroke-width": 2 });
   }
 
   /** In pixels of the stage, in which the frame is centred as the video is. */
@@ -50,19 +60,22 @@ class Stage {
   }
 
   /** Names stand over heads. Those with no pose wait along the foot, or sit round an empty stage. */
-  #plates(bodies) {
+  #wantedPlates(bodies) {
+    const [count, width, height] = [bodies.length, this.#width, this.#height];
+    if (this.#isRing) {
+      const plates = bodies.map((_, player) => plate(nameOf(player), count > 10 ? 11 : count > 5 ? 15 : 20, [0, 0]));
+      const seats =
+        count > 10
+          ? seatsAlongEdges(count, width, height, Math.max(...plates.map((each) => each.width)))
+          : plates.map((_, player) => seat(player, count, width, height, 30));
+      return plates.map((each, player) => ({ ...each, x: seats[player][0], y: seats[player][1] }));
+    }
     const waiting = bodies.flatMap((body, player) => (body ? [] : [player]));
     return bodies.map((body, player) => {
-      if (this.#isRing) {
-        const size = bodies.length > 10 ? 14 : 20;
-        return plate(nameOf(player), size, seat(player, bodies.length, this.#width, this.#height, 60));
-      }
-      const foot = [(this.#width * (waiting.indexOf(player) + 0.5)) / waiting.length, this.#height];
+      const foot = [(width * (waiting.indexOf(player) + 0.5)) / waiting.length, height];
       const note = this.#poses && !body?.seen ? " (not seen)" : "";
-      const made = plate(nameOf(player) + note, 15, body ? [body.head.x, body.head.y - 0.8 * body.head.neck - 16] : foot);
-      made.x = clamp(made.x, made.width / 2 + 4, this.#width - made.width / 2 - 4);
-      made.y = clamp(made.y, made.height / 2 + 4, this.#height - made.height / 2 - 8);
-      return made;
+      const at = body ? [body.head.x, body.head.y - 0.8 * body.head.neck - 16] : foot;
+      return plate(shortened(nameOf(player), 19) + note, count > 10 ? 10 : 13, at);
     });
   }
 
@@ -77,46 +90,27 @@ class Stage {
     return { x: mean(top, 0), y: mean(top, 1), neck, isKnown: head.length > 0 };
   }
 
-  #arrows(line, answer, plates, taken, threshold) {
-    const from = plates[line.speaker];
-    const targets = answer.predicted === EVERYONE ? [...plates.keys()] : [answer.predicted];
-    const width = answer.predicted === EVERYONE ? 3 : 5;
-    const look = { outline: 3, dashed: answer.confidence < threshold };
-    return targets
-      .filter((target) => target !== line.speaker)
-      .map((target, place) => {
-        const { through, label } = this.#route(from, plates[target], Stage.#words(answer), taken);
-        const arrow = drawArrow(arrowPaths(from, plates[target], through, width), colourOf(line.speaker), width, look);
-        if (place === 0) {
-          taken.push(label);
-          arrow.append(drawPlate(label, answer.right === false ? "#ffc9c2" : "#fff", {}));
-        }
-        return fill(arrow, { class: "arrow", "data-from": line.speaker, "data-to": target }, []);
-      });
-  }
-
-  /** The first of a few arches, over heads or into the ring, whose label covers nothing. */
-  #route(from, to, words, taken) {
+  /** An answer's arrows, and its label. With no one to point at, the label stands by the speaker. */
+  #arrows(line, answer, plates, body, room, threshold) {
+    const [from, best] = [plates[line.speaker], checks.bestOf(answer)];
+    const isChecked = checks.decisionOn(answer) !== null;
+    const all = best === EVERYONE && plates.length <= Stage.#MOST_ARROWS_TO_EVERYONE + 1 ? [...plates.keys()] : [];
+    const targets = (best >= 0 ? [best] : all).filter((target) => target !== line.speaker);
+    const width = best === EVERYONE ? 3 : 5;
+    const look = { outline: 3, dashed: !isChecked && answer.confidence < threshold };
     const [x, y] = this.#isRing ? [this.#width / 2 - from.x, this.#height / 2 - from.y] : [0, -1];
-    const side = Math.sign(x * (to.y - from.y) - y * (to.x - from.x)) || 1;
-    const bend = side * (30 + 0.22 * Math.hypot(to.x - from.x, to.y - from.y));
-    const routes = [0, -0.6, 0.6].flatMap((aside) =>
-      [1, 1.6, -1, -1.6].map((times) => {
-        const label = plate(words, 12, beside(from, to, (times * bend) / 2));
-        return { through: beside(from, to, times * bend), label: { ...label, x: label.x + aside * label.width } };
-      }),
-    );
-    const isInside = ({ label: { x, y, width, height } }) =>
-      x > width / 2 && x < this.#width - width / 2 && y > height && y < this.#height - height;
-    const covers = (one, other) =>
-      2 * Math.abs(one.x - other.x) < one.width + other.width + 24 &&
-      2 * Math.abs(one.y - other.y) < one.height + other.height + 16;
-    const inside = routes.filter(isInside);
-    return inside.find(({ label }) => !taken.some((each) => covers(label, each))) ?? inside[0] ?? routes[0];
-  }
-
-  static #words(answer) {
-    const about = answer.pronoun ? `“${answer.pronoun}”` : answer.predicted === EVERYONE ? "to everyone" : "talks to";
-    return `${about} · ${chanceText(answer.confidence)}${answer.right === false ? " ✗" : ""}`;
+    let middle = body ? [body.head.x, body.head.y + 2.2 * body.head.neck] : [from.x, from.y + 32 * Math.sign(y)];
+    const arrows = targets.map((target) => {
+      const to = plates[target];
+      const through = room.route(from, to, Math.sign(x * (to.y - from.y) - y * (to.x - from.x)) || 1);
+      middle = along(from, to, through, 0.5);
+      const arrow = drawArrow(arrowPaths(from, to, through, width), colourOf(line.speaker), width, look);
+      return fill(arrow, { class: "arrow", "data-from": line.speaker, "data-to": target }, []);
+    });
+    const isWrong = !isChecked && isRight(answer) === false;
+    const whom = best < 0 ? ` ${nameOf(best).toLowerCase()}` : "";
+    const about = answer.pronoun ? `“${answer.pronoun}”${whom && ` is${whom}`}` : whom ? `to${whom}` : "talks to";
+    const words = `${about} · ${isChecked ? "checked" : chanceText(answer.confidence)}${isWrong ? " ✗" : ""}`;
+    return { arrows, label: plate(words, 12, middle), ground: isWrong ? "#ffc9c2" : "#fff" };
   }
 }

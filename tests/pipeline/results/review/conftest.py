@@ -15,6 +15,9 @@ def show(tab, tmp_path):
     def show(review):
         write_review(path := tmp_path / "pages" / "review.html", review)
         tab.goto(path.as_uri())
+        if tab.evaluate("localStorage.length"):
+            tab.evaluate("localStorage.clear()")
+            tab.reload()
         return tab
 
     return show

@@ -42,7 +42,8 @@ def test_a_game_of_a_corpus_comes_with_its_labels_and_poses(review, folder):
         name for line in lines for name in (line.addressee, *(r.name for r in line.referents))
     ]
     answers = [answer for line in content["lines"] for answer in line["answers"]]
-    assert [answer["label"] for answer in answers] == list(filter(None, labels))
+    names = [player["name"] for player in content["players"]]
+    assert [names[answer["label"]] for answer in answers] == list(filter(None, labels))
     assert content["poses"]["fps"] == 2.5 and 'id="synthetic"' in page
 
 
@@ -61,7 +62,7 @@ def test_the_authors_rules_can_label_part_of_a_word(review, folder, tmp_path):
     assert review(str(tmp_path)).exit_code == 0
     (line,) = content_of(folder)[1]["lines"]
     assert line["pieces"] == ["By ", "him", "self, ", "he", " said."]
-    assert [answer["label"] for answer in line["answers"]] == ["Bob", "Cy"]
+    assert [answer["label"] for answer in line["answers"]] == [1, 2]
 
 
 @pytest.mark.parametrize(

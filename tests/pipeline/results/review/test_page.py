@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+from pipeline.base.video.writer import write_video
 from pipeline.people.players.poses import State
 from pipeline.results.review.page import write_review
 from pipeline.talk.transcripts.types import Line
@@ -44,7 +47,9 @@ def test_text_only_has_names_arrows_and_a_clock(show):
 
 def test_filters(show):
     page = show(make_review())
-    assert page.text_content("#score") == "2 of 3 labelled answers right"
+    assert page.text_content("#score") == (
+        "2 of 3 labelled answers right. Left out: 1 with a label that the model cannot give."
+    )
     for name, rows in {"answered": [0, 1, 3, 4], "errors": [1], "doubtful": [3]}.items():
         page.click(f"[data-filter={name}]")
         assert shown(page) == rows
@@ -59,10 +64,11 @@ def test_the_figure_counts_who_talks_to_whom(show):
     page = show(make_review())
     cells = "cells => cells.map(cell => [cell.title, cell.textContent])"
     counts = dict(page.eval_on_selector_all("#counts button", cells))
-    assert counts == {"Ann to Bob": "2", "Bob to Ann": "1", "Cy to Everyone": "1"}
+    # A label is certain, and the line labelled Unknown is left out.
+    assert counts == {"Ann to Bob": "1", "Bob to Ann": "1", "Cy to Everyone": "1"}
     page.wait_for_selector("#network g[opacity] >> nth=2")
     page.click("[title='Ann to Bob']")
-    assert shown(page) == [0, 3]
+    assert shown(page) == [0]
     page.click("#pair")
     assert len(shown(page)) == 5
 
@@ -107,6 +113,20 @@ def test_a_moved_video_can_be_found_again(show, tmp_path):
     page.set_input_files("#find", moved)
     wait_for_video(page, "video.currentTime == 2")
     assert not page.is_visible("#lost")
+
+
+def test_another_video_gets_a_warning_and_can_be_removed(show, tmp_path):
+    page = show(make_review(video=(video := counting(tmp_path / "a.mp4"))))
+    video.unlink()
+    page.reload()
+    write_video(other := tmp_path / "b.mp4", [np.zeros((HEIGHT, WIDTH, 3), np.uint8)] * 9, 1)
+    page.set_input_files("#find", other)
+    page.wait_for_selector("text=b.mp4 is not the video that this page was made with")
+    page.click("#unload")
+    page.wait_for_selector("text=a.mp4 is missing")
+    other.rename(video)
+    page.reload()
+    page.wait_for_selector("text=it lasts 0:09, not 0:0")
 
 
 def test_poses_play_without_a_video_and_the_absent_can_be_meant(show):
@@ -160,3 +180,74 @@ def test_a_failure_leaves_the_earlier_page(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         write_review(path, make_review(video=(video := counting(tmp_path / "a.mkv"))))
     assert path.read_bytes() == before and set(tmp_path.iterdir()) == {path, video}
+
+
+def talk_of(people, lines=60, **more):
+    """Each line is to someone further along the roster than the last."""
+    players = tuple(f"SPEAKER_{number:02}" for number in range(people))
+    talk = [Line(row, row / 20, None, players[row % people], "You?") for row in range(lines)]
+    guesses = [
+        guess(
+            row, players[(row + 1 + row % (people - 1)) % people], 0.5 + row % 2 / 3, None, players
+        )
+        for row in range(lines)
+    ]
+    return make_review(talk, guesses, players, **more)
+
+
+COVERED = Path(__file__).with_name("covered.js").read_text()
+
+
+@pytest.mark.parametrize(("people", "has_poses"), [(4, True), (8, False), (30, False)])
+def test_no_name_covers_another_or_an_arrow(show, people, has_poses):
+    poses = sliding_poses(players=people) if has_poses else None
+    if poses:
+        poses.keypoints[..., 0] = poses.keypoints[..., 0] / 2 + 100  # closer than names are wide
+    page = show(talk_of(people, 30, poses=poses))
+    for _ in range(30):
+        page.keyboard.press("ArrowDown")
+        assert len(arrows(page)) == 1 and not page.evaluate(COVERED)
+
+
+@pytest.mark.parametrize("people", [8, 30])
+def test_every_column_of_the_table_is_in_view_under_its_own_heading(show, people):
+    page = show(talk_of(people))
+    headings = page.locator("th[scope=col]").all_text_contents()
+    assert [int(each) for each in headings[:people]] == list(range(people))
+    assert page.text_content("th[scope=row] >> nth=7").endswith("7 SPEAKER_07")
+    assert page.eval_on_selector("#counts", "box => box.scrollWidth <= box.clientWidth")
+
+
+def test_a_filter_keeps_the_chosen_line_in_view(show):
+    page = show(talk_of(4))
+    click_line(page, 41)
+    for name in ("doubtful", "all"):
+        page.click(f"[data-filter={name}]")
+        box, row = (page.locator(s).bounding_box() for s in ("#lines", "#line-42[aria-selected]"))
+        assert box["y"] <= row["y"] <= box["y"] + box["height"] - row["height"]
+
+
+def test_after_back_the_controls_show_what_is_in_force(show, tmp_path):
+    page = show(make_review(video=counting(tmp_path / "a.mp4")))
+    page.fill("#threshold", "85")
+    page.select_option("#speed", "2")
+    (other := tmp_path / "other.html").write_text("<p>Elsewhere</p>")
+    page.goto(other.as_uri())
+    page.go_back()
+    page.wait_for_timeout(200)
+    assert page.text_content("#threshold-value") == f"{page.input_value('#threshold')}%"
+    assert page.evaluate("video.playbackRate") == float(page.input_value("#speed"))
+
+
+def test_the_keyboard_reaches_lines_and_probabilities_in_few_stops(show):
+    page = show(talk_of(4))
+    stops = "nodes => nodes.filter((node) => node.tabIndex >= 0 && node.checkVisibility()).length"
+    assert page.eval_on_selector_all("body *", stops) < 15
+    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"):
+        page.keyboard.press(key)
+    assert page.get_attribute("#lines", "aria-activedescendant") == "line-2"
+    assert "3SPEAKER_0383%" in page.locator("#options button").all_text_contents()
+    page.click("[data-filter=answered]")
+    page.wait_for_selector("#lines:focus")
+    page.keyboard.press("Space")
+    page.wait_for_selector("#play:text('Pause')")
