@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from pipeline.base.files import write_text
+from pipeline.base.pages import render_page
 from pipeline.corpus.scan.lists import Roster
 from pipeline.people.players.table import GameSummary
 from pipeline.results.answers.outcome import read_outcome
-from pipeline.results.answers.sheet import named_row
-from pipeline.results.answers.table import read_answers
+from pipeline.results.answers.table import Answer, read_answers
 from pipeline.results.report.curves import loss_curves
+from pipeline.results.report.mistakes import mistake_row
 from pipeline.talk.samples.types import TASK_TITLES, TASKS
+from pipeline.talk.transcripts.table import load_utterances
 
 _MISTAKES_SHOWN = 10
 
@@ -28,16 +28,24 @@ def write_report(
     outside: Mapping[str, int],
     training: Path,
     evaluation: Path,
+    transcripts: Path | None = None,
 ) -> None:
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
-    )
-    templates.filters["percent"] = lambda share: f"{100 * share:.1f}"
-    page = templates.get_template("page.html").render(
+    """`transcripts` is the table of utterances, which gives the mistakes their hidden words."""
+    tasks = [_task(task, training / task, evaluation / task) for task in TASKS]
+    players = {game.name: game.players for game in roster.games}
+    utterances = load_utterances(transcripts) if transcripts else ()
+    texts = {(each.game, each.index): each.text for each in utterances}
+    for task in tasks:
+        task["mistakes"] = [
+            mistake_row(each, players[each.game], texts.get((each.game, each.line), ""))
+            for each in task["mistakes"]
+        ]
+    page = render_page(
+        Path(__file__).with_name("page.html"),
         synthetic=roster.synthetic,
         games=len(roster.games),
         splits=Counter(splits.values()),
-        tasks=[_task(task, roster, training / task, evaluation / task) for task in TASKS],
+        tasks=tasks,
         summaries=summaries,
         outside=outside,
         evaluation=evaluation.relative_to(path.parent).as_posix(),
@@ -45,20 +53,23 @@ def write_report(
     write_text(path, page)
 
 
-def _task(task: str, roster: Roster, training: Path, evaluation: Path) -> dict[str, Any]:
+def _task(task: str, training: Path, evaluation: Path) -> dict[str, Any]:
     outcome = read_outcome(evaluation / "outcome.json")
-    section = {"name": task, "title": TASK_TITLES[task], "outcome": outcome}
+    section = {"name": task, "title": TASK_TITLES[task], "outcome": outcome, "mistakes": []}
     if outcome.skipped:
         return section
-    players = {game.name: game.players for game in roster.games}
     answers = read_answers(evaluation / "predictions.parquet")
-    mistakes = [answer for answer in answers if answer.predicted != answer.label]
-    mistakes.sort(key=lambda answer: -answer.confidence)
     return section | {
+        "games": len({answer.game for answer in answers}),
         "confusion": _inline((evaluation / "confusion.png").read_bytes()),
         "curves": _inline(loss_curves(training)),
-        "mistakes": [named_row(each, players[each.game]) for each in mistakes[:_MISTAKES_SHOWN]],
+        "mistakes": _surest_mistakes(answers),
     }
+
+
+def _surest_mistakes(answers: Sequence[Answer]) -> list[Answer]:
+    mistakes = (answer for answer in answers if answer.predicted != answer.label)
+    return sorted(mistakes, key=lambda answer: -answer.confidence)[:_MISTAKES_SHOWN]
 
 
 def _inline(png: bytes) -> str:
