@@ -67,11 +67,22 @@ def werewolf(
     print(*import_werewolf(source, destination, subset and subset.value), sep="\n")
 
 
-def ami(source: _Published, destination: _NewCorpus) -> None:
+def ami(
+    source: _Published,
+    destination: _NewCorpus,
+    synthetic_poses: Annotated[
+        bool,
+        typer.Option(
+            "--synthetic-poses",
+            help="Simulate keypoints from the labels of gaze and pointing, under many seatings.",
+        ),
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0, help="Of the seatings and the noise.")] = 0,
+) -> None:
     """The AMI meetings that have addressee labels, from the manual annotations."""
     from pipeline.sources.labelled.ami import import_ami
 
-    print(import_ami(source, destination))
+    print(import_ami(source, destination, seed if synthetic_poses else None))
 
 
 def gum(source: _Published, destination: _NewCorpus) -> None:

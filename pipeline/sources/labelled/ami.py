@@ -3,16 +3,18 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.base.errors import refuse
 from pipeline.corpus.types import Game, Provenance
 from pipeline.sources.importers.folders import check_unused, write_corpora
 from pipeline.sources.labelled.ami_files import Act, Meeting, joined, read_meetings
+from pipeline.sources.labelled.ami_poses import simulate_keypoints, write_pose_file
 from pipeline.sources.labelled.published import open_published
 from pipeline.sources.labelled.spoken_names import spoken_aliases
 from pipeline.sources.labelled.talks import Talk, addressee_label, write_talks
+from pipeline.sources.simulated.figures import FPS
 from pipeline.talk.transcripts.types import Line
 
 PROVENANCE = Provenance(
@@ -25,7 +27,8 @@ _SPLITS = {"IS1008": "test", "TS3005": "val"}
 _JOB = re.compile(r"(?i:manager|design|interfac|market|industrial)|^[A-Z]+s?$|^[^A-Z]")
 
 
-def import_ami(source: Path, destination: Path) -> Path:
+def import_ami(source: Path, destination: Path, pose_seed: int | None = None) -> Path:
+    """With a `pose_seed`, the meetings that have gaze labels get synthetic keypoints."""
     check_unused(destination)
     with open_published(source) as published:
         meetings = list(read_meetings(published))
@@ -36,7 +39,16 @@ def import_ami(source: Path, destination: Path) -> Path:
     for meeting in meetings:
         mentions[meeting.group] += meeting.mentions
     talks = [_talk(meeting, _names(mentions[meeting.group])) for meeting in meetings]
-    write = partial(write_talks, talks=talks, provenance=PROVENANCE, timed=True)
+
+    def write(folder: Path) -> None:
+        for at, meeting in enumerate(meetings):
+            if pose_seed is not None and meeting.gazes:
+                keypoints = simulate_keypoints(meeting, pose_seed)
+                write_pose_file(folder / "poses" / f"{meeting.name}.json.gz", keypoints)
+                game = replace(talks[at].game, pose_fps=FPS, pose_ids_are_players=True)
+                talks[at] = replace(talks[at], game=game)
+        write_talks(folder, talks, PROVENANCE, synthetic_poses=(folder / "poses").exists())
+
     return write_corpora(destination, {"ami": write})[0]
 
 

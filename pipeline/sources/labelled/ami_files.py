@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
 from pipeline.sources.labelled.published import Published, PublishedFile
 
 _NITE = "{http://nite.sourceforge.net/}"
 _CONTENT = "an AMI annotation file"
+_LONGEST_MEETING = 6 * 3600  # seconds
 # In ontologies/da-types.xml: back-channel, stall and fragment.
 _MINOR_ACTS = ("ami_da_1", "ami_da_2", "ami_da_3")
 # In ontologies/ne-types.xml, with each role's code in meetings.xml.
@@ -79,15 +80,14 @@ def read_meetings(published: Published) -> Iterator[Meeting]:
 
 
 def _meeting(published: Published, name: str, roles: Mapping[str, str]) -> Meeting:
-    acts, mentions, gazes, points = [], [], [], []
+    acts, mentions, points = [], [], []
+    gazes = _gazes(published, name, roles)
     for letter, role in roles.items():
         stem = f"{name}.{letter}"
         words = _Words(published.required(f"{stem}.words.xml")[0])
         acts += _acts(published.required(f"{stem}.dialog-act.xml")[0], role, words, roles)
         if file := published.files.get(f"{stem}.ne.xml"):
             mentions += _mentions(file, words)
-        if file := published.files.get(f"{stem}.foa.xml"):
-            gazes += _gazes(file, role, roles)
         if file := published.files.get(f"{stem}.hand.xml"):
             points += _points(file, role)
     return Meeting(
@@ -144,12 +144,22 @@ def _mentions(file: PublishedFile, words: _Words) -> list[tuple[str, str]]:
         ]
 
 
-def _gazes(file: PublishedFile, role: str, roles: Mapping[str, str]) -> list[Span]:
-    with file.expecting(_CONTENT):
-        return [
-            _span(gaze, role, roles.get(gaze.get("nxt_agent", ""), gaze.get("place", "elsewhere")))
-            for gaze in _root(file).iter("foa")
-        ]
+def _gazes(published: Published, name: str, roles: Mapping[str, str]) -> list[Span]:
+    """By the roles that the gaze files themselves give the letters.
+
+    In TS3005a they have B and C the other way round from meetings.xml and the words.
+    """
+    files = {letter: published.files.get(f"{name}.{letter}.foa.xml") for letter in roles}
+    own_roles, found = dict(roles), []
+    for letter, file in files.items():
+        if file is None:
+            continue
+        with file.expecting(_CONTENT):
+            for gaze in _root(file).iter("foa"):
+                if gaze.get("role") in roles.values() and gaze.get("nxt_agent") in roles:
+                    own_roles[gaze.attrib["nxt_agent"]] = gaze.attrib["role"]
+                found.append(_span(gaze, letter, gaze.get("role") or gaze.get("place", "")))
+    return [replace(span, role=own_roles[span.role]) for span in found]
 
 
 def _points(file: PublishedFile, role: str) -> list[Span]:
@@ -167,7 +177,10 @@ def joined(words: Sequence[Word]) -> str:
 
 
 def _span(element: ElementTree.Element, role: str, target: str) -> Span:
-    return Span(role, float(element.attrib["starttime"]), float(element.attrib["endtime"]), target)
+    start, end = (float(element.attrib[key]) for key in ("starttime", "endtime"))
+    if not (0 <= start <= _LONGEST_MEETING and 0 <= end <= _LONGEST_MEETING):
+        raise ValueError(f"something lasts from {start:g} s to {end:g} s")
+    return Span(role, start, end, target)
 
 
 def _type(element: ElementTree.Element) -> str:

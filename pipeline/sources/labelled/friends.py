@@ -22,7 +22,7 @@ from pipeline.sources.labelled.talks import (
     referents,
     write_talks,
 )
-from pipeline.talk.transcripts.types import Line
+from pipeline.talk.transcripts.types import NO_TIME, Line
 
 PROVENANCE = Provenance(
     source="Character identification in Friends, github.com/emorynlp/character-identification",
@@ -80,7 +80,7 @@ def import_friends(source: Path, destination: Path) -> Path:
     talks = [talk for name in sorted(scenes) if (talk := _talk(scenes[name], vocabulary))]
     if not talks:
         raise refuse(source, "it has no scene with two or more speakers", DOWNLOAD_AGAIN)
-    write = partial(write_talks, talks=talks, provenance=PROVENANCE, timed=False)
+    write = partial(write_talks, talks=talks, provenance=PROVENANCE)
     return write_corpora(destination, {"friends": write})[0]
 
 
@@ -149,13 +149,13 @@ def _line(
     number: int, speech: _Speech, players: Mapping[str, str], characters: Mapping[str, str]
 ) -> Line:
     if not speech.sole_speaker:
-        return Line(number, 0.0, None, SEVERAL, speech.text)
+        return Line(number, NO_TIME, None, SEVERAL, speech.text)
     speaker = players[speech.sole_speaker]
     labelled = [(token.word, _referent(token, characters)) for token in speech.tokens]
     addressee = _addressee(speech.tokens, speaker, characters)
     return Line(
         number,
-        0.0,
+        NO_TIME,
         None,
         speaker,
         speech.text,

@@ -21,7 +21,7 @@ from pipeline.sources.labelled.talks import (
     referents,
     write_talks,
 )
-from pipeline.talk.transcripts.types import Line
+from pipeline.talk.transcripts.types import NO_TIME, Line
 
 PROVENANCE = Provenance(
     source="GUM, the Georgetown University Multilayer corpus, github.com/amir-zeldes/gum",
@@ -64,7 +64,7 @@ def import_gum(source: Path, destination: Path) -> Path:
     talks = [_talk(name, documents[name], splits[name], vocabulary) for name in sorted(splits)]
     if not talks:
         raise refuse(source, "it has no spoken document with two or more speakers", fix)
-    write = partial(write_talks, talks=talks, provenance=PROVENANCE, timed=False)
+    write = partial(write_talks, talks=talks, provenance=PROVENANCE)
     return write_corpora(destination, {"gum": write})[0]
 
 
@@ -148,7 +148,7 @@ def _line(
 ) -> Line:
     text = sentence.text
     if len(sentence.speakers) > 1:
-        return Line(number, 0.0, None, SEVERAL, text)
+        return Line(number, NO_TIME, None, SEVERAL, text)
     speaker = players[sentence.speakers[0]]
     addressed = [players.get(name, name) for name in sentence.addressees]
     addressee = addressee_label(addressed, speaker, players.values()) if addressed else None
@@ -156,4 +156,4 @@ def _line(
         (token.word, token.entity and entities.get(token.entity, "Absent"))
         for token in sentence.tokens
     ]
-    return Line(number, 0.0, None, speaker, text, addressee, referents(text, labelled, speaker))
+    return Line(number, NO_TIME, None, speaker, text, addressee, referents(text, labelled, speaker))

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.base.errors import notice
-from pipeline.base.text.sheets import write_csv
 from pipeline.corpus.types import SPLITS, Alias, Game, Provenance
 from pipeline.corpus.write import write_aliases, write_corpus_json, write_games
-from pipeline.talk.transcripts.labels import labelled_text, pronoun_spans
+from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.types import Line, Referent
 from pipeline.talk.transcripts.write import write_transcript
 
@@ -60,18 +59,15 @@ def _located(
             yield start, word, name
 
 
-def write_talks(folder: Path, talks: Sequence[Talk], provenance: Provenance, timed: bool) -> None:
+def write_talks(
+    folder: Path, talks: Sequence[Talk], provenance: Provenance, synthetic_poses: bool = False
+) -> None:
     for talk in talks:
-        path = folder / "transcripts" / f"{talk.game.name}.csv"
-        if timed:
-            write_transcript(path, talk.lines)
-        else:
-            rows = [(line.speaker, labelled_text(line)) for line in talk.lines]
-            write_csv(path, ("speaker", "text"), rows)
+        write_transcript(folder / "transcripts" / f"{talk.game.name}.csv", talk.lines)
     write_games(folder / "games.csv", [talk.game for talk in talks])
     if aliases := [alias for talk in talks for alias in talk.aliases]:
         write_aliases(folder / "aliases.csv", aliases)
-    write_corpus_json(folder, provenance=provenance)
+    write_corpus_json(folder, provenance=provenance, synthetic_poses=synthetic_poses)
     splits = Counter(talk.game.split for talk in talks)
     counts = ", ".join(f"{splits[split]} {split}" for split in SPLITS)
     notice(f"{len(talks)} games ({counts}). Licence: {provenance.licence}.")

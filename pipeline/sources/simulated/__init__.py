@@ -1,0 +1,1 @@
+"""Synthetic keypoints, from labels of where real people looked and pointed."""
