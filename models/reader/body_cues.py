@@ -1,0 +1,151 @@
+"""What the bodies in a window say of each player as the speaker's addressee.
+
+Shifting, scaling or mirroring the picture changes no cue, and each is about the speaker and one
+other player, so that the number of players and their order do not matter.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.base.skeleton import JOINT
+from pipeline.inputs.windows.cut import Window
+from pipeline.people.players.poses import State
+
+_ONE_WAY = (
+    "face is seen",
+    "turn towards the other",  # radians from facing the camera
+    "size of the turn",
+    "turn beyond that of the window",
+    "tilt downwards",
+    "people in between",
+    "people beyond",
+    "people on the other side",
+    "distance across",
+    "height of the other",
+    "nearness of the other to the camera",
+)
+CUES = (
+    *(f"speaker: {name}" for name in _ONE_WAY),
+    *(f"listener: {name}" for name in _ONE_WAY),
+    "pointing",
+    "time",
+)
+
+_MIN_CONFIDENCE = 0.1
+# How far the nose is ahead of a pair of joints, in units of that pair's distance apart.
+_NOSE_AHEAD = {"ear": 0.67, "eye": 0.43}
+_SHOULDERS_PER_SPAN = {"ear": 2.5, "eye": 5.4}
+_LARGEST_CUE = 3.0
+
+
+def body_cues(
+    window: Window, speaker: int, *, gaze: bool = True, gesture: bool = True
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """Cues (player, step, cue), and (player, step) whether they hold: the speaker is seen."""
+    players, steps = window.state.shape
+    points = window.keypoints[..., :2].astype(np.float64)
+    points[~(window.keypoints[..., 2] >= _MIN_CONFIDENCE)] = np.nan
+    turn, tilt, size = _heads(points)
+    size = _first_known(_mean(size), _mean(_span(points, "shoulder")))
+    places = _mean(_first_known(_middle(points, "ear"), _joint(points, "nose")))
+    places = _first_known(places, _mean(_middle(points, "shoulder")))
+    # A buffered pose says where someone is, but not what they are doing.
+    seen = window.state == State.SEEN
+    turn, tilt = (np.where(seen & gaze, each, np.nan) for each in (turn, tilt))
+
+    listeners, speakers = np.arange(players), np.full(players, speaker)
+    pointing = _pointing(points[speaker], places, size[speaker])
+    cues = np.concatenate(
+        [
+            _one_way(speakers, listeners, turn, tilt, places, size),
+            _one_way(listeners, speakers, turn, tilt, places, size),
+            (pointing * gesture)[..., None],
+            np.broadcast_to(np.linspace(-1, 1, steps)[:, None], (players, steps, 1)),
+        ],
+        axis=-1,
+    )
+    is_placed = np.isfinite(places[:, 0]) & np.isfinite(places[speaker, 0])
+    holds = (is_placed & (listeners != speaker))[:, None] & seen[speaker]
+    return np.nan_to_num(cues).clip(-_LARGEST_CUE, _LARGEST_CUE).astype(np.float32), holds
+
+
+def _one_way(
+    viewers: NDArray, viewed: NDArray, turn: NDArray, tilt: NDArray, places: NDArray, size: NDArray
+) -> NDArray:
+    """(pair, step, cue) in the order of `_ONE_WAY`."""
+    way = places[viewed] - places[viewers]
+    side, distance = np.sign(way[:, :1]), np.abs(way[:, :1])
+    across = (places[:, 0] - places[viewers, :1]) * side  # (pair, everyone)
+    towards = turn[viewers] * side
+    by_step = [
+        np.isfinite(towards),
+        towards,
+        np.abs(towards),
+        towards - _mean(towards)[:, None],
+        tilt[viewers],
+    ]
+    by_pair = [
+        np.log1p(((across > 0) & (across < distance)).sum(1)),
+        np.log1p((across > distance).sum(1)),
+        np.log1p((across < 0).sum(1)),
+        np.log1p(distance[:, 0] / size[viewers]),
+        -way[:, 1] / size[viewers],
+        2 * np.log(size[viewed] / size[viewers]),
+    ]
+    return np.stack(np.broadcast_arrays(*by_step, *(each[:, None] for each in by_pair)), axis=-1)
+
+
+def _heads(points: NDArray) -> NDArray:
+    """Each (player, step): the turn to the right, the tilt, and a shoulder width in pixels.
+
+    They come from the face alone, since shoulders seen from the side have no width. The ears tell
+    more than the eyes, which are nearer to the nose.
+    """
+    estimates = []
+    for part, ahead in _NOSE_AHEAD.items():
+        offset = (_joint(points, "nose") - _middle(points, part)) / ahead
+        span = _span(points, part)
+        width = np.hypot(offset[..., 0], span)
+        turn, tilt = np.arctan2(offset[..., 0], span), offset[..., 1] / width
+        # The nose is always well below the eyes, so they do not give the tilt.
+        estimates.append([turn, tilt * (part == "ear"), width * _SHOULDERS_PER_SPAN[part]])
+    return _first_known(*np.array(estimates))
+
+
+def _pointing(speaker: NDArray, places: NDArray, size: float) -> NDArray:
+    """(player, step): how far an arm reaches out, where it is aimed at that player."""
+    arms = []
+    for side in ("left", "right"):
+        shoulder = _joint(speaker, f"{side}_shoulder")
+        reach, way = _joint(speaker, f"{side}_wrist") - shoulder, places[:, None] - shoulder
+        aim = (_unit(reach) * _unit(way)).sum(-1)
+        arms.append(np.nan_to_num(aim.clip(0) ** 8 * np.linalg.norm(reach, axis=-1) / size))
+    return np.maximum(*arms)
+
+
+def _joint(points: NDArray, name: str) -> NDArray:
+    return points[..., JOINT[name], :]
+
+
+def _middle(points: NDArray, part: str) -> NDArray:
+    return (_joint(points, f"left_{part}") + _joint(points, f"right_{part}")) / 2
+
+
+def _span(points: NDArray, part: str) -> NDArray:
+    span = np.linalg.norm(_joint(points, f"left_{part}") - _joint(points, f"right_{part}"), axis=-1)
+    return np.where(span > 0, span, np.nan)
+
+
+def _unit(vectors: NDArray) -> NDArray:
+    length = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(length > 0, length, np.nan)
+
+
+def _first_known(best: NDArray, other: NDArray) -> NDArray:
+    return np.where(np.isnan(best), other, best)
+
+
+def _mean(values: NDArray) -> NDArray:
+    """Over the steps that are known; NaN, with no warning, where none is."""
+    count = np.isfinite(values).sum(1)
+    return np.nansum(values, 1) / np.where(count, count, np.nan)
