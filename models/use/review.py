@@ -12,6 +12,7 @@ from pipeline.inputs.recording_folder import check_no_details
 from pipeline.results.guard import guard_output
 from pipeline.results.review.content import Review
 from pipeline.results.review.page import check_page_name, write_review
+from pipeline.results.spot_check import read_sample
 
 
 def review_recording(
@@ -22,10 +23,13 @@ def review_recording(
     output: Path,
     all_lines: bool,
     study: StudyWork | None = None,
+    sample: Path | None = None,
 ) -> None:
     """`source` is a transcript, or a corpus that has `game`."""
     check_page_name(output)
     guard_output(output, [model_folder(model), source, *details.files])
+    if sample:
+        read_sample(sample)  # so that a bad one is refused before the long work
     saved, recording = SavedModel(model), _recording_or_game(source, game, details)
     predictor = Predictor(saved, recording, study)
     if recording.pose_source and not recording.bodies_are_named:
@@ -43,6 +47,7 @@ def review_recording(
             sorted({name for card in saved.cards.values() for name in card.trained_on.corpora})
         ),
         caveats=predictor.caveats(),
+        sample=sample,
     )
     write_review(output, review)
 

@@ -33,8 +33,12 @@ def review(
     aliases: shared.Aliases = None,
     offset: shared.Offset = 0.0,
     all_lines: shared.AllLines = False,
+    sample: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="From `whom spot-check`: its answers come up first."),
+    ] = None,
 ) -> None:
-    """Write a page on which to watch a model's answers.
+    """Write a page on which to watch a model's answers, and correct them.
 
     It opens from disk, with no server and no network. Where the transcript has labels, the page
     marks the errors.
@@ -45,5 +49,6 @@ def review(
 
     model, source = shared.model_and_source(paths)
     details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
-    review_recording(model, source, game, details, output, all_lines, study_work(model, source))
+    study = study_work(model, source)
+    review_recording(model, source, game, details, output, all_lines, study, sample)
     print(output.resolve().as_uri())

@@ -4,6 +4,7 @@ import re
 import pytest
 from typer.testing import CliRunner
 
+from pipeline.results.spot_check import read_sample
 from pipeline.sources.demo.build import build_demo
 from pipeline.sources.demo.settings import DemoSettings
 from pipeline.talk.transcripts.read import read_transcript
@@ -63,6 +64,15 @@ def test_the_authors_rules_can_label_part_of_a_word(review, folder, tmp_path):
     (line,) = content_of(folder)[1]["lines"]
     assert line["pieces"] == ["By ", "him", "self, ", "he", " said."]
     assert [answer["label"] for answer in line["answers"]] == [1, 2]
+
+
+def test_the_answers_that_spot_check_drew_are_marked(review, folder):
+    for command in ("predict model call.vtt -o call.csv", "spot-check call.csv -n 2 -o drawn.csv"):
+        assert CliRunner().invoke(app, command.split()).exit_code == 0
+    assert review("call.vtt --sample drawn.csv").exit_code == 0
+    lines = enumerate(content_of(folder)[1]["lines"], 1)
+    marked = [number for number, line in lines for each in line["answers"] if "sampled" in each]
+    assert marked == sorted(each.line for each in read_sample(folder / "drawn.csv"))
 
 
 @pytest.mark.parametrize(
