@@ -40,17 +40,40 @@ function pointAt(section, click) {
   return { game: section.dataset.game, time: +time.toFixed(3), x, y };
 }
 
-function drawMark(section, anchor) {
+/** Puts a button on the sheet, at a time and a pixel of the frame. */
+function addButton(section, point, text, properties) {
   const { times, columns, pitch, zoom } = layoutOf(section);
-  const place = times.findIndex((time) => +time.toFixed(3) === anchor.time);
+  const place = times.findIndex((time) => +time.toFixed(3) === point.time);
   if (place < 0) return;
   const sheet = section.querySelector(".sheet");
-  const mark = Object.assign(document.createElement("button"), { className: "mark", title: "Take this back" });
-  mark.style.left = `${(100 * ((place % columns) * pitch[0] + anchor.x * zoom)) / sheet.getAttribute("width")}%`;
-  mark.style.top = `${(100 * (Math.floor(place / columns) * pitch[1] + anchor.y * zoom)) / sheet.getAttribute("height")}%`;
-  mark.append(Object.assign(document.createElement("bdi"), { textContent: anchor.player ?? "?" }));
-  mark.addEventListener("click", () => setAnchors(anchors.filter((each) => each !== anchor)));
-  sheet.after(mark);
+  const button = Object.assign(document.createElement("button"), properties);
+  button.style.left = `${(100 * ((place % columns) * pitch[0] + point.x * zoom)) / sheet.getAttribute("width")}%`;
+  button.style.top = `${(100 * (Math.floor(place / columns) * pitch[1] + point.y * zoom)) / sheet.getAttribute("height")}%`;
+  button.append(Object.assign(document.createElement("bdi"), { textContent: text }));
+  sheet.after(button);
+}
+
+function drawMark(section, anchor) {
+  const onclick = () => setAnchors(anchors.filter((each) => each !== anchor));
+  addButton(section, anchor, anchor.player ?? "?", { className: "mark", title: "Take this back", onclick });
+}
+
+/** While someone has no body, each person without a name is offered. If only one has none, a click settles it. */
+function drawOffers(section) {
+  const [{ bodiless, unnamed }, { game }] = [layoutOf(section), section.dataset];
+  const marked = [...anchors, asked].filter((anchor) => anchor?.game === game);
+  const waiting = bodiless.filter((player) => !marked.some((anchor) => anchor.player === player));
+  for (const [time, x, y] of waiting.length ? unnamed : []) {
+    const point = { game, time: +time.toFixed(3), x, y };
+    if (marked.some((anchor) => anchor.time === point.time && anchor.x === x && anchor.y === y)) continue;
+    const onclick = () => (waiting.length === 1 ? setAnchors([...anchors, { ...point, player: waiting[0] }]) : ask(point));
+    addButton(section, point, waiting.length === 1 ? `${waiting[0]}?` : "Who?", { className: "offer", onclick });
+  }
+}
+
+function ask(point) {
+  asked = point;
+  show(point ? undefined : "That is between the pictures. Click on a person.");
 }
 
 function nameButton(player) {
@@ -61,10 +84,11 @@ function nameButton(player) {
 }
 
 function show(message) {
-  for (const mark of document.querySelectorAll(".mark")) mark.remove();
+  for (const mark of document.querySelectorAll(".mark, .offer")) mark.remove();
   $("#choices").replaceChildren();
   for (const section of sections) {
     const isHere = (anchor) => anchor?.game === section.dataset.game;
+    drawOffers(section);
     for (const anchor of [...anchors, asked].filter(isHere)) drawMark(section, anchor);
     if (!isHere(asked)) continue;
     for (const player of section.querySelectorAll(".roster .player")) $("#choices").append(nameButton(player), " ");
@@ -84,10 +108,7 @@ for (const section of sections) {
     section.querySelector(".no-frames").style.visibility = "visible";
   });
   frames.src = frames.dataset.link;
-  section.querySelector(".sheet").addEventListener("click", (click) => {
-    asked = pointAt(section, click);
-    show(asked ? undefined : "That is between the pictures. Click on a person.");
-  });
+  section.querySelector(".sheet").addEventListener("click", (click) => ask(pointAt(section, click)));
 }
 $("#copy").addEventListener("click", () => {
   $("textarea").select();

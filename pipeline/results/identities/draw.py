@@ -71,6 +71,13 @@ def name_label(player: int, name: str) -> str:
     return label if len(label) <= _LONGEST_NAME else f"{label[: _LONGEST_NAME - 7]}…{label[-6:]}"
 
 
+def chest_of(keypoints: NDArray[np.float32]) -> tuple[float, float]:
+    """Between the shoulders or, where one is hidden, amid the joints that are drawn."""
+    drawn = drawn_joints(keypoints)
+    x, y = keypoints[_SHOULDERS if drawn[_SHOULDERS].all() else drawn, :2].mean(axis=0).tolist()
+    return x, y
+
+
 @dataclass(frozen=True)
 class _Person:
     keypoints: NDArray[np.float32]  # (joint, x y confidence), in pixels of the frame
@@ -131,10 +138,8 @@ class Canvas:
                 self._pen.line(points[ends].ravel().tolist(), person.colour, width)
 
     def _chest(self, person: _Person) -> tuple[float, float]:
-        drawn = drawn_joints(person.keypoints)
-        joints = _SHOULDERS if drawn[_SHOULDERS].all() else drawn
-        x, y = (person.keypoints[joints, :2].mean(axis=0) * self._zoom).tolist()
-        return x, y
+        x, y = chest_of(person.keypoints)
+        return x * self._zoom, y * self._zoom
 
     def _place_name(self, person: _Person) -> tuple[Tag, Box]:
         """Over the head, or nearby with a line to the head."""

@@ -1,19 +1,26 @@
-"""The `identities` stage: one page on which to check every game."""
+"""The page on which to check who is who: for a study's games, or for one recording."""
 
+import base64
+import io
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+
+from PIL import Image
 
 from pipeline.base.files import atomic_folder, fingerprint, write_text
 from pipeline.base.pages import render_page
 from pipeline.base.progress import progress_bars
 from pipeline.corpus.types import Game
+from pipeline.people.players.poses import PlayerPoses
 from pipeline.people.players.table import (
     GameSummary,
+    Unnamed,
     read_player_poses,
     read_summaries,
     read_unnamed,
@@ -21,6 +28,10 @@ from pipeline.people.players.table import (
 from pipeline.results.identities.draw import GROUND, colour_of
 from pipeline.results.identities.sheet import contact_sheet
 from pipeline.results.identities.timeline import STATE_COLOURS, timeline
+
+_JPEG_QUALITY = 85
+# Keeps a picture, if there is one, under a file name, and returns the page's link to it.
+_Keep = Callable[[Image.Image | None, str], str]
 
 
 def write_identity_pages(
@@ -41,46 +52,90 @@ def write_identity_pages(
     summaries = [summary for summary in read_summaries(players_folder) if summary.game in listed]
     with ExitStack() as stack:
         pages = stack.enter_context(atomic_folder(folder))
-        pictures = stack.enter_context(atomic_folder(frames)) if frames else pages
+        keep_drawing = keep_frames = partial(_as_file, pages, Path())
+        if frames:
+            pictures = stack.enter_context(atomic_folder(frames))
+            keep_frames = partial(_as_file, pictures, Path(os.path.relpath(frames, folder)))
         progress = stack.enter_context(progress_bars())
-        entries = [
-            _draw_game(summary, players_folder, videos.get(summary.game), pages, pictures)
-            for summary in progress.track(summaries, description="contact sheets")
-        ]
-        page = render_page(
-            Path(__file__).with_name("page.html"),
-            entries=entries,
-            text_only=len(listed) - len(summaries),
-            frames=quote(Path(os.path.relpath(frames or folder, folder)).as_posix()),
-            synthetic=synthetic,
-            colour_of=colour_of,
-            ground=GROUND,
-            states=STATE_COLOURS,
-        )
-        write_text(pages / "index.html", page)
+        entries = []
+        for summary in progress.track(summaries, description="contact sheets"):
+            game = summary.game
+            poses = read_player_poses(players_folder, game)
+            unnamed = read_unnamed(players_folder, game)
+            entries.append(
+                _entry(summary, poses, unnamed, videos.get(game), keep_drawing, keep_frames)
+            )
+        text_only = len(listed) - len(summaries)
+        _write(pages / "index.html", entries, synthetic, is_study=True, text_only=text_only)
 
 
-def _draw_game(
-    summary: GameSummary, players_folder: Path, video: Path | None, pages: Path, pictures: Path
+def write_recording_page(
+    path: Path,
+    summary: GameSummary,
+    poses: PlayerPoses,
+    unnamed: Unnamed,
+    video: Path | None,
+    *,
+    synthetic: bool = False,
+) -> None:
+    """One file that holds its pictures, the video's frames among them."""
+    entry = _entry(summary, poses, unnamed, video, _inline, _inline)
+    _write(path, [entry], synthetic, is_study=False)
+
+
+def _write(
+    path: Path, entries: list[dict[str, Any]], synthetic: bool, is_study: bool, text_only: int = 0
+) -> None:
+    page = render_page(
+        Path(__file__).with_name("page.html"),
+        entries=entries,
+        text_only=text_only,
+        is_study=is_study,
+        synthetic=synthetic,
+        colour_of=colour_of,
+        ground=GROUND,
+        states=STATE_COLOURS,
+    )
+    write_text(path, page)
+
+
+def _entry(
+    summary: GameSummary,
+    poses: PlayerPoses | None,
+    unnamed: Unnamed,
+    video: Path | None,
+    keep_drawing: _Keep,
+    keep_frames: _Keep,
 ) -> dict[str, Any]:
     # Names hold `#`, spaces and other things that a link would have to escape.
     stem = f"{re.sub(r'[^A-Za-z0-9]+', '-', summary.game)[:60]}-{fingerprint(summary.game)[:6]}"
     entry = {"summary": summary, "stem": stem, "sheet": None}
-    poses = read_player_poses(players_folder, summary.game)
     if poses is None or not len(poses.state):
         return entry
-    sheet = contact_sheet(summary, poses, read_unnamed(players_folder, summary.game), video)
+    sheet = contact_sheet(summary, poses, unnamed, video)
     layout = {name: getattr(sheet, name) for name in ("times", "columns", "tile", "pitch", "zoom")}
-    # Named by their moments, so that a sheet from another clone never lies over the wrong frames.
-    frames_name = f"{stem}.{fingerprint(layout)[:6]}.frames.jpg"
-    if sheet.frames:
-        sheet.frames.save(pictures / frames_name, quality=85)
-    sheet.drawing.save(pages / f"{stem}.sheet.png")
     bars = timeline(poses, summary.players)
-    bars.save(pages / f"{stem}.timeline.png")
+    bodiless = [name for name, seen in zip(summary.players, summary.seen, strict=True) if not seen]
     return entry | {
-        "sheet": layout,
-        "frames": frames_name,
+        "sheet": layout | {"bodiless": bodiless, "unnamed": sheet.unnamed if bodiless else []},
+        # Named by their moments, so that a sheet from another clone never lies over other frames.
+        "frames": keep_frames(sheet.frames, f"{stem}.{fingerprint(layout)[:6]}.frames.jpg"),
+        "drawing": keep_drawing(sheet.drawing, f"{stem}.sheet.png"),
         "sheet_size": sheet.drawing.size,
+        "timeline": keep_drawing(bars, f"{stem}.timeline.png"),
         "timeline_size": bars.size,
     }
+
+
+def _as_file(folder: Path, linked_folder: Path, picture: Image.Image | None, name: str) -> str:
+    """The link stands even without the picture, which another clone may have."""
+    if picture:
+        picture.save(folder / name, quality=_JPEG_QUALITY)
+    return quote((linked_folder / name).as_posix())
+
+
+def _inline(picture: Image.Image | None, name: str) -> str:
+    kind, content = "jpeg" if name.endswith(".jpg") else "png", io.BytesIO()
+    if picture:
+        picture.save(content, kind, quality=_JPEG_QUALITY)
+    return f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"

@@ -11,7 +11,8 @@ from pipeline.base.errors import InputError, warn
 from pipeline.base.video.frames import frames_at
 from pipeline.people.players.poses import PlayerPoses
 from pipeline.people.players.table import GameSummary, Unnamed
-from pipeline.results.identities.draw import GROUND, Canvas, frame_size
+from pipeline.results.identities.draw import GROUND, Canvas, chest_of, frame_size
+from pipeline.results.identities.joints import drawn_joints
 
 _EVEN_MOMENTS = 6
 _MOMENTS = 12
@@ -31,6 +32,7 @@ class Sheet:
     tile: tuple[int, int]  # a tile's size, in the picture's pixels
     pitch: tuple[int, int]  # from one tile to the next
     zoom: float
+    unnamed: list[tuple[float, int, int]]  # the time and chest of each person who got no name
 
 
 def moments(summary: GameSummary, poses: PlayerPoses) -> list[int]:
@@ -67,7 +69,13 @@ def contact_sheet(
         drawing.paste(layer, corner)
         if frames:
             frames.paste(pictures[place][0], corner)
-    return Sheet(drawing, frames, times, columns, tile, (across, down), zoom)
+    chests = [
+        (time, *np.clip(chest_of(keypoints), 0, size).round().astype(int).tolist())
+        for step, time in zip(steps, times, strict=True)
+        for keypoints in unnamed.at(step)
+        if drawn_joints(keypoints).any()
+    ]
+    return Sheet(drawing, frames, times, columns, tile, (across, down), zoom, chests)
 
 
 def _video_frames(

@@ -2,6 +2,7 @@ import html
 import itertools
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,14 +12,16 @@ from pipeline.base.skeleton import JOINT, JOINTS
 from pipeline.base.video.writer import write_video
 from pipeline.corpus.anchors import read_anchors
 from pipeline.corpus.types import Game
+from pipeline.people.players.buffer import buffered_poses
+from pipeline.people.players.identify import identify
 from pipeline.people.players.poses import PlayerPoses, State
-from pipeline.people.players.run import fill_players_folder
+from pipeline.people.players.run import fill_players_folder, summarise
 from pipeline.people.players.settings import PlayerSettings
 from pipeline.people.players.table import Unnamed
 from pipeline.results.identities.draw import Canvas, Tag, colour_of
 from pipeline.results.identities.fonts import label_for
 from pipeline.results.identities.joints import drawn_joints
-from pipeline.results.identities.page import write_identity_pages
+from pipeline.results.identities.page import write_identity_pages, write_recording_page
 from pipeline.results.identities.timeline import STATE_COLOURS, timeline
 from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene, write_pose_folder
 from tests.pipeline.results.review.browser import opened
@@ -169,6 +172,25 @@ def test_links_land_on_their_game_and_clicks_become_anchors(tmp_path):
         np.testing.assert_allclose((anchor.x, anchor.y), (SEATS[0], HEAD_Y + 60), atol=3)
         page.click(".mark")
         assert not page.is_visible("#anchors")
+
+
+def test_one_click_gives_a_speaker_a_body(tmp_path):
+    tracks, _ = Scene(seconds=12, fps=1).seat(0, 1).build()
+    found = identify(tracks, CLEAR, ())
+    unsure = replace(found, player=np.where(found.player == 1, -1, found.player))
+    poses = buffered_poses(tracks, unsure.player, CLEAR, "last_seen")
+    summary, unnamed = summarise(CLEAR, poses, unsure), Unnamed.among(tracks, unsure.player)
+    video = red_video(tmp_path / "a.mp4")
+    write_recording_page(path := tmp_path / "who.html", summary, poses, unnamed, video)
+    assert set(tmp_path.iterdir()) == {path, video}
+    with opened(path) as page:
+        page.wait_for_function("document.querySelector('.frames').naturalWidth > 0")
+        assert page.locator(".offer").all_text_contents() == ["Bob?"] * 12
+        page.click(".offer >> nth=3")
+        assert not page.locator(".offer").count()
+        (tmp_path / "anchors.csv").write_text(page.input_value("textarea"))
+    (anchor,) = read_anchors(tmp_path / "anchors.csv", [CLEAR])
+    assert anchor.player == 1 and anchor.x == pytest.approx(SEATS[1], abs=10)
 
 
 @pytest.mark.parametrize("people", [4, 30])
