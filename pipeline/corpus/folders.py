@@ -6,7 +6,10 @@ from pathlib import Path
 from pipeline.base.errors import Fault, warn
 from pipeline.base.text.text import trimmed
 
-TRANSCRIPT_SUFFIXES = (".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf")
+TRANSCRIPT_SUFFIXES = (
+    *(".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf"),
+    *(".docx", ".xlsx", ".xls", ".sbv", ".textgrid", ".cha"),  # read, and not written
+)
 _POSE_SUFFIXES = (".json", ".json.gz")
 _SOUND_SUFFIXES = (".wav", ".mp3", ".m4a", ".flac")
 # Any container counts as a video, so these are the things that lie beside one.

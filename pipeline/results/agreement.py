@@ -13,7 +13,7 @@ import numpy as np
 from pipeline.base.errors import Fault, raise_if_any, refuse, warn
 from pipeline.base.text.faults import collecting
 from pipeline.corpus.folders import transcript_game
-from pipeline.corpus.read import read_corpus
+from pipeline.corpus.read import is_corpus, read_corpus
 from pipeline.corpus.roster import name_key
 from pipeline.corpus.types import Corpus, Game
 from pipeline.talk.transcripts.anonymise import anonymise
@@ -56,7 +56,7 @@ _Rated = tuple[Item, list[int]]
 def measure_agreement(copies: Sequence[Path]) -> dict[str, Agreement]:
     """Each copy is a transcript, a folder of them, or a corpus. An unlabelled item is missing."""
     _check_copies(copies)
-    corpora = {copy: read_corpus(copy) for copy in copies if (copy / "games.csv").exists()}
+    corpora = {copy: read_corpus(copy) for copy in copies if is_corpus(copy)}
     files = [corpora[copy].transcripts if copy in corpora else _files(copy) for copy in copies]
     faults: list[Fault] = []
     rated: list[_Rated] = []

@@ -19,6 +19,6 @@ def register(app: typer.Typer) -> None:
         from pipeline.results.check.summary import as_json, as_text
 
         findings = check_corpus(corpus, all_lines)
-        if json or findings.games:
+        if json or findings.games or findings.to_transcribe:
             typer.echo(as_json(findings) if json else as_text(findings))
         raise_if_any(findings.faults)

@@ -8,23 +8,28 @@ def register(app: typer.Typer) -> None:
     @app.command()
     def convert(
         file: Annotated[
-            Path, typer.Argument(help="A .txt .csv .tsv .vtt .srt .json or .eaf file.")
+            Path,
+            typer.Argument(help="Text, Word, a table, subtitles, JSON, ELAN, TextGrid or CHAT."),
         ],
         output: Annotated[
-            Path | None,
-            typer.Option("--output", "-o", help="The file to write; its suffix sets the format."),
+            str | None,
+            typer.Option(
+                "--output",
+                "-o",
+                metavar="PATH",
+                help="The file to write; its suffix sets the format. "
+                "FOLDER/ takes each game of a table with a `game` column.",
+            ),
         ] = None,
     ) -> None:
         """Convert a transcript, with its labels. Without -o, print it as CSV."""
-        from pipeline.base.errors import refuse
+        from pipeline.results.conversion import convert_games, convert_transcript
         from pipeline.talk.transcripts.formats.sheet import render_brief
         from pipeline.talk.transcripts.read import read_transcript
-        from pipeline.talk.transcripts.write import write_transcript
 
-        lines = read_transcript(file)
         if output is None:
-            typer.echo(render_brief(lines).encode(), nl=False)
-        elif output.exists() and output.samefile(file):
-            raise refuse(output, "this would overwrite the transcript itself", "Name another file.")
+            typer.echo(render_brief(read_transcript(file)).encode(), nl=False)
+        elif output.endswith(("/", "\\")) or Path(output).is_dir():
+            convert_games(file, Path(output))
         else:
-            write_transcript(output, lines)
+            convert_transcript(file, Path(output))

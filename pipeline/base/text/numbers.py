@@ -9,6 +9,8 @@ from pipeline.base.text.faults import BadValue, quoted
 from pipeline.base.text.limits import MAX_SECONDS
 
 CLOCK = r"\d{1,4}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,9})?"
+# Video editors' hh:mm:ss:frames. A file does not say its frame rate, so the frames are dropped.
+TIMECODE = r"\d\d[:;]\d\d[:;]\d\d[:;]\d\d(?!\d)"
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3})?")
 # A thousand and more, or a number with three decimals?
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -47,10 +49,12 @@ def parse_number(text: str, what: str, mark: str | None = None) -> float:
 
 
 def parse_time(text: str, what: str = "the time", mark: str | None = None) -> float:
-    """Seconds from `83.5`, `83.5 s`, `1:23.5` or `0:01:23,500`. A minus sign is kept."""
+    """Seconds from `83.5`, `83.5 s`, `1:23.5`, `0:01:23,500` or a timecode. A minus sign stays."""
     plain = _plain(text.removesuffix("s").strip())
     if _NUMBER.fullmatch(plain[:40]):
         return checked_seconds(parse_number(plain, what, mark), what)
+    if re.fullmatch(TIMECODE, plain):
+        plain = plain[:8].replace(";", ":")
     if not re.fullmatch(f"[+-]?{CLOCK}", plain):
         fix = "Write seconds, mm:ss or h:mm:ss from the start of the recording."
         raise BadValue(

@@ -5,11 +5,11 @@ import difflib
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from pipeline.base.errors import Fault, refuse, warn
+from pipeline.base.errors import Fault, InputError, muted, refuse, warn
 from pipeline.base.files import write_text
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.numbers import decimal_mark, parse_number, parse_time
@@ -22,6 +22,8 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 # A spreadsheet would run this as a formula; an apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+# These name a column only where no other heading does.
+_WEAK_HEADINGS = ("tier", "character", "speakers", "said", "dialog", "starts")
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "\\n"}
 
 
@@ -30,6 +32,8 @@ class Row:
     line: int
     cells: dict[str, str]
     decimal_mark: str | None
+    unread: dict[str, str] = field(default_factory=dict)  # the other cells, by their heading
+    never_missing: Collection[str] = ()  # columns in which NA is a name
 
     def __getitem__(self, column: str) -> str:
         """Empty where the file has no such column. A game's name is a file's, space for space."""
@@ -41,6 +45,7 @@ class Row:
         cell = self[column]
         # Nan and Na are also names.
         is_missing = cell.lower() in _MISSING and cell not in ("Nan", "Na")
+        is_missing &= not (cell == "NA" and column in self.never_missing)
         return None if is_missing or not cell else cell
 
     def number(self, column: str) -> float:
@@ -56,27 +61,41 @@ def read_sheet(
     required: Sequence[str | tuple[str, ...]],
     faults: list[Fault],
     numeric: Collection[str] = (),
+    lines: list[str] | None = None,
 ) -> list[Row]:
     """The rows under the header. One that does not fit the header is added to `faults` instead.
 
-    A tuple in `required` asks for any one of its columns.
+    A tuple in `required` asks for any one of its columns. `lines` stand in for the file's own.
     """
-    lines = read_lines(path)
+    lines = read_lines(path) if lines is None else lines
     choices = [(each,) if isinstance(each, str) else each for each in required]
     delimiter, top, header = _find_header(path, lines, columns, choices)
     places = _place_columns(path, top + 1, header, columns)
+    others = [place for place in range(len(header)) if place not in places.values()]
     records = []
     for line, cells in _records(path, lines[top + 1 :], top + 2, delimiter):
         if any(cells) and cells != header:
             with at_line(faults, path, line):
                 _check_width(cells, header, delimiter)
                 padded = cells + [""] * len(header)
-                records.append((line, {name: padded[place] for name, place in places.items()}))
-    numbers = [cells[name] for _, cells in records for name in numeric if name in cells]
+                named = {name: padded[place] for name, place in places.items()}
+                records.append((line, named, {header[place]: padded[place] for place in others}))
+    numbers = [cells[name] for _, cells, _ in records for name in numeric if name in cells]
     # Semicolons are how spreadsheets save in the places that write decimal commas.
     has_commas = delimiter == ";" and any("," in number for number in numbers)
     mark = decimal_mark(numbers, default="," if has_commas else None)
-    return [Row(line, cells, mark) for line, cells in records]
+    return [Row(line, cells, mark, unread) for line, cells, unread in records]
+
+
+def has_header(lines: list[str], columns: Columns, required: Sequence[str]) -> bool:
+    """Whether text that may be anything is a table with these columns."""
+    try:
+        with muted():
+            delimiter, top, _ = _find_header(Path(), lines, columns, [(each,) for each in required])
+    except InputError:
+        return False
+    below = [line for line in lines[top + 1 :] if line.strip()]
+    return 2 * sum(delimiter in line for line in below) >= len(below)
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
@@ -140,8 +159,16 @@ def _place_columns(path: Path, line: int, header: list[str], columns: Columns) -
     keys = [_key(cell) for cell in header]
     places = {}
     for name, others in columns.items():
+        known = set(map(_key, others))
         found = [place for place, key in enumerate(keys) if key == _key(name)]
-        found = found or [place for place, key in enumerate(keys) if key in map(_key, others)]
+        found = found or [place for place, key in enumerate(keys) if key in known]
+        if len(found) > 1:
+            found = [place for place in found if keys[place] not in _WEAK_HEADINGS] or found
+        # ELAN writes one time in several ways: "Begin Time - hh:mm:ss.ms", "Begin Time - ss.msec".
+        if len({header[place].partition(" - ")[0] for place in found}) == 1 and all(
+            " - " in header[place] for place in found
+        ):
+            found = found[:1]
         if len(found) > 1:
             both = " and ".join(quoted(header[place]) for place in found[:2])
             fix = f"Name one of them `{name}`, and the other something else."

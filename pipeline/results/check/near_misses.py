@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+
+from rapidfuzz.distance import OSA
 
 from pipeline.corpus.roster import unaccented
 from pipeline.corpus.types import Game
@@ -95,19 +96,6 @@ def _resembled(word: str, names: Iterable[tuple[str, str]], is_prominent: bool) 
         shorter = min(len(word), len(name))
         is_short_form = name.startswith(word) and (is_prominent or shorter > 4)
         is_safe = is_prominent or shorter > 4 or sorted(word) == sorted(name)
-        if is_short_form or (is_safe and _edits(word, name) <= (2 if shorter > 6 else 1)):
+        # OSA counts letters added, dropped, changed or swapped with a neighbour.
+        if is_short_form or (is_safe and OSA.distance(word, name) <= (2 if shorter > 6 else 1)):
             yield player
-
-
-@lru_cache(maxsize=100_000)
-def _edits(one: str, other: str) -> int:
-    """Letters added, dropped, changed or swapped with a neighbour."""
-    table = [list(range(len(other) + 1))]
-    for i, letter in enumerate(one, 1):
-        row = [i]
-        for j, against in enumerate(other, 1):
-            row.append(min(row[-1] + 1, table[-1][j] + 1, table[-1][j - 1] + (letter != against)))
-            if i > 1 and j > 1 and (letter, one[i - 2]) == (other[j - 2], against):
-                row[j] = min(row[j], table[-2][j - 2] + 1)
-        table.append(row)
-    return table[-1][-1]

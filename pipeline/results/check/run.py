@@ -45,6 +45,8 @@ class Findings:
     )
     # Labels that name no player. They are samples only for a model that gives such answers.
     other_labels: dict[str, int] = field(default_factory=dict)
+    to_transcribe: int = 0  # games that have a recording, and no transcript yet
+    games_by_corpus: dict[str, int] = field(default_factory=dict)  # where there are several
     videos: int = 0
     pose_files: int = 0
     lines_outside_video: int = 0
@@ -65,7 +67,9 @@ def check_corpus(root: Path, all_lines: bool = False) -> Findings:
     other_labels: Counter[str] = Counter()
     outsiders: dict[tuple[str, str | None], Outsider] = {}
     for game in corpus.games:
-        path = corpus.transcripts[game.name]
+        if (path := corpus.transcripts.get(game.name)) is None:
+            findings.to_transcribe += 1
+            continue
         lines: list[Line] = []
         with collecting(findings.faults):
             lines, utterances = read_game(corpus, game)
@@ -73,11 +77,11 @@ def check_corpus(root: Path, all_lines: bool = False) -> Findings:
             findings.utterances += len(utterances)
             for utterance in utterances:
                 other_labels.update(_other_labels(utterance))
-                for target in labelled_targets(utterance, settings, corpus.rules):
+                for target in labelled_targets(utterance, settings, corpus.part_of(game).rules):
                     findings.samples[target.task][splits[game.name]] += 1
             names = Names(game, corpus.aliases)
             _note_speakers(outsiders, game, names, path, lines, utterances)
-            if corpus.rules == "whom":
+            if corpus.part_of(game).rules == "whom":
                 near_misses.add(game, names, str(path), lines, utterances)
         if game.name in corpus.videos and has_times(lines):
             with collecting(findings.faults):
@@ -85,6 +89,7 @@ def check_corpus(root: Path, all_lines: bool = False) -> Findings:
     for warning in [] if findings.faults else split_warnings(corpus.games, splits):
         warn(warning)
     findings.other_labels = dict(sorted(other_labels.items()))
+    findings.games_by_corpus = dict(Counter(game.corpus for game in corpus.games if game.corpus))
     findings.videos, findings.pose_files = len(corpus.videos), len(corpus.poses)
     findings.not_on_roster = sorted(outsiders.values(), key=lambda each: -each.lines)
     findings.suggested_aliases = near_misses.likely()

@@ -20,6 +20,10 @@ def as_text(findings: Findings) -> str:
     ]
     for task, counts in findings.samples.items():
         rows.append(f"{task:<7}" + "".join(f"{counts[split]:>9,}" for split in SPLITS))
+    if findings.games_by_corpus:
+        rows += ["", *(f"{name}: {n:,} game(s)" for name, n in findings.games_by_corpus.items())]
+    if findings.to_transcribe:
+        rows += ["", f"games with a recording and no transcript yet: {findings.to_transcribe:,}"]
     if findings.other_labels:
         counts_text = ", ".join(f"{name} {n:,}" for name, n in findings.other_labels.items())
         rows += ["", f"labels that name no one player, and are not counted above: {counts_text}"]

@@ -22,10 +22,10 @@ def check_video(corpus: Corpus, game: Game, lines: Sequence[Line], faults: list[
         warn(Fault(corpus.transcripts[game.name], cause, fix, outside[0].number))
     if (game.reference_time or 0) > video.duration:
         cause = f"the `reference_time` of {game.name} is past the end of {size}"
-        warn(Fault(corpus.root / "games.csv", cause, "Give seconds into the video."))
+        warn(Fault(corpus.part_of(game).root / "games.csv", cause, "Give seconds into the video."))
     faults.extend(
         Fault(
-            corpus.root / "anchors.csv",
+            corpus.part_of(game).root / "anchors.csv",
             f"the anchor of {game.players[anchor.player]} at {anchor.time:g} s, "
             f"({anchor.x:g}, {anchor.y:g}), is outside {size}",
             "Give seconds into the video, and pixels of the upright frame.",

@@ -9,7 +9,7 @@ from pipeline.corpus.types import Game
 from pipeline.talk.samples.mmsi import has_you, pronoun_in
 from pipeline.talk.transcripts.mmsi import (
     GROUP_LABELS,
-    Row,
+    AuthorsRow,
     Spelling,
     check_player,
     check_tags,
@@ -44,7 +44,7 @@ def joined_transcript(plain_file: Path, labelled_file: Path, game: Game) -> str:
     return "".join(lines)
 
 
-def _joined_line(plain: Row, labelled: Row, game: Game, spelling: Spelling) -> str:
+def _joined_line(plain: AuthorsRow, labelled: AuthorsRow, game: Game, spelling: Spelling) -> str:
     is_player = PLAYER_TAG.match(plain.speaker.lstrip())
     text = spelling.named(plain.text, _referents(plain, labelled, game) if is_player else ())
     if is_player and (addressee := _addressee(plain, labelled, game)):
@@ -52,7 +52,7 @@ def _joined_line(plain: Row, labelled: Row, game: Game, spelling: Spelling) -> s
     return f"{spelling.named(plain.speaker)} ({plain.time}): {text}\n"
 
 
-def _addressee(plain: Row, labelled: Row, game: Game) -> str | None:
+def _addressee(plain: AuthorsRow, labelled: AuthorsRow, game: Game) -> str | None:
     brackets = _BRACKET.findall(labelled.text)
     if not brackets or not labelled.text.rstrip().endswith("]"):
         return None
@@ -66,7 +66,7 @@ def _addressee(plain: Row, labelled: Row, game: Game) -> str | None:
     return next((label for label in GROUP_LABELS if words == ["To", label]), None)
 
 
-def _referents(plain: Row, labelled: Row, game: Game) -> list[Pronoun]:
+def _referents(plain: AuthorsRow, labelled: AuthorsRow, game: Game) -> list[Pronoun]:
     labels = labelled.text.split()
     referents = []
     for index, word in enumerate(re.finditer(r"\S+", plain.text)):
@@ -94,7 +94,10 @@ def _first_player(label: str, game: Game) -> int:
 
 
 def _check_same_lines(
-    plain_rows: list[Row], labelled_rows: list[Row], plain_file: Path, labelled_file: Path
+    plain_rows: list[AuthorsRow],
+    labelled_rows: list[AuthorsRow],
+    plain_file: Path,
+    labelled_file: Path,
 ) -> None:
     """After a lost or added line every label is another line's, so only the first is named."""
     fix = "Give both files the same lines in the same order."
@@ -115,17 +118,17 @@ def _check_same_lines(
         raise refuse(file, cause, fix, extra.number)
 
 
-def _heading(row: Row) -> str:
+def _heading(row: AuthorsRow) -> str:
     return f"{row.speaker} ({row.time})"
 
 
-def _difference(plain: Row, labelled: Row) -> str | None:
+def _difference(plain: AuthorsRow, labelled: AuthorsRow) -> str | None:
     if _heading(plain) != _heading(labelled):
         return f"{quoted(_heading(labelled))} does not line up with {quoted(_heading(plain))}"
     return _word_difference(plain, labelled)
 
 
-def _word_difference(plain: Row, labelled: Row) -> str | None:
+def _word_difference(plain: AuthorsRow, labelled: AuthorsRow) -> str | None:
     """The first place where the words differ by more than a label."""
     words, labels = plain.text.split(), labelled.text.split()
     for word, label in zip(words, labels, strict=False):

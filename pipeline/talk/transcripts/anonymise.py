@@ -11,7 +11,8 @@ from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.corpus.types import Alias, Game
 from pipeline.talk.transcripts.label_names import special_label
 from pipeline.talk.transcripts.labels import pronoun_spans, take_labels
-from pipeline.talk.transcripts.names import Mention, Names
+from pipeline.talk.transcripts.names import Mention, Names, is_in_one_case
+from pipeline.talk.transcripts.stray_labels import check_no_stray_label
 from pipeline.talk.transcripts.types import (
     ABSENT,
     EVERYONE,
@@ -28,26 +29,36 @@ __all__ = ["anonymise", "pronoun_spans"]
 SOMEONE = "[Someone]"
 _LABEL_WORDS = ("everyone", "unknown", "nobody", "absent")
 _TYPED_MARKER = re.compile(r"\[(MASK|Player\d+)\]", re.IGNORECASE)
-_STRAY_LABEL = re.compile(r"(?:\w\[|\w ?\( ?\[)([^\[\]]{1,120})\]|\[To ([^\[\]]{1,120})$")
 
 
 def anonymise(
     lines: Sequence[Line], game: Game, aliases: Sequence[Alias], source: Path
 ) -> list[Utterance]:
     """One utterance per line, in order. `source` is the transcript, for messages."""
-    names = Names(game, aliases, {line.speaker for line in lines})
+    names = Names(game, aliases, {line.speaker for line in lines}, is_in_one_case(lines))
+
+    def is_name(name: str) -> bool:
+        return bool(names.candidates(name)) or name.lower() in _LABEL_WORDS
+
     faults: list[Fault] = []
-    utterances = []
+    utterances, doubtful = [], []
     for index, line in enumerate(lines):
         with at_line(faults, source, line.number):
-            utterances.append(_utterance(line, index, game, names))
+            # Only the roster tells some labels from words: `(to bob)`.
+            unlabelled = take_labels(line, is_name)
+            if check_no_stray_label(unlabelled.text, is_name):
+                doubtful.append(line.number)
+            utterances.append(_utterance(unlabelled, index, game, names))
     raise_if_any(faults)
+    if doubtful:
+        cause = f"{len(doubtful)} line(s) have a name in square brackets, read as spoken"
+        fix = "A model sees it, so remove any that is a note of who was meant."
+        warn(Fault(source, cause, fix, doubtful[0]))
     _warn_of_shared_names(lines, utterances, names, source)
     return utterances
 
 
 def _utterance(line: Line, index: int, game: Game, names: Names) -> Utterance:
-    line = _without_loose_labels(line, names)
     text = _as_plain_text(line.text)
     mentions = list(names.mentions(text))
     referents = {each.start: _referent(each.name, game, names) for each in line.referents}
@@ -68,22 +79,6 @@ def _utterance(line: Line, index: int, game: Game, names: Names) -> Utterance:
         addressee=_addressee(line.addressee, game, names) if line.addressee else None,
         pronouns=tuple(pronouns),
     )
-
-
-def _without_loose_labels(line: Line, names: Names) -> Line:
-    """Take out the labels that only the roster can tell from words, such as `(to bob)`."""
-
-    def is_name(name: str) -> bool:
-        return bool(names.candidates(name)) or name.lower() in _LABEL_WORDS
-
-    line = take_labels(line, is_name)
-    for match in _STRAY_LABEL.finditer(line.text):
-        if is_name(name := match[1] or match[2]):
-            raise BadValue(
-                f"{quoted(name)} is in brackets like a label, but cannot be read as one",
-                "Label he, she, him, her or his as he[Name], and end a line with [To Name].",
-            )
-    return line
 
 
 def _as_plain_text(text: str) -> str:

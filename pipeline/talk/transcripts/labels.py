@@ -15,7 +15,8 @@ _PRONOUN = r"\b(?P<pronoun>(?a:he|she|him|her|his))\b"
 _PRONOUNS = re.compile(_PRONOUN, re.IGNORECASE)
 _REFERENT = re.compile(
     rf"{_PRONOUN}(?:['’](?:s|d|ll))?"
-    r"(?P<label> ?\( ?\[(?P<paper>[^\[\]]{1,120})\] ?\)|(?P<gap> ?)\[(?P<name>[^\[\]]{0,120})\])",
+    r"(?P<label> ?\( ?\[(?P<paper>[^\[\]]{1,120})\] ?\)|(?P<gap> ?)\[(?P<name>[^\[\]]{0,120})\]"
+    r"| ?[({<](?P<loose>[^(){}<>\[\]]{1,120})[)}>])",
     re.IGNORECASE,
 )
 _ADDRESSEE = re.compile(
@@ -26,7 +27,7 @@ _ADDRESSEE = re.compile(
 # What transcribers put in brackets.
 _NOTE = re.compile(
     r"\d:\d\d|^(?:sic|mask|\.{3}|…|pause|laughs?|laughter|laughing|coughs?|sighs?|cross-?talk"
-    r"|inaudible|unintelligible)$",
+    r"|inaudible|unintelligible|music|applause|silence|noise|blank_audio)$",
     re.IGNORECASE,
 )
 
@@ -36,6 +37,11 @@ def pronoun_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _PRONOUNS.finditer(text)]
 
 
+def is_note(bracketed: str) -> bool:
+    """Whether this is what a transcriber noted, such as a sound, and so nobody's name."""
+    return bool(_NOTE.search(bracketed))
+
+
 def make_line(number: int, start: float, end: float | None, speaker: str, text: str) -> Line:
     """Where every format's reader ends: checks the parts, and takes the labels out of `text`."""
     if len(text) > MAX_LINE_CHARACTERS:
@@ -43,8 +49,6 @@ def make_line(number: int, start: float, end: float | None, speaker: str, text: 
         raise BadValue(cause, "Cut it into several, each with its time.")
     if start < 0:
         raise BadValue("the time is negative", "Give the time from the start of the recording.")
-    if end is not None and end < start:
-        raise BadValue(f"it ends at {end:g} s, before its start at {start:g} s", "Correct a time.")
     check_name_length(speaker := tidy(speaker))
     end = None if end is None else round(end, 3)
     start = NO_TIME if math.isnan(start) else round(start, 3)
@@ -54,16 +58,16 @@ def make_line(number: int, start: float, end: float | None, speaker: str, text: 
 def take_labels(line: Line, is_name: Callable[[str], bool] = lambda _: False) -> Line:
     """Move labels from the text to their fields.
 
-    `(to bob)` and `he [Cy]` look like `(to be fair)` and `he [laughs]`. They are labels only where
+    `(to bob)` and `he (Cy)` look like `(to be fair)` and `he (laughs)`. They are labels only where
     `is_name` says so, which takes a roster.
     """
-    if "[" not in line.text and "(" not in line.text:
+    if not re.search(r"[\[({<]", line.text):
         return line
     for match in reversed(list(_ADDRESSEE.finditer(line.text))):
         line = _take_addressee(line, match, is_name)
     for match in reversed(list(_REFERENT.finditer(line.text))):
-        name = (match["paper"] or match["name"]).strip()
-        if is_name(name) or not (match["gap"] or _NOTE.search(name)):
+        name = (match["paper"] or match["loose"] or match["name"]).strip()
+        if is_name(name) or not (match["gap"] or match["loose"] or _NOTE.search(name)):
             line = _cut(line, *match.span("label"))
             line = with_referent(line, match.span("pronoun"), name)
     return line

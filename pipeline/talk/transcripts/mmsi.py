@@ -42,7 +42,7 @@ _LOOKS_LIKE_A_LABEL = r"(?<=(?i:he|is|im|er))\[(?!Player\d+\])|(?<= )\[(?=To )"
 
 
 @dataclass(frozen=True)
-class Row:
+class AuthorsRow:
     """A line of a file, cut at its time."""
 
     number: int
@@ -51,14 +51,16 @@ class Row:
     text: str
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[AuthorsRow]:
     faults: list[Fault] = []
     rows = []
     for number, text in enumerate(read_lines(path), 1):
         with at_line(faults, path, number):
             if match := _ROW.fullmatch(text):
                 parse_time(match["time"])
-                rows.append(Row(number, match["speaker"], match["time"], match["text"] or ""))
+                rows.append(
+                    AuthorsRow(number, match["speaker"], match["time"], match["text"] or "")
+                )
             elif text.strip():
                 cause = f"{quoted(text)} does not start with a speaker and a time"
                 raise BadValue(cause, "Write each line as `speaker (00:12): words`.")
@@ -123,7 +125,7 @@ class Spelling:
         return player_tag(self._players.index(name)) if name else match["kept"] or ""
 
 
-def _line(row: Row) -> Line:
+def _line(row: AuthorsRow) -> Line:
     line = Line(row.number, parse_time(row.time), None, row.speaker, row.text)
     if match := _ADDRESSEE.search(line.text):
         line = replace(line, text=line.text[: match.start()], addressee=match[1])

@@ -12,14 +12,14 @@ from pipeline.corpus.roster import find_player, name_key, unaccented
 from pipeline.corpus.types import Alias, Game
 from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.types import Line
-from pipeline.talk.transcripts.wordlike import WORDLIKE, is_ordinary_word
+from pipeline.talk.transcripts.wordlike import WORDLIKE, is_ordinary_word, is_uncased_name
 
 _TITLES = ("Mr", "Mrs", "Ms", "Miss", "Dr", "Doctor", "Prof", "Professor")
 # First words that are nobody's first name: Speaker 1, The Host.
 _ROLES = {
     *("speaker", "player", "participant", "person", "student", "teacher", "child", "guest"),
     *("user", "subject", "interviewer", "interviewee", "team", "group", "room", "spk", "the"),
-    *("meeting", "conference", "unknown", "unidentified"),
+    *("meeting", "conference", "unknown", "unidentified", "channel"),
 }
 # These scripts put no space between words, and Korean none before a particle.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -35,6 +35,7 @@ _NO_ONE_PERSON = regex.compile(
     r"|(?:speaker|participant)(?: unknown| unidentified)?|unk|no speaker"
     r"|everyone|everybody|all|both|cross ?talk|)"
 )
+_ONE_CASE_SHARE = 0.95  # of the lines
 _REACH = 200  # characters on each side that decide whether a word is a name
 
 
@@ -50,10 +51,18 @@ class Mention:
 class Names:
     """Every way to write each player's name, and whom it means.
 
-    A roster name outranks an alias, and an alias outranks a part of a name.
+    A roster name outranks an alias, and an alias outranks a part of a name. With `any_case`, for a
+    transcript that `is_in_one_case`, a name is found in the words however it is capitalised.
     """
 
-    def __init__(self, game: Game, aliases: Iterable[Alias], speakers: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        game: Game,
+        aliases: Iterable[Alias],
+        speakers: Iterable[str] = (),
+        any_case: bool = False,
+    ) -> None:
+        self._any_case = any_case
         self._meanings: dict[str, set[int]] = {}
         self._by_key: dict[str, set[int]] = {}
         self._add((tidy(name), player) for player, name in enumerate(game.players))
@@ -68,7 +77,7 @@ class Names:
                 self._meanings.setdefault(form.title(), players)
         self._plain: dict[str, set[int]] = defaultdict(set)
         for form, players in self._meanings.items():
-            self._plain[unaccented(form)] |= players
+            self._plain[self._searchable(form)] |= players
         self._pattern = _any_of(tuple(sorted(self._plain, key=lambda form: (-len(form), form))))
 
     @property
@@ -93,7 +102,7 @@ class Names:
 
     def mentions(self, text: str) -> Iterator[Mention]:
         """Names as whole words in the roster's case. A pronoun is never part of one."""
-        plain = unaccented(text)
+        plain = self._searchable(text)
         if not self._pattern.search(plain):
             return
         # Blanking the pronouns lets "Wei" be found in "He Wei".
@@ -114,13 +123,21 @@ class Names:
             if word not in self._plain or not _stands_alone(word, before, after):
                 continue
             exact = self._meanings.get(text[start:end])
-            if word.islower() and word.title() in WORDLIKE:
-                continue
-            if text[start:end] == word and is_ordinary_word(word, before, after):
+            if self._any_case and word.islower():
+                if not is_uncased_name(word, before, after):
+                    continue
+            elif (word.islower() and word.title() in WORDLIKE) or (
+                text[start:end] == word and is_ordinary_word(word, before, after)
+            ):
                 continue
             players = exact or self._plain[word]
             return Mention(start, end, min(players) if len(players) == 1 else None)
         return None
+
+    def _searchable(self, text: str) -> str:
+        """Letter for letter, so that a place in it is the same place in `text`."""
+        plain = unaccented(text)
+        return "".join(letter.lower()[0] for letter in plain) if self._any_case else plain
 
     def _add(self, forms: Iterable[tuple[str, int]]) -> None:
         """Add one rank of spellings. Those of an earlier rank keep their meaning."""
@@ -152,6 +169,14 @@ class Names:
 
     def _has_surname(self, player: int) -> bool:
         return any(" " in form and player in players for form, players in self._meanings.items())
+
+
+def is_in_one_case(lines: Sequence[Line]) -> bool:
+    """Whether nearly every line is in small letters, as recognisers write, or in capitals."""
+    texts = [regex.sub(r"\bI\b|\[[^\[\]]*\]", "", line.text) for line in lines]
+    cased = [text for text in texts if text.lower() != text.upper()]
+    in_one = max(sum(map(str.islower, cased)), sum(map(str.isupper, cased)))
+    return len(cased) > 1 and in_one >= _ONE_CASE_SHARE * len(cased)
 
 
 def roster_of(lines: Iterable[Line]) -> tuple[str, ...]:

@@ -1,22 +1,50 @@
 """Any transcript file to lines."""
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from pipeline.base.errors import Fault, refuse, warn
-from pipeline.talk.transcripts.formats import elan_read, segments, sheet, subtitles, text
+from pipeline.base.text.faults import quoted
+from pipeline.base.text.numbers import format_clock
+from pipeline.base.text.office import workbook_lines
+from pipeline.base.text.text import read_lines
+from pipeline.talk.transcripts.formats import (
+    chat,
+    elan_read,
+    segments,
+    sheet,
+    subtitles,
+    tables,
+    text,
+    textgrid,
+)
+from pipeline.talk.transcripts.formats.speakers import (
+    carry_speakers,
+    looks_like_name,
+    speakers_from_words,
+)
 from pipeline.talk.transcripts.types import Line
 
 _READERS: dict[str, Callable[[Path], list[Line]]] = {
     ".txt": text.read,
+    ".docx": text.read_word,
     ".vtt": subtitles.read,
     ".srt": subtitles.read,
-    ".csv": sheet.read,
-    ".tsv": sheet.read,
+    ".sbv": subtitles.read,
+    ".csv": tables.read_delimited,
+    ".tsv": tables.read_delimited,
+    ".xlsx": tables.read_workbook,
+    ".xls": tables.read_workbook,
     ".json": segments.read,
     ".eaf": elan_read.read,
+    ".textgrid": textgrid.read,
+    ".cha": chat.read,
 }
+# Few recordings are silent for an hour, and few meetings start before one in the morning.
+_LATEST_FIRST_START = 3600
 
 
 def read_transcript(path: Path) -> list[Line]:
@@ -24,25 +52,69 @@ def read_transcript(path: Path) -> list[Line]:
     if (reader := _READERS.get(path.suffix.lower())) is None:
         fix = f"Save it as one of: {' '.join(_READERS)}."
         raise refuse(path, "this is not a kind of transcript that whom reads", fix)
-    lines = reader(path)
+    return _checked(path, reader(path))
+
+
+def read_games(path: Path) -> dict[str, list[Line]]:
+    """Each game of one table with a `game` column, such as the answers about a folder."""
+    if _READERS.get(path.suffix.lower()) is tables.read_workbook:
+        source = next(iter(workbook_lines(path).values()), [])
+    else:
+        source = read_lines(path)
+    return {game: _checked(path, lines) for game, lines in sheet.read_games(path, source).items()}
+
+
+def _checked(path: Path, lines: list[Line]) -> list[Line]:
     if not lines:
         raise refuse(path, "it has no utterances", "Check that it is the right file.")
+    if not any(line.speaker for line in lines):
+        lines = carry_speakers(path, speakers_from_words(lines))
     _check_speakers(path, lines)
     if silent := [line for line in lines if not line.text]:
         cause = f"{len(silent)} of {len(lines)} utterances have no words, first here"
         warn(Fault(path, cause, "They are kept; remove any that are slips.", silent[0].number))
-    if back := [line for earlier, line in pairwise(lines) if line.start < earlier.start]:
-        cause = f"the clock steps back {len(back)} time(s), first here"
-        warn(Fault(path, cause, "The file's order is kept; check the times.", back[0].number))
-    return lines
+    return _with_checked_times(path, lines)
 
 
 def _check_speakers(path: Path, lines: list[Line]) -> None:
     nameless = [line for line in lines if not line.speaker]
     if len(nameless) == len(lines):
+        firsts = Counter(line.text.partition(" ")[0] for line in lines)
+        recurring = [word for word, count in firsts.most_common() if count > 1 and len(word) > 1]
+        if 2 * sum(firsts[word] for word in recurring[:8] if not word.islower()) >= len(lines) > 3:
+            cause = f"lines start with words such as {quoted(recurring[0])}, not marked as names"
+            raise refuse(path, cause, "Put a colon after each speaker's name.", lines[0].number)
         fix = "Name who speaks each line, or transcribe with speakers: `whisperx --diarize`."
         raise refuse(path, "it names no speakers", fix)
+    counts = Counter(line.speaker for line in lines)
+    for line in lines:
+        is_like_name = looks_like_name(line.speaker) and any(map(str.isalnum, line.speaker))
+        if line.speaker and counts[line.speaker] == 1 and not is_like_name:
+            cause = f"{quoted(line.speaker)} was taken as a speaker's name"
+            warn(Fault(path, cause, "If it is none, correct this line.", line.number))
+            break
     if nameless:
         cause = f"{len(nameless)} of {len(lines)} utterances have no speaker, first here"
         fix = "They are context only; name the speaker to get samples from them."
         warn(Fault(path, cause, fix, nameless[0].number))
+
+
+def _with_checked_times(path: Path, lines: list[Line]) -> list[Line]:
+    if back := [line for earlier, line in pairwise(lines) if line.start < earlier.start]:
+        cause = f"the clock steps back {len(back)} time(s), first here"
+        warn(Fault(path, cause, "The file's order is kept; check the times.", back[0].number))
+    if (first := lines[0].start) >= _LATEST_FIRST_START:
+        cause = f"its times, from {format_clock(first)[:-4]}, look like the time of day"
+        fix = (
+            "With a video, set `offset` in games.csv, or --offset: "
+            f"{-first:.0f} if it starts with the first line."
+        )
+        warn(Fault(path, cause, fix, lines[0].number))
+
+    def ends_early(line: Line) -> bool:
+        return line.end is not None and line.end < line.start
+
+    if early := list(filter(ends_early, lines)):
+        cause = f"{len(early)} utterance(s) end before they start, first here"
+        warn(Fault(path, cause, "Their ends are left out; check the times.", early[0].number))
+    return [replace(line, end=None) if ends_early(line) else line for line in lines]

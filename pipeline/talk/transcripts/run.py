@@ -1,6 +1,6 @@
 """Every transcript of a corpus to utterances."""
 
-from pipeline.base.errors import Fault, raise_if_any
+from pipeline.base.errors import Fault, raise_if_any, refuse
 from pipeline.base.text.faults import collecting
 from pipeline.corpus.types import Corpus, Game
 from pipeline.talk.transcripts.anonymise import anonymise
@@ -23,7 +23,9 @@ def read_utterances(corpus: Corpus) -> list[Utterance]:
 
 def read_game(corpus: Corpus, game: Game) -> tuple[list[Line], list[Utterance]]:
     """A game's lines, and the utterance made from each."""
-    path = corpus.transcripts[game.name]
+    if (path := corpus.transcripts.get(game.name)) is None:
+        fix = "Make one with `whom transcribe`, and put it in transcripts/."
+        raise refuse(corpus.recordings[game.name], "this recording has no transcript yet", fix)
     if corpus.rules == "mmsi":
         return read_authors_game(path, game)
     lines = read_transcript(path)

@@ -8,6 +8,28 @@ _MONTHS = {"April", "May", "June", "August"}
 _SMALL_WORDS = {"A", "An", "I", "In", "Me", "My", "No", "Oh", "On", "So", "The", "To"}
 WORDLIKE = _AUXILIARIES | _VERBS | _MONTHS | _SMALL_WORDS
 
+# Without capitals, these are in doubt too.
+_NOUNS = {
+    *("art", "dawn", "faith", "frank", "grace", "guy", "jack", "joy", "max", "miles", "nick"),
+    *("penny", "ray", "rich", "rose", "summer", "host", "guest", "teacher", "child", "mum", "mom"),
+}
+_INTERJECTIONS = {
+    "ah",
+    "er",
+    "um",
+    "uh",
+    "mm",
+    "ok",
+    "hi",
+    "am",
+    "as",
+    "at",
+    "be",
+    "is",
+    "it",
+    "we",
+}
+
 _DETERMINERS = "the|a|an|my|your|his|her|our|their|this|that|these|those|some|any"
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?…:;\"“‘(\[\]—–-]|(?<!\w)')\s*$")
 _SUBJECT = re.compile(
@@ -24,6 +46,12 @@ _PREDICATE = re.compile(
     r"|(?:say|know|think|want|need|get|goe|seem|look|vote|lie|win)s"
     r"|just|said|took|saw|went|got|who|what|why|how|where|when|are|[a-z]{2,}ed)"
     r"(?:n?'t)?\b"
+)
+_NO_NAME_AFTER = re.compile(
+    r"\b(?:the|an?|my|your|his|our|their|this|that|i|you|s?he|it|we|they|not|\w+n't|\w+'ll) $"
+)
+_NAME_AFTER = re.compile(
+    r"\b(?:hey|hi|hello|thanks|sorry|ask(?:ed)?|tell|told|trust|believe|with|about|vote for) $"
 )
 _DATE_BEFORE = re.compile(
     r"(?:\b(?:in|since|until|till|during|last|next|early|late|mid|this"
@@ -52,6 +80,28 @@ def is_ordinary_word(word: str, before: str, after: str) -> bool:
     if word in _VERBS:
         return bool(_OBJECT.match(after)) and not _NEW_CLAUSE.match(after)
     return word in _SMALL_WORDS and not _PREDICATE.match(after)
+
+
+def is_uncased_name(word: str, before: str, after: str) -> bool:
+    """Whether a player's name is one here, in a text that is all in small letters.
+
+    With no capital to go by, a name that is also a word needs a sign that it is a name.
+    """
+    if word.title() in _SMALL_WORDS or word in _INTERJECTIONS or len(word) == 1:
+        return False
+    if word.title() not in WORDLIKE and word not in _NOUNS:
+        return True
+    if re.search(r"\b(?:thank|about|think) you,? $|\byou think $", before) and not after.strip(
+        ".?!"
+    ):
+        return True
+    if _NO_NAME_AFTER.search(before) or (word.title() in _MONTHS and _is_date(before, after)):
+        return False
+    if _NAME_AFTER.search(before):
+        return word.title() not in _AUXILIARIES or not _SUBJECT.match(after.replace(" i ", " I "))
+    is_alone = not before.strip() and not re.search(r"\w", after)
+    is_set_off = after.startswith((",", "'s")) or (before.endswith(", ") and after[:1] != " ")
+    return is_alone or is_set_off or bool(_PREDICATE.match(after) or _NEW_CLAUSE.match(after))
 
 
 def _is_date(before: str, after: str) -> bool:

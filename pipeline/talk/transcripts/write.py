@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pipeline.base.errors import refuse
 from pipeline.base.files import write_text
-from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
-from pipeline.talk.transcripts.formats import elan_write, segments, sheet, subtitles, text
+from pipeline.talk.transcripts.formats import elan_write, segments, sheet, subtitles_write, text
 from pipeline.talk.transcripts.types import Guess, Line, has_times
 
+WRITTEN_SUFFIXES = (".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf")
 PREDICTION_SUFFIXES = (".csv", ".tsv", ".json", ".vtt", ".eaf")
 _NEED_TIMES = (".vtt", ".srt", ".eaf")
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -30,7 +30,7 @@ def write_transcript(
 
 def check_output(path: Path, with_guesses: bool = False, lines: Sequence[Line] = ()) -> None:
     """Refuse a name that cannot be written, so that a command can do so before any long work."""
-    suffixes = PREDICTION_SUFFIXES if with_guesses else TRANSCRIPT_SUFFIXES
+    suffixes = PREDICTION_SUFFIXES if with_guesses else WRITTEN_SUFFIXES
     if path.suffix.lower() not in suffixes:
         cause = f"whom does not write {'predictions' if with_guesses else 'transcripts'} this way"
         raise refuse(path, cause, f"End the name in one of: {' '.join(suffixes)}.")
@@ -66,9 +66,9 @@ def render_transcript(
         case ".txt":
             return text.render(lines)
         case ".srt":
-            return subtitles.render_srt(lines)
+            return subtitles_write.render_srt(lines)
         case ".vtt":
-            return subtitles.render_vtt(lines, guesses or ())
+            return subtitles_write.render_vtt(lines, guesses or ())
         case ".json":
             return segments.render(lines, guesses or ())
         case ".eaf":

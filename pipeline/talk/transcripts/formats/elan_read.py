@@ -1,199 +1,94 @@
-"""ELAN: a tier per speaker, with labels on its child tiers."""
+"""An ELAN file's XML as tiers and annotations."""
 
+import json
 import re
-from bisect import bisect
-from collections import Counter, defaultdict
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
-from pipeline.base.errors import Fault, raise_if_any, warn
-from pipeline.base.text.faults import BadValue, at_line, quoted
-from pipeline.base.text.numbers import checked_seconds
-from pipeline.talk.transcripts.corrections import ACCEPT, Corrections, recorded_answer
-from pipeline.talk.transcripts.formats.elan_document import Annotation, Tier, read_document
-from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
-from pipeline.talk.transcripts.referent_list import parse_referents
-from pipeline.talk.transcripts.sentence_labels import (
-    parse_numbered,
-    referenced_sentence,
-    split_by_addressee,
-)
-from pipeline.talk.transcripts.types import Line, Span
+from pipeline.base.errors import Fault, refuse, warn
+from pipeline.base.text.faults import quoted
+from pipeline.base.text.text import tidy
+from pipeline.base.text.xml import read_xml
+from pipeline.talk.transcripts.formats.tier_lines import read_tiers
+from pipeline.talk.transcripts.formats.tiers import Annotation, Document, Tier
+from pipeline.talk.transcripts.types import Line
 
-# For one utterance: (task, "label" or "predicted" or "record" or "sentences") to the values found.
-_Children = dict[tuple[str, str], list[str]]
-
-_TASK_WORDS = {
-    "sti": re.compile(r"\b(?:add?ress?\w*|to|target|recipient|sti)\b"),
-    "pcr": re.compile(r"\b(?:referents?|pronouns?|coref\w*|pcr)\b"),
-}
-_SPEECH = r"(?:speech|utterances?|transcript(?:ion)?|words|text|talk|tx)"
-_NOT_SPEECH = re.compile(
-    r"\b(?:gestures?|gaze|notes?|comments?|translation|phases?|events?|actions?|posture)\b"
-)
+# A header property: {annotation ID: [its start, the time to sort it by]}. It keeps the order of a
+# transcript whose clock steps back, which tiers alone cannot.
+ORDER_PROPERTY = "whom:order"
+_SAVE_AGAIN = "Open the file in ELAN and save it again."
 
 
 def read(path: Path) -> list[Line]:
-    document = read_document(path)
-    speech = [tier for tier in document.tiers if _is_speech(tier)]
-    faults: list[Fault] = []
-    children = _children(path, document.tiers, speech, faults)
-    corrections = Corrections(path)
-    ordered = []
-    for tier in speech:
-        for annotation in tier.annotations:
-            with at_line(faults, path, annotation.line):
-                line = _line(tier, annotation)
-                parts = _labelled(line, children.get(annotation.id, {}), corrections)
-                start = round(line.start * 1000)
-                time = document.sort_times.get((annotation.id, start), start)
-                # IDs count up as annotations are made, which orders those that start together.
-                ordered += [((time, len(annotation.id), annotation.id), part) for part in parts]
-    raise_if_any(sorted(faults, key=lambda fault: fault.line or 0))
-    corrections.report()
-    return [line for _, line in sorted(ordered, key=lambda pair: pair[0])]
+    return read_tiers(path, _read_document(path))
 
 
-def _words(tier: Tier, *names: str) -> str:
-    """The words of a tier's name and type, less those that are someone's name."""
+def _read_document(path: Path) -> Document:
+    root, lines = read_xml(path)
+    if root.tag != "ANNOTATION_DOCUMENT":
+        raise refuse(path, "this XML is not an ELAN file", _SAVE_AGAIN)
 
-    def split(text: str) -> list[str]:
-        return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", text).lower().split()
+    fractions = []
 
-    taken = split(" ".join(names))
-    return " ".join([word for word in split(tier.id) if word not in taken] + split(tier.kind))
+    def milliseconds(element: Element, key: str) -> int:
+        value = element.get(key, "0").strip()
+        if not (number := re.fullmatch(r"-?\d{1,15}(\.\d*)?", value)):
+            raise refuse(path, f"{key} is {quoted(value)}", _SAVE_AGAIN, lines[element])
+        if number[1]:
+            fractions.append(lines[element])
+        return round(float(value))
 
-
-def _speaker(tier: Tier) -> str:
-    plain = re.sub(rf"(?i)^{_SPEECH}[ _@-]+|[ _@-]+{_SPEECH}$", "", tier.id)
-    return tier.participant or ("" if re.fullmatch(r"default(?:-\d+)?", plain) else plain)
-
-
-def _is_speech(tier: Tier) -> bool:
-    words = _words(tier, tier.participant)
-    is_other = _NOT_SPEECH.search(words) or re.search(r"\b(?:addressee|referent)s?\b", words)
-    return tier.parent is None and not is_other
-
-
-def _role(tier: Tier, parent: Tier) -> tuple[str, str] | None:
-    if tier.kind == "sentences":
-        return "sti", "sentences"
-    words = _words(tier, parent.id, parent.participant)
-    part = "record" if "record" in words else "predicted" if "predict" in words else "label"
-    tasks = [task for task, pattern in _TASK_WORDS.items() if pattern.search(words)]
-    if len(tasks) == 1:
-        return tasks[0], part
-    # A tier called "labels", or one whose values say what they are, may hold either task.
-    values = [annotation.value for annotation in tier.annotations if annotation.value]
-    are_labels = all(re.match(r"[\[(]?To [^a-z]|(?i:s?he|hi[ms]|her) ?[=\[]", v) for v in values)
-    return ("either", part) if part == "label" and (are_labels or "label" in words) else None
-
-
-def _children(
-    path: Path, tiers: list[Tier], speech: list[Tier], faults: list[Fault]
-) -> dict[str, _Children]:
-    """What the child tiers say about each utterance, by its ID."""
-    parents = {tier.id: tier for tier in speech}
-    found: dict[str, _Children] = defaultdict(lambda: defaultdict(list))
-    ids = Counter(annotation.id for tier in speech for annotation in tier.annotations)
-    if repeated := [key for key, count in ids.items() if count > 1]:
-        cause = f"several annotations have the ID {quoted(repeated[0])}"
-        faults.append(Fault(path, cause, "Open the file in ELAN and save it again."))
-    for tier in tiers:
-        filled = [annotation for annotation in tier.annotations if annotation.value]
-        if _is_speech(tier) or not filled:
-            continue
-        parent = parents.get(tier.parent or "")
-        if parent is None or (role := _role(tier, parent)) is None:
-            fix = "Labels go on a child of the speaker's tier, named `addressee` or `referents`."
-            warn(Fault(path, f"the tier {quoted(tier.id)} is not read", fix, tier.line))
-            continue
-        spans = sorted((each.start or 0, each.end or 0, each.id) for each in parent.annotations)
-        for annotation in sorted(filled, key=lambda each: each.start or 0):
-            with at_line(faults, path, annotation.line):
-                task, part = role
-                if task == "either":
-                    is_pcr = re.match(r"(?i:s?he|hi[ms]|her) ?[=:\[]", annotation.value)
-                    task = "pcr" if is_pcr else "sti"
-                found[_owner(annotation, spans, ids)][task, part].append(annotation.value)
-    return found
-
-
-def _owner(label: Annotation, spans: list[tuple[int, int, str]], ids: Counter[str]) -> str:
-    """The utterance that a label refers to, or lies within."""
-    if label.refers_to is not None and label.refers_to in ids:
-        return label.refers_to
-    if times := [time for time in (label.start, label.end) if time is not None]:
-        middle = sum(times) / len(times) - (0.5 if label.start is None else 0)
-        place = bisect(spans, middle, key=lambda span: span[0]) - 1
-        if place >= 0 and middle <= spans[place][1]:
-            return spans[place][2]
-    fix = "Move it within an utterance on the parent tier."
-    raise BadValue(f"the label {quoted(label.value)} belongs to no utterance", fix)
-
-
-def _line(tier: Tier, annotation: Annotation) -> Line:
-    if annotation.start is None:
-        raise BadValue(f"{quoted(annotation.value)} has no start time", "Align it in ELAN.")
-    start = checked_seconds(annotation.start / 1000, "the start")
-    end = None if annotation.end is None else checked_seconds(annotation.end / 1000, "the end")
-    return make_line(annotation.line, start, end, _speaker(tier), annotation.value)
-
-
-def _labelled(line: Line, children: _Children, corrections: Corrections) -> list[Line]:
-    def joined(task: str, part: str) -> str:
-        return " | ".join(children.get((task, part), []))
-
-    def answered(task: str) -> str | None:
-        return recorded_answer(joined(task, "record").partition(" ||")[0])
-
-    by_sentence: dict[Span, str] = {}
-    label, guess = joined("sti", "label"), joined("sti", "predicted")
-    if (sentences := parse_numbered(joined("sti", "sentences"))) and parse_numbered(guess):
-        if not parse_numbered(label) and label.lower() != ACCEPT:
-            line = with_addressee(line, bare_label(label))
-        by_sentence = _sentence_labels(line, sentences, label, guess, answered("sti"), corrections)
-    elif sentences and parse_numbered(label):
-        by_sentence = _sentence_labels(line, sentences, label, "", None, corrections)
-    else:
-        for each in children.get(("sti", "label"), [""]):
-            name = corrections.settle(each, guess, answered("sti"), line.number)
-            line = with_addressee(line, name)
-
-    predicted = parse_referents(line.text, joined("pcr", "predicted"))
-    record = answered("pcr")
-    answers = parse_referents(line.text, record or "")
-    if predicted and joined("pcr", "label").lower() == ACCEPT:
-        labels = {span: ACCEPT for span, name in predicted.items() if name}
-    else:
-        labels = parse_referents(line.text, joined("pcr", "label"))
-    for span in sorted(labels.keys() | predicted.keys()):
-        answer = None if record is None else answers.get(span, "")
-        name = corrections.settle(
-            labels.get(span, ""), predicted.get(span, ""), answer, line.number
+    header = root.find("HEADER")
+    if header is not None and header.get("TIME_UNITS", "milliseconds") != "milliseconds":
+        raise refuse(path, "its times are not in milliseconds", _SAVE_AGAIN, lines[header])
+    # ELAN's clock starts this far into the media. The video is what the poses come from.
+    media = root.findall("HEADER/MEDIA_DESCRIPTOR")
+    media.sort(key=lambda each: not each.get("MIME_TYPE", "").startswith("video"))
+    origin = milliseconds(media[0], "TIME_ORIGIN") if media else 0
+    slots = {
+        slot.get("TIME_SLOT_ID"): (
+            milliseconds(slot, "TIME_VALUE") + origin if "TIME_VALUE" in slot.attrib else None
         )
-        line = with_referent(line, span, name)
-    return split_by_addressee(line, by_sentence)
+        for slot in root.iterfind("TIME_ORDER/TIME_SLOT")
+    }
+    if fractions:
+        cause = f"{len(fractions)} time(s) have a fraction of a millisecond, first here"
+        warn(Fault(path, cause, "They are rounded; ELAN itself needs whole ones.", fractions[0]))
+    with_vocabulary = {
+        kind.get("LINGUISTIC_TYPE_ID")
+        for kind in root.iterfind("LINGUISTIC_TYPE[@CONTROLLED_VOCABULARY_REF]")
+    }
+    tiers = [
+        Tier(
+            id=tier.get("TIER_ID", ""),
+            line=lines[tier],
+            kind=tier.get("LINGUISTIC_TYPE_REF", ""),
+            participant=tidy(tier.get("PARTICIPANT", "")),
+            parent=tier.get("PARENT_REF") or None,
+            has_vocabulary=tier.get("LINGUISTIC_TYPE_REF") in with_vocabulary,
+            annotations=[
+                Annotation(
+                    id=each.get("ANNOTATION_ID", ""),
+                    line=lines[each],
+                    value=tidy(each.findtext("ANNOTATION_VALUE", "")),
+                    start=slots.get(each.get("TIME_SLOT_REF1", "")),
+                    end=slots.get(each.get("TIME_SLOT_REF2", "")),
+                    refers_to=each.get("ANNOTATION_REF"),
+                )
+                for each in tier.iterfind("ANNOTATION/*")
+            ],
+        )
+        for tier in root.iterfind("TIER")
+    ]
+    return Document(tiers, _sort_times(root, origin, path))
 
 
-def _sentence_labels(
-    line: Line,
-    sentences: dict[int, str],
-    label: str,
-    predicted: str,
-    record: str | None,
-    corrections: Corrections,
-) -> dict[Span, str]:
-    """From `1=Bob | 2=ok`, whose numbers are those on the tier of sentences."""
-    labels, guesses = parse_numbered(label), parse_numbered(predicted)
-    answers = parse_numbered(record or "")
-    if label.lower() == ACCEPT:
-        labels = {number: ACCEPT for number, name in guesses.items() if name}
-    found = {}
-    for number in sorted(labels.keys() | guesses.keys()):
-        if number not in sentences:
-            raise BadValue(f"this utterance has no sentence {number}", "Correct the number.")
-        answer = None if record is None else answers.get(number, "")
-        typed = labels.get(number, "")
-        if name := corrections.settle(typed, guesses.get(number, ""), answer, line.number):
-            found[referenced_sentence(line.text, sentences[number])] = name
-    return found
+def _sort_times(root: Element, origin: int, path: Path) -> dict[tuple[str, int], int]:
+    stored = root.findtext(f"HEADER/PROPERTY[@NAME='{ORDER_PROPERTY}']") or "{}"
+    try:
+        return {
+            (key, int(start) + origin): int(time) + origin
+            for key, (start, time) in json.loads(stored).items()
+        }
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise refuse(path, f"the property {ORDER_PROPERTY} is damaged", "Remove it.") from None

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pipeline.talk.transcripts.corrections import record_of
-from pipeline.talk.transcripts.formats.elan_document import ORDER_PROPERTY
+from pipeline.talk.transcripts.formats.elan_read import ORDER_PROPERTY
 from pipeline.talk.transcripts.referent_list import format_referents
 from pipeline.talk.transcripts.sentence_labels import format_numbered, sentence_reference
 from pipeline.talk.transcripts.timing import display_ends

@@ -1,4 +1,4 @@
-"""JSON with a list of segments, as Whisper and WhisperX write it."""
+"""JSON with a list of segments, as Whisper, transcription services and whom write it."""
 
 import json
 import re
@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pipeline.base.errors import Fault, raise_if_any, refuse
+from pipeline.base.errors import Fault, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line
-from pipeline.base.text.numbers import checked_seconds, parse_time
+from pipeline.base.text.numbers import checked_seconds, parse_number, parse_time
 from pipeline.base.text.text import parse_json, read_text, tidy
 from pipeline.talk.transcripts.corrections import (
     Corrections,
@@ -18,30 +18,43 @@ from pipeline.talk.transcripts.corrections import (
     record_of,
     referenced_pronoun,
 )
+from pipeline.talk.transcripts.formats.services import (
+    Segment,
+    are_milliseconds,
+    channel_speaker,
+    find_segments,
+    with_usual_keys,
+)
 from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
 from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
 from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
 
 VERSION = 2  # 2 added `sentence`; a file without one is still written as 1
-# Whisper and WhisperX; Whisper in transformers, with and without speakers; whisper.cpp.
-_LISTS = ("segments", "speakers", "chunks", "transcription")
 _TIME_KEY = re.compile("start|begin|time|offset|onset|^end", re.IGNORECASE)
 _SHAPE = 'Write {"segments": [{"start": 12.0, "speaker": "Ann", "text": "words"}]}.'
 
 
 def read(path: Path) -> list[Line]:
     source = read_text(path)
-    segments = _segments(parse_json(source, path), path)
+    content = parse_json(source, path)
+    version = content.get("whom_version") if isinstance(content, dict) else None
+    if version not in (None, *range(1, VERSION + 1)):
+        raise refuse(path, f"its format is not version 1 to {VERSION}", "Upgrade whom.")
+    if (found := find_segments(content)) is None:
+        raise refuse(path, "it has no list of segments that whom finds", _SHAPE)
+    segments = [with_usual_keys(each) if isinstance(each, dict) else None for each in found]
+    whole = [each for each in segments if each]
+    unit = _seconds_a_unit(path, whole) if version is None else 1
+    is_timed = any(map(_has_time, whole))
+    _tell_channels_apart(whole)
     corrections = Corrections(path)
     faults: list[Fault] = []
     lines = []
-    is_timed = any(_has_time(segment) for segment in segments if isinstance(segment, dict))
     for number, segment in zip(_line_numbers(source, len(segments)), segments, strict=True):
         with at_line(faults, path, number):
-            if not isinstance(segment, dict):
+            if segment is None:
                 raise BadValue("a segment is not an object", _SHAPE)
-            fields = {key.strip().lower(): value for key, value in segment.items()}
-            lines += _labelled(_line(number, fields, is_timed), fields, corrections)
+            lines += _labelled(_line(number, segment, unit, is_timed), segment, corrections)
     raise_if_any(faults)
     corrections.report()
     return lines
@@ -80,15 +93,20 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
-def _segments(content: Any, path: Path) -> list[Any]:
-    if isinstance(content, dict):
-        if content.get("whom_version", VERSION) not in range(1, VERSION + 1):
-            raise refuse(path, f"its format is not version 1 to {VERSION}", "Upgrade whom.")
-        lists = [content[key] for key in _LISTS if isinstance(content.get(key), list)]
-        content = next(filter(None, lists), [] if lists else None)
-    if not isinstance(content, list):
-        raise refuse(path, "it has no list of segments", _SHAPE)
-    return content
+def _seconds_a_unit(path: Path, segments: list[Segment]) -> float:
+    if not are_milliseconds(segments):
+        return 1
+    cause = "its times are too long for seconds, and were read as milliseconds"
+    warn(Fault(path, cause, "If they are seconds, write them as h:mm:ss."))
+    return 0.001
+
+
+def _tell_channels_apart(segments: list[Segment]) -> None:
+    """Deepgram's speaker 0 is another person in each channel."""
+    channels = {each["channel"] for each in segments if isinstance(each.get("channel"), int)}
+    if len(channels) > 1 and not any(isinstance(each["speaker"], str) for each in segments):
+        for each in segments:
+            each["speaker"] = channel_speaker(each.get("channel"), each["speaker"])
 
 
 def _line_numbers(source: str, count: int) -> Sequence[int]:
@@ -105,17 +123,17 @@ def _has_time(segment: dict[str, Any]) -> bool:
     return any(value not in (None, "") for value in times)
 
 
-def _line(number: int, segment: dict[str, Any], is_timed: bool) -> Line:
-    start, end = segment.get("start"), segment.get("end")
-    if isinstance(pair := segment.get("timestamp"), list) and len(pair) == 2:
-        start, end = pair
-    elif isinstance(clocks := segment.get("timestamps"), dict):
-        start, end = clocks.get("from"), clocks.get("to")
-    if segment.get("text") is None:
+def _line(number: int, segment: Segment, unit: float, is_timed: bool) -> Line:
+    def time(key: str) -> float:
+        if segment[key] is None and segment[f"{key}_ms"] is not None:
+            return _seconds(segment[f"{key}_ms"], f"`{key}_ms`", 0.001)
+        return _seconds(segment[key], f"`{key}`", unit)
+
+    if segment["text"] is None:
         raise BadValue("a segment has no `text`", _SHAPE)
     speaker = _string(segment, "speaker") or _speaker_of_most_words(segment)
-    end = None if end in (None, "") else _seconds(end, "`end`")
-    start = _seconds(start, "`start`") if is_timed else NO_TIME
+    end = None if segment["end"] in (None, "") and segment["end_ms"] is None else time("end")
+    start = time("start") if is_timed else NO_TIME
     return make_line(number, start, end, speaker, _string(segment, "text"))
 
 
@@ -137,12 +155,14 @@ def _speaker_of_most_words(segment: dict[str, Any]) -> str:
     return names.most_common(1)[0][0] if names else ""
 
 
-def _seconds(value: Any, what: str) -> float:
+def _seconds(value: Any, what: str, unit: float) -> float:
+    if isinstance(value, str) and unit != 1 and ":" not in value:
+        value = parse_number(value, what)
     if isinstance(value, str):
         return parse_time(value.strip(), what)
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise BadValue(f"a segment's {what} is missing, or not a number", _SHAPE)
-    return checked_seconds(value, what)
+    return checked_seconds(max(min(value, 1e15), -1e15) * unit, what)
 
 
 def _string(fields: dict[str, Any], key: str) -> str:

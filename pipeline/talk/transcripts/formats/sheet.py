@@ -2,7 +2,9 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -10,7 +12,7 @@ from statistics import median
 from pipeline.base.errors import Fault, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.numbers import checked_seconds
-from pipeline.base.text.sheets import Columns, Row, csv_text, read_sheet
+from pipeline.base.text.sheets import Columns, Row, csv_text, has_header, read_sheet
 from pipeline.talk.transcripts.corrections import Corrections, pronoun_reference, record_of
 from pipeline.talk.transcripts.labels import (
     bare_label,
@@ -23,13 +25,16 @@ from pipeline.talk.transcripts.referent_list import parse_referents
 from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
 from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
 
-_STARTS = ("start", "start time", "begin", "begin time", "onset", "time", "timestamp", "timecode")
-_ENDS = ("end", "end time", "stop", "stop time", "offset", "finish")
+_STARTS = (
+    *("start", "start time", "begin", "begin time", "onset", "time", "timestamp", "timecode"),
+    *("st time", "time start", "starts", "timecode in", "tc in", "start timecode"),
+)
+_ENDS = ("end", "end time", "stop", "stop time", "offset", "finish", "en time", "time end")
 _SECONDS = ("", "s", "sec", "secs", "seconds", "mm:ss", "hh:mm:ss", "hh:mm:ss.ms", "ss.msec")
 _MILLISECONDS = ("ms", "msec", "milliseconds")
 _TEXTS = (
     *("utterance", "transcript", "transcription", "content", "words", "speech", "sentence"),
-    *("dialogue", "message", "annotation", "caption"),
+    *("dialogue", "message", "annotation", "caption", "dialog", "said", "spoken text", "turn text"),
 )
 _QUESTION = (
     *("task", "pronoun", "predicted", "confidence", "label", "probabilities", "model_record"),
@@ -48,6 +53,12 @@ _COLUMNS: Columns = {
         "participant",
         "who",
         "person",
+        "spkr",
+        "spk",
+        "talker",
+        "speakers",
+        "character",
+        "tier",
     ],
     "text": _TEXTS,
     "addressee": ["addressees", "addressed to", "to", "target", "recipient", "listener"],
@@ -55,17 +66,43 @@ _COLUMNS: Columns = {
     "game": [],
     "line": [],
 } | {name: [] for name in _QUESTION}
+_REQUIRED = ("speaker", "text")
+_NAME_COLUMNS = ("speaker", "addressee", "label", "predicted")
 _TIMES = ("start", "start_ms", "end", "end_ms")
 _LONGEST_USUAL_SECONDS = 200
 
 
-def read(path: Path) -> list[Line]:
+def is_transcript(source: list[str]) -> bool:
+    return has_header(source, _COLUMNS, _REQUIRED)
+
+
+def read(path: Path, source: list[str]) -> list[Line]:
     faults: list[Fault] = []
-    rows = read_sheet(path, _COLUMNS, ["speaker", "text"], faults, _TIMES)
+    rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, _TIMES, source)
+    if len({row["game"] for row in rows} - {""}) > 1:
+        fix = f"Give each its own file: `whom convert {shlex.quote(str(path))} -o FOLDER/`."
+        raise refuse(path, "its `game` column names several games", fix)
+    return _read_rows(path, rows, faults)
+
+
+def read_games(path: Path, source: list[str]) -> dict[str, list[Line]]:
+    """Each game of a table that has a `game` column."""
+    faults: list[Fault] = []
+    games: dict[str, list[Row]] = {}
+    game = ""
+    for row in read_sheet(path, _COLUMNS, ["game", *_REQUIRED], faults, _TIMES, source):
+        game = row["game"] or game
+        games.setdefault(game, []).append(row)
+    raise_if_any(faults)
+    return {game: _read_rows(path, rows, []) for game, rows in games.items()}
+
+
+def _read_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
+    rows = _with_na_as_a_name(path, rows)
     is_timed = any(row.optional(column) for row in rows for column in _TIMES)
     _check_clock(path, rows)
-    if len({row["game"] for row in rows} - {""}) > 1:
-        raise refuse(path, "its `game` column names several games", "Give each game its own file.")
+    if rows and not is_timed:
+        _warn_of_unread_times(path, rows[0])
     if any(row["task"].lower() in ("sti", "pcr") or "model_record" in row.cells for row in rows):
         lines = _read_questions(path, rows, is_timed, faults)
     else:
@@ -104,6 +141,28 @@ def render_questions(
     text = csv_text(header[first:], (row[first:] for row in rows), delimiter)
     # This file is made for a spreadsheet, and Excel garbles accents unless it finds the mark.
     return text if text.isascii() else f"\ufeff{text}"
+
+
+def _with_na_as_a_name(path: Path, rows: list[Row]) -> list[Row]:
+    """NA is also someone's initials: a name if it speaks, unless it stands for a missing time.
+
+    Nobody talks to themselves by name, so NA's own rows show where it means no label.
+    """
+    own = [row for row in rows if row["speaker"] == "NA"]
+    if not own or any(row[column] == "NA" for row in rows for column in _TIMES):
+        return rows
+    cause = "NA is read as a speaker's name"
+    warn(Fault(path, cause, "If it means that there is none, empty those cells.", own[0].line))
+    missing = {column for column in ("addressee", "label") if all(r[column] == "NA" for r in own)}
+    return [replace(row, never_missing=set(_NAME_COLUMNS) - missing) for row in rows]
+
+
+def _warn_of_unread_times(path: Path, row: Row) -> None:
+    for heading, cell in row.unread.items():
+        if re.search(r"(?i)time|start|begin|sec", heading) or re.match(r"\W?\d+:\d\d", cell):
+            cause = f"the column {quoted(heading)} is not read, so the transcript has no times"
+            warn(Fault(path, cause, "If it holds them, name it `start`."))
+            return
 
 
 def _times_and_speaker(line: Line) -> tuple[float | None, float | None, str]:

@@ -8,11 +8,10 @@ import pytest
 
 from pipeline.base.errors import InputError
 from pipeline.base.text.numbers import format_clock
-from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
 from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.types import EVERYONE, Line, Pronoun
-from pipeline.talk.transcripts.write import write_transcript
+from pipeline.talk.transcripts.write import WRITTEN_SUFFIXES, write_transcript
 from tests.helpers import whom
 from tests.pipeline.talk.transcripts.samples import ELAN, FORMS, GAME, LINES, WORDS, read, said
 
@@ -43,7 +42,7 @@ def test_every_form_gives_the_same_utterances_however_it_is_saved(tmp_path, name
     ]
 
 
-@pytest.mark.parametrize("suffix", TRANSCRIPT_SUFFIXES)
+@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
 def test_a_real_game_whose_clock_steps_back_survives_each_format(tmp_path, data, suffix, capsys):
     name = "ONE#NIGHT#ULTIMATE#WEREWOLF##Retro#1_Game1.txt"
     source = data / "werewolf-youtube" / "transcripts" / name
@@ -187,7 +186,7 @@ def test_a_failed_convert_harms_no_file(tmp_path):
     (bad := tmp_path / "bad.txt").write_text("Ann (00:99): Hi")
     (good := tmp_path / "good.txt").write_text(FORMS["title.txt"])
     assert "bad.txt:1:" in whom("convert", bad, "-o", good, check=False).stderr
-    assert "overwrite" in whom("convert", good, "-o", good, check=False).stderr
+    assert "this is an input" in whom("convert", good, "-o", good, check=False).stderr
     with pytest.raises(InputError, match="End the name in one of"):
         write_transcript(tmp_path / "a.docx", LINES)
     assert good.read_text() == FORMS["title.txt"]

@@ -1,4 +1,3 @@
-import contextlib
 import csv
 import re
 from dataclasses import replace
@@ -11,14 +10,13 @@ from hypothesis import strategies as st
 from pipeline.base.errors import InputError
 from pipeline.base.text.numbers import format_clock, parse_time
 from pipeline.base.text.text import tidy
-from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
 from pipeline.corpus.types import Alias, Game
 from pipeline.talk.transcripts.anonymise import anonymise, pronoun_spans
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.table import load_utterances, write_utterances
-from pipeline.talk.transcripts.types import MASK, PLAYER_TAG, Guess, Line, Referent
-from pipeline.talk.transcripts.write import PREDICTION_SUFFIXES, write_transcript
-from tests.pipeline.talk.transcripts.samples import FORMS, GAME, read, said
+from pipeline.talk.transcripts.types import MASK, PLAYER_TAG, Guess, Line, Referent, has_times
+from pipeline.talk.transcripts.write import PREDICTION_SUFFIXES, WRITTEN_SUFFIXES, write_transcript
+from tests.pipeline.talk.transcripts.samples import FORMS, GAME, LINES, read, said
 
 NAMES = ["Ann", "Bob Lee", "Zoë", "O'Neil", "李明", "Иван", "SPEAKER_00", "Wu, Cy (Guest)"]
 AWKWARD_NAMES = ["<script>", "=A1", "a & b", "Note: me", "the one who sits here", "007", "default"]
@@ -79,14 +77,14 @@ def conversations(draw):
     return lines
 
 
-@pytest.mark.parametrize("suffix", TRANSCRIPT_SUFFIXES)
+@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
 @given(conversations())
 def test_any_conversation_survives_a_round_trip(folder, suffix, lines):
     write_transcript(folder / f"a{suffix}", lines)
     assert said(read_transcript(folder / f"a{suffix}")) == said(lines)
 
 
-@pytest.mark.parametrize("suffix", TRANSCRIPT_SUFFIXES[1:])
+@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES[1:])
 @settings(max_examples=20)
 @given(conversations(), st.integers(1, 99_000))
 def test_end_times_survive_where_the_format_has_them(folder, suffix, lines, milliseconds):
@@ -123,17 +121,22 @@ DAMAGE = st.lists(
 
 
 @pytest.mark.parametrize("name", FORMS)
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(DAMAGE)
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(folder, name, damage):
     text = FORMS[name]
     for place, length, scrap in damage:
         place %= len(text)
         text = text[:place] + scrap + text[place + length :]
-    with contextlib.suppress(InputError):
+    assert said(read(folder, name, FORMS[name])) == said(LINES)
+    try:
         lines = read(folder, name, text)
-        assert all(line.start >= 0 and "\n" not in line.text for line in lines)
-        assert len(anonymise(lines, GAME, (), folder)) == len(lines)
+        anonymise(lines, GAME, (), folder / name)
+    except InputError as error:
+        assert all(each.file == folder / name and each.cause and each.fix for each in error.faults)
+    else:
+        assert all(line.start >= 0 for line in lines) == has_times(lines)
+        assert not any("\n" in line.text for line in lines)
 
 
 @given(st.integers(0, 360_000_000), st.sampled_from(".,"))

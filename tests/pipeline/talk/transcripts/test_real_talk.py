@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 import pytest
 
 from pipeline.base.errors import InputError
-from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
 from pipeline.corpus.types import Corpus, Game
 from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.label_names import label_name
@@ -17,10 +16,8 @@ from pipeline.talk.transcripts.names import roster_of
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.run import read_game
 from pipeline.talk.transcripts.types import ABSENT, NOBODY, Guess, Line, Referent
-from pipeline.talk.transcripts.write import render_games, write_transcript
+from pipeline.talk.transcripts.write import WRITTEN_SUFFIXES, render_games, write_transcript
 from tests.pipeline.talk.transcripts.samples import GAME, read, said
-
-WRITTEN = TRANSCRIPT_SUFFIXES[:7]
 
 
 def codes(lines, game):
@@ -28,7 +25,7 @@ def codes(lines, game):
     return utterance.addressee, utterance.pronouns[0].player
 
 
-@pytest.mark.parametrize("suffix", WRITTEN)
+@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
 @pytest.mark.parametrize("players", [("Ann", "Bob"), ("Ann", "nobody", "Absent Lee")])
 def test_every_label_reads_back_as_itself_whatever_players_are_called(tmp_path, suffix, players):
     for to, of in [(NOBODY, ABSENT), (1, len(players) - 1)]:

@@ -1,0 +1,231 @@
+"""Tables in any file: under a header, or with columns that are known by what they hold."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+from pipeline.base.errors import Fault, raise_if_any, refuse, warn
+from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.numbers import CLOCK, TIMECODE, checked_seconds, decimal_mark, parse_time
+from pipeline.base.text.office import workbook_lines
+from pipeline.base.text.text import read_lines, tidy
+from pipeline.talk.transcripts.formats import sheet
+from pipeline.talk.transcripts.formats.layouts import Heading, TextRow
+from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
+from pipeline.talk.transcripts.formats.tier_lines import read_tiers
+from pipeline.talk.transcripts.formats.tiers import Annotation, Document, Tier, with_parents
+from pipeline.talk.transcripts.formats.turns import Turn, Turns
+from pipeline.talk.transcripts.labels import make_line
+from pipeline.talk.transcripts.types import NO_TIME, Line
+
+_TIME = re.compile(rf"[(\[]?({TIMECODE}|{CLOCK}|\d+(?:[.,]\d+)?)[)\]]?:?")
+_ELAN_HEADING = re.compile(r"(Begin Time|End Time|Duration)(?: - \S+)?")
+_MOSTLY = 0.7  # the share of a column's cells that must be of its kind
+_Cells = dict[int, list[str]]  # by line number
+
+
+def read_delimited(path: Path) -> list[Line]:
+    source = read_lines(path)
+    return read_if_table(path, source, header_only=True) or sheet.read(path, source)
+
+
+def read_workbook(path: Path) -> list[Line]:
+    """The first sheet that holds a transcript."""
+    sheets = workbook_lines(path)
+    if not sheets:
+        return []
+    fitting = [name for name, source in sheets.items() if sheet.is_transcript(source)]
+    name, *others = fitting or list(sheets)[:1]
+    if others:
+        cause = f"only the sheet {quoted(name)} is read, and not {quoted(', '.join(others))}"
+        warn(Fault(path, cause, "Give each transcript its own file."))
+    return read_if_table(path, sheets[name], header_only=True) or sheet.read(path, sheets[name])
+
+
+def read_if_table(path: Path, source: list[str], header_only: bool = False) -> list[Line] | None:
+    """None where the lines are no table. `header_only`: a table without one must have times."""
+    if sheet.is_transcript(source):
+        return sheet.read(path, source)
+    rows = {n: _cells(row) for n, row in enumerate(source, 1) if tidy(row)}
+    widths = Counter(len(cells) for cells in rows.values() if len(cells) > 1)
+    if 2 * widths.total() < len(rows) or not widths:
+        return None
+    for number, cells in list(rows.items())[:5]:
+        if any(map(_ELAN_HEADING.fullmatch, cells)):
+            return _column_per_tier(path, cells, {n: c for n, c in rows.items() if n > number})
+    width = widths.most_common(1)[0][0]
+    return _without_header(path, rows, width, header_only)
+
+
+def _cells(row: str) -> list[str]:
+    try:
+        cells = next(csv.reader([row.rstrip(" ")], delimiter="\t", strict=True))
+    except csv.Error:
+        cells = row.split("\t")
+    return [tidy(cell) for cell in cells]
+
+
+def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> list[Line] | None:
+    columns = list(zip(*(cells for cells in rows.values() if len(cells) == width), strict=True))
+    times = [place for place, cells in enumerate(columns) if _holds_times(cells)]
+    worded = [
+        place
+        for place, cells in enumerate(columns)
+        if any(cells) and not _mostly(cells, _TIME) and not _mostly(cells, re.compile(r".*\.\w{3}"))
+    ]
+    if not worded:
+        return None
+    # ELAN may add the file's name after the words, and a person their codes.
+    text = max(worded[1:] or worded, key=lambda place: sum(map(len, set(columns[place]))))
+    names = [place for place in worded if place < text and _holds_names(columns[place])]
+    has_clock = any(re.search(r"\d:\d", cell) for place in names for cell in columns[place])
+    if has_clock or (not names and (not times or re.search(":", columns[times[0]][0]))):
+        return None  # a layout of text, typed with tabs
+    if not times and (needs_times or width > 3 or _mostly(columns[text], re.compile(r"\W?\d+:.*"))):
+        return None
+    # In ELAN's export, the tier and its participant come before the times, tier by tier.
+    is_elan = bool(names and times) and names[0] == 0 and times[0] == 2 and len(times) > 1
+    if unread := [p for p in worded if p != text and p not in names[: 2 if is_elan else 1]]:
+        cause = f"with no header, column {unread[0] + 1} is not read"
+        warn(Fault(path, cause, "Add a row that names the columns: start, speaker, text."))
+    start, end = _start_and_end(path, columns, times, is_elan)
+    turns = Turns(path)
+    for number, cells in rows.items():
+        if len(cells) <= text or (start is not None and not re.search(r"\d", cells[start])):
+            turns.add_words(TextRow(number, tidy(" ".join(cells))), is_doubtful=len(cells) > 1)
+            continue
+        if len(cells) < width and all(columns[-1]):
+            cause = f"this row has {len(cells)} cells, where the others have {width}"
+            raise refuse(path, cause, "Put a tab between each two.", number)
+        name = cells[names[0]].rstrip(":").strip("*") if names else ""
+        clocks = [
+            cells[place].strip("[]():") if place is not None else "" for place in (start, end)
+        ]
+        words = " ".join([cells[text], *cells[width:]])
+        turns.found.append(Turn(number, Heading(name, clocks[0], clocks[1], words)))
+    if not turns.found:
+        return None
+    in_milliseconds = is_elan and start is not None and all(map(str.isdecimal, columns[start]))
+    lines = _lines(turns, in_milliseconds, carries_names=not is_elan)
+    turns.settle("0:12⇥Ann⇥words")
+    if not is_elan:
+        return lines
+    return _as_tiers(
+        path, turns, lines, {turn.number: rows[turn.number][1] for turn in turns.found}
+    )
+
+
+def _mostly(cells: Sequence[str], pattern: re.Pattern[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return bool(filled) and sum(bool(pattern.fullmatch(c)) for c in filled) >= _MOSTLY * len(filled)
+
+
+def _holds_times(cells: Sequence[str]) -> bool:
+    """Whole numbers that count up by one are the rows' numbers."""
+    numbers = [int(cell[:12]) for cell in cells if cell.isdecimal()]
+    steps = [later - earlier for earlier, later in pairwise(numbers)]
+    are_row_numbers = bool(steps) and steps.count(1) >= _MOSTLY * (len(cells) - 1)
+    return _mostly(cells, _TIME) and not are_row_numbers
+
+
+def _holds_names(cells: Sequence[str]) -> bool:
+    counts = Counter(cell.rstrip(":") for cell in cells if cell)
+    named = sum(
+        count
+        for name, count in counts.items()
+        if (count > 1 or looks_like_name(name)) and not split_prefix(name)
+    )
+    return named >= _MOSTLY * counts.total()
+
+
+def _start_and_end(
+    path: Path, columns: list[tuple[str, ...]], times: list[int], is_elan: bool
+) -> tuple[int | None, int | None]:
+    """ELAN writes the start, the end and the length, each in up to four ways."""
+    if not times:
+        return None, None
+
+    def style(place: int) -> tuple[bool, bool]:
+        return any(":" in c for c in columns[place]), all(map(str.isdecimal, columns[place]))
+
+    start = next((place for place in times if style(place)[0]), times[0])
+    end = next((place for place in times if place > start and style(place) == style(start)), None)
+    if style(start)[1] and not is_elan and len(columns[start]) > 1:
+        numbers = sorted(int(cell[:12]) for cell in columns[start])
+        if median(later - earlier for earlier, later in pairwise(numbers)) > 200:
+            cause = f"times such as {numbers[-1]} look like milliseconds, not seconds"
+            raise refuse(path, cause, "Add a row that names the columns, with `start_ms`.")
+    return start, end
+
+
+def _lines(turns: Turns, in_milliseconds: bool, carries_names: bool) -> list[Line]:
+    """A row with no name continues the speaker above, as in Rev's transcripts."""
+    mark = decimal_mark((turn.heading.start for turn in turns.found), default=None)
+
+    def seconds(cell: str) -> float:
+        if in_milliseconds and cell.isdecimal():
+            return checked_seconds(int(cell[:15]) / 1000, "the time")
+        return parse_time(cell, mark=mark)
+
+    faults: list[Fault] = []
+    lines, speaker = [], ""
+    for turn in turns.found:
+        heading = turn.heading
+        speaker = heading.name or (speaker if carries_names else "")
+        with at_line(faults, turns.path, turn.number):
+            start = seconds(heading.start) if heading.start else NO_TIME
+            end = seconds(heading.end) if heading.end else None
+            # An annotation keeps its labels until its tier is known.
+            words = turn.text if carries_names else ""
+            lines.append(make_line(turn.number, start, end, speaker, words))
+    raise_if_any(faults)
+    return lines
+
+
+def _as_tiers(
+    path: Path, turns: Turns, lines: list[Line], participants: dict[int, str]
+) -> list[Line]:
+    tiers: dict[str, Tier] = {}
+    for turn, line in zip(turns.found, lines, strict=True):
+        new = Tier(line.speaker, line.number, [], participants[line.number])
+        end = None if line.end is None else round(line.end * 1000)
+        tiers.setdefault(line.speaker, new).annotations.append(
+            Annotation(str(line.number), line.number, turn.text, round(line.start * 1000), end)
+        )
+    return read_tiers(path, Document(with_parents(list(tiers.values()))))
+
+
+def _column_per_tier(path: Path, header: list[str], rows: _Cells) -> list[Line]:
+    """ELAN's export with "separate column for each tier"."""
+
+    def milliseconds(cells: list[str], heading: str) -> int | None:
+        place = next((p for p, name in enumerate(header) if name.startswith(heading)), None)
+        if place is None:
+            return None
+        scale = 1 if header[place].endswith("- msec") else 1000
+        if scale == 1 and cells[place].isdecimal():
+            return int(cells[place][:15])
+        return round(parse_time(cells[place], mark=".") * scale)
+
+    tiers = {
+        place: Tier(name, None, [])
+        for place, name in enumerate(header)
+        if name and not _ELAN_HEADING.fullmatch(name) and name not in ("File", "File Path")
+    }
+    faults: list[Fault] = []
+    for number, cells in rows.items():
+        with at_line(faults, path, number):
+            if any(cells[len(header) :]):
+                raise BadValue("this row has more cells than the header", "Export it again.")
+            cells = cells + [""] * len(header)
+            start, end = milliseconds(cells, "Begin Time"), milliseconds(cells, "End Time")
+            for place, tier in tiers.items():
+                if cells[place]:
+                    key = f"{number}.{place:04}"
+                    tier.annotations.append(Annotation(key, number, cells[place], start, end))
+    raise_if_any(faults)
+    return read_tiers(path, Document(with_parents(list(tiers.values()))))

@@ -1,0 +1,108 @@
+"""The rows of a text file gathered into turns, with an account of every row that opens none."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipeline.base.errors import Fault, InputError, refuse, warn
+from pipeline.base.text.faults import quoted
+from pipeline.base.text.numbers import CLOCK
+from pipeline.talk.transcripts.formats.layouts import Heading, TextRow, ends_in_preposition
+from pipeline.talk.transcripts.formats.speakers import looks_like_name
+
+EXAMPLE = "Write each utterance as `Ann (00:12): words`."
+# What Teams, Otter and Google Meet add, which nobody said.
+_SIGNATURE = re.compile(
+    r".{1,100} (?:started|stopped) transcription|Transcribed by https://\S+"
+    rf"|(?:Transcription|Meeting) ended after {CLOCK}\W*"
+    r"|This editable transcript was computer generated.*"
+)
+_OPENS_WITH_A_TIME = re.compile(rf"([^\d:]{{0,60}}?(?:\d{{1,3}}\b)?)\W{{0,4}}(?<![\d:]){CLOCK}")
+# A layout may leave this many rows unexplained, or a tenth as many as it has turns.
+_FEW_ROWS = 2
+_LONGEST_TITLE_ROWS = 20
+_MOST_ROWS_A_TURN = 40
+
+
+@dataclass
+class Turn:
+    number: int
+    heading: Heading
+    words: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.heading.text or "", *self.words]).strip()
+
+
+@dataclass
+class Turns:
+    path: Path
+    found: list[Turn] = field(default_factory=list)
+    skipped: list[TextRow] = field(default_factory=list)
+    _doubtful: list[TextRow] = field(default_factory=list)
+    _unexplained: list[TextRow] = field(default_factory=list)
+
+    def add_words(self, row: TextRow, is_doubtful: bool = False) -> None:
+        """A row with no heading: a title, a footer, or more of the turn above."""
+        if _SIGNATURE.fullmatch(row.text.strip("*#_ ")):
+            self.skipped.append(row)
+            return
+        if is_like_heading := _looks_like_heading(row.text):
+            self._unexplained.append(row)
+        if not self.found:
+            self.skipped.append(row)
+            return
+        self.found[-1].words.append(row.text)
+        if is_doubtful or is_like_heading:
+            self._doubtful.append(row)
+
+    def settle(self, example: str) -> None:
+        """Refuse the layout unless it explains nearly every row, and warn of those it does not."""
+        body = len(self.found) + sum(len(turn.words) for turn in self.found)
+        allowed = max(min(_FEW_ROWS, len(self.found)), len(self.found) // 10)
+        top = self.found[0].number if self.found else 0
+        in_body = [row for row in self._unexplained if row.number > top]
+        if len(in_body) > allowed:
+            raise fits_no_layout(self.path, in_body, example)
+        if len(self._unexplained) > allowed + _FEW_ROWS:  # a title may give a start and a length
+            raise fits_no_layout(self.path, self._unexplained, example)
+        if len(self.skipped) > max(_LONGEST_TITLE_ROWS, 3 * body):
+            raise fits_no_layout(self.path, self.skipped, example)
+        if body > _MOST_ROWS_A_TURN * len(self.found):
+            longest = max(self.found, key=lambda turn: len(turn.words))
+            cause = f"the {len(longest.words)} lines below this one name no speaker that whom finds"
+            raise refuse(self.path, cause, EXAMPLE, longest.number)
+        self._warn_of(self.skipped, "taken as a title or footer")
+        self._warn_of(self._doubtful, "joined to the utterance above")
+
+    def _warn_of(self, rows: list[TextRow], fate: str) -> None:
+        if not rows:
+            return
+        first, *others = sorted(rows, key=lambda row: row.number)
+        cause = f"{len(rows)} line(s), such as {quoted(first.text)}, were {fate}"
+        if others:
+            listed = ", ".join(str(row.number) for row in others[:20])
+            cause += f" (also {listed}{' and more' if others[20:] else ''})"
+        fix = "If one is an utterance, start it as the others start."
+        warn(Fault(self.path, cause, fix, first.number))
+
+
+def fits_no_layout(path: Path, rows: list[TextRow], example: str | None = None) -> InputError:
+    cause = f"{quoted(rows[0].text)} is in no layout that whom reads"
+    if example:
+        cause = f"{len(rows)} line(s), first {quoted(rows[0].text)}, do not fit `{example}`"
+        cause += " as others do"
+    if re.search(r"\d:\d\d ?[AP]\.?M\b", rows[0].text, re.IGNORECASE):
+        cause += ", and its time is the time of day"
+    return refuse(path, cause, EXAMPLE, rows[0].number)
+
+
+def _looks_like_heading(text: str) -> bool:
+    """A time at the start of a row, or after what may be a name."""
+    if not (match := _OPENS_WITH_A_TIME.match(text)):
+        return False
+    name = match[1].strip("*#_([ ")
+    return not name or (
+        looks_like_name(name) and not name[0].islower() and not ends_in_preposition(name)
+    )
