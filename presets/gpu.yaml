@@ -45,7 +45,7 @@ features:                    # read only when model.visual asks for them
   crop_model: openai/clip-vit-base-patch32
 
 model:
-  kind: pointer              # pointer, paper or turns
+  kind: pointer              # reader, pointer, paper or turns
   language_model: FacebookAI/roberta-base  # a Hub name or a folder
   max_tokens: 512            # the language model reads the nearest lines that fit
   visual: keypoints          # keypoints, none, frames, mvit or crops
@@ -55,6 +55,13 @@ model:
   pointer:
     hidden_size: 64
     name_draws: 8            # how many sets of names a prediction is averaged over
+  reader:
+    revision: main           # of the language model on the Hub
+    layers: 8                # how many of its layers read the talk
+    components: 128          # of their states, that the heads are given
+    hidden_size: 64
+    members: 3               # heads that are trained apart, and averaged
+    recognised_share: 0.4    # of talks, also learnt in lower case and without punctuation
   paper:
     max_players: 6
     point_size: 64

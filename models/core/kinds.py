@@ -5,5 +5,6 @@ A kind's `kind.py` must not load torch, so that params and cards are quick to re
 
 from models.paper.kind import PAPER
 from models.pointer.kind import POINTER, TURNS
+from models.reader.kind import READER
 
-KINDS = {"paper": PAPER, "pointer": POINTER, "turns": TURNS}
+KINDS = {"paper": PAPER, "pointer": POINTER, "reader": READER, "turns": TURNS}

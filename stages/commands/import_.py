@@ -99,6 +99,17 @@ def friends(source: _Published, destination: _NewCorpus) -> None:
     print(import_friends(source, destination))
 
 
+def name_labels(
+    source: Annotated[Path, typer.Argument(metavar="SRC", help="A corpus. It needs no labels.")],
+    destination: _NewCorpus,
+) -> None:
+    """A corpus to train on, labelled by rule wherever a name calls someone or is said of them."""
+    from models.reader.encoder import ready_encoder
+    from pipeline.sources.name_labels import import_name_labels
+
+    print(import_name_labels(source, destination, ready_encoder().femininity))
+
+
 def checkpoint(
     source: Annotated[
         Path, typer.Argument(metavar="SRC", help="A file such as youtube_STI_bert.pt.")
@@ -125,6 +136,6 @@ def checkpoint(
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-    for command in (ami, gum, friends, mmsi, werewolf, checkpoint):
+    for command in (ami, gum, friends, mmsi, werewolf, name_labels, checkpoint):
         group.command()(command)
     app.add_typer(group, name="import", help="Turn public data into a corpus or a model.")

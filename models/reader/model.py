@@ -1,0 +1,129 @@
+"""The `reader` model: from examples to readings, and from those to logits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import torch
+
+from models.core.card import ModelCard
+from models.core.epochs import Epochs, OnEpoch
+from models.core.logits import Logits
+from models.core.model import Model, OnProgress
+from models.core.precision import cpu_has_bf16
+from models.reader.body import fit_body
+from models.reader.encoder import Encoder, load_frozen_encoder
+from models.reader.learning import as_labelled, train_heads
+from models.reader.library import ReadTalk, read_talks
+from models.reader.network import ReaderNetwork
+from models.reader.questions import AddresseeQuestions, PronounQuestions, Questions
+from models.reader.recognised import as_recognised
+from models.reader.script import seed_of
+from pipeline.base.errors import notice, refuse
+from pipeline.inputs.example import Example
+from pipeline.inputs.talk import Talk
+
+_SAMPLES_TO_FIT_THE_BODY = 200
+
+
+class ReaderModel(Model):
+    """The heads are small, and stay on the CPU. Only the encoder goes to the device."""
+
+    network: ReaderNetwork
+
+    def __init__(self, card: ModelCard, encoder: Encoder) -> None:
+        super().__init__(card, ReaderNetwork(card, encoder.width, encoder.heads))
+        self._encoder = encoder
+
+    @classmethod
+    def build(cls, card: ModelCard) -> Self:
+        settings, own = card.model, card.model.reader
+        encoder = load_frozen_encoder(
+            settings.language_model, own.revision, own.layers, settings.max_tokens
+        )
+        return cls(card, encoder)
+
+    def to(self, device: torch.device | str) -> None:
+        self._encoder.to(device)
+
+    def logits(self, examples: Sequence[Example], on_progress: OnProgress | None = None) -> Logits:
+        talks = self._read(examples, self.card.model.scoring_precision)
+        return self._logits(examples, talks, on_progress)
+
+    def calibration_logits(self, val: Sequence[Example]) -> Logits:
+        assert self.card.train is not None
+        return as_labelled(self._logits(val, self._read(val, self.card.train.precision)), val)
+
+    def learn(self, train: Sequence[Example], val: Sequence[Example], on_epoch: OnEpoch) -> Epochs:
+        assert self.card.train is not None
+        if self.card.data.samples.online:
+            cause = "a reader model always reads on past the line that it is asked about"
+            raise refuse("samples.online", cause, "Turn it off, or set model.kind to pointer.")
+        precision = self.card.train.precision
+        talks = self._read(train, precision)
+        self.network.fit_components(list({talk.key: talk for talk in talks}.values()))
+        recognised, recognised_talks = self._as_recognised(train, talks, precision)
+        questions = self._questions([*train, *recognised], [*talks, *recognised_talks])
+        held_out = self._questions(val, self._read(val, precision)) if val else None
+        epochs = train_heads(self.card, self.network, questions, held_out, on_epoch)
+        self._fit_body(train, talks)
+        return epochs
+
+    def _logits(
+        self,
+        examples: Sequence[Example],
+        talks: Sequence[ReadTalk],
+        on_progress: OnProgress | None = None,
+    ) -> Logits:
+        logits = self._questions(examples, talks).mean_logits(self.network, on_progress)
+        return logits if self.network.body is None else self.network.body.added_to(logits, examples)
+
+    def _questions(self, examples: Sequence[Example], talks: Sequence[ReadTalk]) -> Questions:
+        shared = (examples, talks, self.card.other_answers, self.network)
+        if self.card.task == "sti":
+            return AddresseeQuestions(*shared)
+        return PronounQuestions(*shared, self._encoder.word_meanings)
+
+    def _read(self, examples: Sequence[Example], precision: str) -> list[ReadTalk]:
+        """The talk of each example."""
+        talks = list(dict.fromkeys(map(_talk_of, examples)))
+        on_cpu = self._encoder.device.type == "cpu"
+        bf16 = precision == "bf16" or (precision == "auto" and on_cpu and cpu_has_bf16())
+        read = dict(zip(talks, read_talks(talks, self._encoder, bf16=bf16), strict=True))
+        return [read[_talk_of(example)] for example in examples]
+
+    def _as_recognised(
+        self, examples: Sequence[Example], talks: Sequence[ReadTalk], precision: str
+    ) -> tuple[list[Example], list[ReadTalk]]:
+        """The examples of some talks again, in lower case and without punctuation."""
+        originals = dict(zip(map(_talk_of, examples), talks, strict=True))
+        plain = {
+            talk: as_recognised(talk)
+            for talk in originals
+            if np.random.default_rng(seed_of(talk)).random()
+            < self.card.model.reader.recognised_share
+        }
+        chosen = [example for example in examples if example.talk in plain]
+        again = [replace(example, talk=plain[_talk_of(example)]) for example in chosen]
+        return again, [
+            replace(read, punctuated=originals[_talk_of(example)].script)
+            for example, read in zip(chosen, self._read(again, precision), strict=True)
+        ]
+
+    def _fit_body(self, train: Sequence[Example], talks: Sequence[ReadTalk]) -> None:
+        rows = [row for row, example in enumerate(train) if example.window is not None]
+        if self.network.body is None or not rows:
+            return
+        if len(rows) < _SAMPLES_TO_FIT_THE_BODY:
+            notice(f"sti: {len(rows)} samples with poses are too few to train the body part on.")
+            return
+        assert self.card.train is not None
+        seen = [train[row] for row in rows]
+        from_text = self._questions(seen, [talks[row] for row in rows]).mean_logits(self.network)
+        fit_body(self.network.body, seen, from_text, self.card.train.seed)
+
+
+def _talk_of(example: Example) -> Talk:
+    assert example.talk is not None
+    return example.talk

@@ -1,0 +1,23 @@
+"""Talk as some speech recognisers give it: in lower case, and without punctuation."""
+
+import re
+from dataclasses import replace
+
+from pipeline.inputs.talk import Said, Talk
+
+_WORD = re.compile(r"(?:\[\w+\]|[\w'’])+")
+
+
+def as_recognised(talk: Talk) -> Talk:
+    """The same lines and pronouns, so that the same labels hold."""
+    return Talk(talk.game, tuple(map(_as_recognised, talk.lines)))
+
+
+def _as_recognised(line: Said) -> Said:
+    text, moved = "", {}
+    for word in _WORD.finditer(line.text):
+        text += " " if text else ""
+        moved |= {place: len(text) + place - word.start() for place in range(*word.span())}
+        text += word[0] if "[" in word[0] else word[0].lower()
+    pronouns = tuple((moved[start], moved[start] + end - start) for start, end in line.pronouns)
+    return replace(line, text=text, pronouns=pronouns)
