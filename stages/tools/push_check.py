@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from textwrap import indent
 from typing import Literal
 
 from dvc.exceptions import DvcException
 from dvc.repo import Repo
+from tabulate import tabulate
 
 from pipeline.base.errors import refuse
 from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES, video_game
@@ -61,15 +63,15 @@ def personal_files(study: Path) -> Counter[Sent]:
 
 
 def as_text(found: Counter[Sent]) -> str:
-    width = max((len(sent.place) for sent in found), default=0)
     lines = []
     for holds in (FACES, NAMES):
         rows = [
-            f"  {sent.command}  {sent.place:{width}}  {found[sent]:4} file(s): {sent.what}"
+            (sent.command, sent.place, f"{found[sent]} file(s)", sent.what)
             for sent in sorted(found)
             if sent.holds == holds
         ]
-        lines += [f"{holds.capitalize()}:", *(rows or ["  none"])]
+        table = tabulate(rows, tablefmt="plain", disable_numparse=True) if rows else "none"
+        lines += [f"{holds.capitalize()}:", indent(table, "  ")]
     return "\n".join([*lines, "Games' names are in nearly every file."])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from pipeline.talk.samples.types import TASKS
-from stages.tools.sweep.types import Benchmarks, Row, Sweep
+from stages.tools.sweep.types import Benchmarks, Sweep, SweepRow
 
 _Figures = tuple[float, float, float]  # STI, PCR, MPP
 
@@ -35,11 +35,11 @@ _COMPARISON: dict[tuple[str, str], tuple[_Figures, _Figures]] = {
 
 def _row(
     label: str, overrides: Mapping[str, object], figures: _Figures, on: Benchmarks = _YOUTUBE
-) -> Row:
-    return Row(label, overrides, published={on: dict(zip(TASKS, figures, strict=True))})
+) -> SweepRow:
+    return SweepRow(label, overrides, published={on: dict(zip(TASKS, figures, strict=True))})
 
 
-def _ablation(name: str, title: str, base: str, *rows: Row) -> Sweep:
+def _ablation(name: str, title: str, base: str, *rows: SweepRow) -> Sweep:
     compared = tuple(row if row.label == base else replace(row, against=base) for row in rows)
     return Sweep(name, title, compared, f"sweep {name}")
 
@@ -47,7 +47,7 @@ def _ablation(name: str, title: str, base: str, *rows: Row) -> Sweep:
 def _comparison(task: str, table: int) -> Sweep:
     column = TASKS.index(task)
     rows = tuple(
-        Row(
+        SweepRow(
             language + _ADDED[visual],
             {"model.language_model": _LANGUAGE_MODELS[language], "model.visual": visual},
             against=None if visual == "none" else language,

@@ -11,7 +11,7 @@ from stages import layout
 from stages.params import Params, load_params
 from stages.tools.sweep.corpora import CorpusFacts, DemoFacts, Facts
 from stages.tools.sweep.overrides import Variant, is_demo, model_folders, overridden
-from stages.tools.sweep.types import Row, Sweep
+from stages.tools.sweep.types import Sweep, SweepRow
 
 CODE = tuple(map(Path, ("pipeline", "models", "stages")))
 PIPELINE = Path("dvc.yaml")
@@ -33,7 +33,7 @@ class Run:
 
 @dataclass(frozen=True)
 class PlannedRow:
-    row: Row
+    row: SweepRow
     params: Params
     trained_on: Facts
     tested_on: Facts
@@ -87,13 +87,13 @@ class Planner:
         raise_if_any(faults)
         return {label: params for params, label in labels.items()}
 
-    def _variant(self, row: Row, seed: int | None = None) -> Variant:
+    def _variant(self, row: SweepRow, seed: int | None = None) -> Variant:
         overrides = dict(row.overrides)
         if row.trains_on_test_corpus:
             overrides["corpus"] = str(self._test_corpus)
         return overridden(self._text, overrides | ({} if seed is None else {"train.seed": seed}))
 
-    def _planned(self, row: Row, params: Params, wanted: list[str]) -> PlannedRow:
+    def _planned(self, row: SweepRow, params: Params, wanted: list[str]) -> PlannedRow:
         folder = params.corpus_folder.resolve()
         elsewhere = None if self._test_corpus == folder else self._test_corpus
         trained_on = DemoFacts() if is_demo(folder) else self._facts(folder)

@@ -9,7 +9,7 @@ from pipeline.base.errors import refuse
 from pipeline.base.text.text import read_text
 from pipeline.base.yaml import parse_yaml
 from stages.tools.sweep.paper import SWEEPS
-from stages.tools.sweep.types import Row, Sweep
+from stages.tools.sweep.types import Sweep, SweepRow
 
 _VERSION = 1
 _UNCHANGED = "params.yaml"
@@ -50,7 +50,7 @@ def read_sweep(path: Path) -> Sweep:
         raise refuse(path, "two rows have one name", f"Rename one; the base is {_UNCHANGED}.")
     base = next(label for label, overrides, _ in rows if not overrides)
     made = tuple(
-        Row(label, overrides, None if label == base else base, line=line)
+        SweepRow(label, overrides, None if label == base else base, line=line)
         for label, overrides, line in rows
     )
     return Sweep(path.stem, path.stem, made, str(path))

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import bootstrap, permutation_test
 
 from pipeline.results.answers.table import Answer
 
 Runs = Sequence[Sequence[Answer]]  # the same samples, answered once per seed
 
 _DRAWS = 10_000
-_MOST_GAMES_TO_ENUMERATE = 13
+_DRAWS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -68,16 +68,31 @@ def _by_game(runs: Runs) -> tuple[NDArray[np.float64], NDArray[np.int_]]:
 
 
 def _bootstrap(correct: NDArray[np.float64], samples: NDArray[np.int_]) -> tuple[float, float]:
-    drawn = np.random.default_rng(0).integers(len(samples), size=(_DRAWS, len(samples)))
-    low, high = np.quantile(correct[drawn].sum(axis=1) / samples[drawn].sum(axis=1), [0.025, 0.975])
+    low, high = bootstrap(
+        (correct, samples),
+        lambda right, asked, axis: right.sum(axis) / asked.sum(axis),
+        paired=True,
+        method="percentile",
+        n_resamples=_DRAWS,
+        batch=_DRAWS_AT_ONCE,
+        rng=0,
+    ).confidence_interval
     return float(low), float(high)
 
 
 def _sign_flip_p(gains: NDArray[np.float64]) -> float:
-    """Two-sided: how often swapping the two rows' answers, game by game, gives a gap as large."""
-    if len(gains) <= _MOST_GAMES_TO_ENUMERATE:
-        signs = np.array(list(product((1, -1), repeat=len(gains))))
-    else:
-        signs = np.random.default_rng(0).choice((1, -1), (_DRAWS, len(gains)))
-        signs[0] = 1  # what was seen is one of the draws, so p is never 0
-    return float(np.mean(np.abs(signs @ gains) >= abs(gains.sum()) - 1e-9))
+    """Two-sided: how often swapping the two rows' answers, game by game, gives a gap as large.
+
+    It is exact up to 13 games, whose swaps are fewer than the draws.
+    """
+    result = permutation_test(
+        (gains,),
+        # Rounded, so that equal gaps are equal in whatever order they were summed.
+        lambda flipped, axis: np.abs(flipped.sum(axis)).round(9),
+        permutation_type="samples",
+        alternative="greater",
+        n_resamples=_DRAWS,
+        batch=_DRAWS_AT_ONCE,
+        rng=0,
+    )
+    return float(result.pvalue)

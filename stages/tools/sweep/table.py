@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tabulate import tabulate
+
 from pipeline.base.files import write_text
 from pipeline.base.text.sheets import write_csv
 from stages.tools.sweep.statistics import Accuracy, Difference, accuracy, difference
@@ -114,13 +116,15 @@ def _notes(table: Table, lines: list[_Line]) -> list[str]:
 
 
 def _markdown(title: str, grid: list[list[str]], notes: list[str]) -> str:
-    header, *rows = ([re.sub(r"([\\|*`])", r"\\\1", cell) for cell in row] for row in grid)
-    widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
-    body = [
-        f"| {' | '.join(map(str.ljust, row, widths))} |"
-        for row in (header, ["-" * width for width in widths], *rows)
-    ]
-    return "\n".join([f"# {title}", "", *body, "", *notes, ""])
+    header, *rows = ([_plain(cell) for cell in row] for row in grid)
+    body = tabulate(rows, header, tablefmt="github", disable_numparse=True)
+    return "\n".join([f"# {_plain(title)}", "", body, "", *map(_plain, notes), ""])
+
+
+def _plain(text: str) -> str:
+    """Markdown that shows `text` as it is. An underscore inside a word is no markup."""
+    markup = r"[\\|*`>\[\]&~$]|<(?!\d)|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(markup, r"\\\g<0>", " ".join(text.split()))
 
 
 def _latex(title: str, grid: list[list[str]], notes: list[str]) -> str:

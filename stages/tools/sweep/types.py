@@ -11,7 +11,7 @@ Benchmarks = tuple[str | None, str | None]
 
 
 @dataclass(frozen=True)
-class Row:
+class SweepRow:
     label: str
     overrides: Mapping[str, object]  # by dotted key of params.yaml
     against: str | None = None  # the label of its base row
@@ -24,7 +24,7 @@ class Row:
 class Sweep:
     name: str
     title: str
-    rows: tuple[Row, ...]
+    rows: tuple[SweepRow, ...]
     source: str  # what to blame for a bad row: a file, or the sweep's name
     tasks: tuple[str, ...] = TASKS
 
@@ -34,7 +34,7 @@ class Result:
     """One row on one task."""
 
     task: str
-    row: Row
+    row: SweepRow
     runs: list[list[Answer]]  # per seed that finished
     remark: str = ""  # why a run is missing
     published: float | None = None

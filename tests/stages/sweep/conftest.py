@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from stages import layout
@@ -11,9 +13,17 @@ def set_params(study, overrides):
     path.write_text(overridden(path.read_text(), overrides).text)
 
 
+@pytest.fixture(scope="session")
+def new_study(tmp_path_factory):
+    study = tmp_path_factory.mktemp("new") / "study"
+    make_study(study, None, "demo")
+    return study
+
+
 @pytest.fixture
-def study(tmp_path, monkeypatch):
+def study(new_study, tmp_path, monkeypatch):
     """A study of the tiny corpus, as the working folder."""
-    make_study(tmp_path / "study", make_corpus(tmp_path / "corpus", benchmark="youtube"), "demo")
-    monkeypatch.chdir(tmp_path / "study")
-    return tmp_path / "study"
+    study = shutil.copytree(new_study, tmp_path / "study")
+    monkeypatch.chdir(study)
+    set_params(study, {"corpus": str(make_corpus(tmp_path / "corpus", benchmark="youtube"))})
+    return study

@@ -42,7 +42,7 @@ def test_a_row_is_run_once_across_sweeps_and_seeds():
     ("file", "addition", "again"),
     [
         ("../corpus/transcripts/one.txt", "Ann (00:15): Hi\n", 2),
-        ("models/model.py", "# edited\n", 2),
+        ("models/core/model.py", "# edited\n", 2),
         ("params.yaml", "# a comment\n", 0),
     ],
 )

@@ -1,13 +1,15 @@
 import csv
+import html
 from dataclasses import replace
 
 import pytest
+from markdown_it import MarkdownIt
 from scipy.stats import binomtest
 
 from pipeline.results.answers.table import Answer
 from stages.tools.sweep.statistics import accuracy, difference
 from stages.tools.sweep.table import Table, write_table
-from stages.tools.sweep.types import Result, Row
+from stages.tools.sweep.types import Result, SweepRow
 
 
 def answers(*correct_by_game, samples=4):
@@ -47,8 +49,10 @@ def test_rows_on_other_samples_are_not_paired():
 
 def test_the_three_formats_hold_the_same_figures(tmp_path):
     results = [
-        Result("sti", Row("base", {}), [answers(1, 1), answers(3, 3)], published=72.7),
-        Result("sti", Row("50% a_b|c", {}, against="base"), [answers(4, 4)], "1 of 2 runs failed"),
+        Result("sti", SweepRow("base", {}), [answers(1, 1), answers(3, 3)], published=72.7),
+        Result(
+            "sti", SweepRow("50% a_b|c", {}, against="base"), [answers(4, 4)], "1 of 2 runs failed"
+        ),
     ]
     markdown = write_table(Table("Mine", results, synthetic=True), tmp_path, "v1.2")
 
@@ -63,3 +67,10 @@ def test_the_three_formats_hold_the_same_figures(tmp_path):
         base, other = csv.DictReader(file)
     assert (base["accuracy"], base["spread"], base["synthetic"]) == ("0.5", "0.353553", "true")
     assert (other["base"], other["difference"], other["p"]) == ("base", "0.5", "0.5")
+
+
+def test_markup_in_a_name_is_shown_as_it_is(tmp_path):
+    name = r"<b>x</b> [a](b) _c_ *d* &amp; ~~e~~ `f` \ | g"
+    table = Table(name, [Result("sti", SweepRow(name, {}), [answers(1, 1)])], notes=[name])
+    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    assert renderer.render(write_table(table, tmp_path, "t")).count(html.escape(name)) == 3
