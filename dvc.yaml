@@ -148,6 +148,7 @@ stages:
       - results/train
       - work/scan/games.parquet
       - work/split.parquet
+      - work/transcripts.parquet
       - work/players
       - work/windows.parquet
       - work/code/report.txt

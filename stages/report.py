@@ -19,5 +19,6 @@ def run(_params: Params) -> None:
         lines_outside_video(layout.WINDOWS),
         layout.TRAINING,
         layout.EVALUATION,
+        layout.TRANSCRIPTS,
     )
     notice(f"The results are in {layout.REPORT}.")
