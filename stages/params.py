@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
+from models.core.folders import model_folder
 from models.core.settings import ModelSettings, TrainSettings
 from pipeline.base.errors import Fault, InputError, refuse
 from pipeline.base.settings import Settings
@@ -52,7 +53,8 @@ class Params(DataSettings):
     def model_paths(self, keys: Sequence[str]) -> dict[str, Path]:
         """Those of these keys that are set, each as a path, whether or not there is a folder."""
         values = {key: attrgetter(key)(self) for key in keys}
-        return {key: Path(value).expanduser() for key, value in values.items() if value}
+        paths = {key: Path(value).expanduser() for key, value in values.items() if value}
+        return {key: model_folder(it) if key == "train.init" else it for key, it in paths.items()}
 
 
 def defaulted_keys(settings: BaseModel, prefix: str = "") -> list[str]:

@@ -1,6 +1,7 @@
 """Finding the tasks in a model folder, and reading what they say of themselves, without torch."""
 
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,7 +15,8 @@ from pipeline.talk.samples.types import TASKS
 CARD = "model.json"
 COPY_AGAIN = "Copy or train the model again."
 READY = "ready"
-_READY_FOLDER = Path(__file__).resolve().parents[1] / READY
+# Beside whom.py, since a study copies the code and not these weights.
+_READY_FOLDER = Path(getattr(find_spec("whom"), "origin", None) or "").parent / "models" / READY
 _SKIPPED = "skipped.txt"
 
 

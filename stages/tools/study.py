@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from models.core.folders import READY
 from pipeline.base.code import CODE_ROOT, PACKAGES, write_origin
 from pipeline.base.errors import refuse
 from pipeline.base.files import atomic_folder
@@ -55,7 +56,8 @@ def make_study(folder: Path, corpus: Path | None, preset: str) -> None:
 def write_release(folder: Path) -> None:
     """The running whom's files as a study has them, with whom.json."""
     folder.mkdir(parents=True, exist_ok=True)
-    unwanted = shutil.ignore_patterns("__pycache__", ".DS_Store", _IN_WHEEL.name)
+    # The ready model stays with the installed whom, or every study's git would hold its weights.
+    unwanted = shutil.ignore_patterns("__pycache__", ".DS_Store", _IN_WHEEL.name, READY)
     for name in RELEASED:
         source = (CODE_ROOT if name in PACKAGES else _FILES) / name
         if source.is_dir():

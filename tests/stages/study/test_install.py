@@ -1,23 +1,93 @@
-"""`whom init`, from the checkout and from a wheel."""
+"""`whom init` and `import whom`, from the checkout and from a wheel."""
 
+import shutil
 import sys
 
 import pytest
 
 from pipeline.base.errors import InputError
+from pipeline.base.version import VERSION
 from stages.params import load_params
 from stages.tools.study import make_study
-from tests.helpers import ROOT, run
+from tests.helpers import ROOT, run, whom
 from tests.models.tiny import tiny_language_model
+from tests.models.use.recordings import TALK, meeting, untrained
 from tests.stages.study.studies import repro, set_params, small_corpus
 
 
-def test_a_wheel_makes_a_study_that_runs_every_task(tmp_path):
-    site, study = tmp_path / "site", tmp_path / "study"
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Where the wheel is installed."""
+    site = tmp_path_factory.mktemp("site")
     install = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation")
     run(*install, "--no-index", "--target", site, ROOT)
-    assert (site / "stages" / "_study" / "dvc.yaml").is_file()
-    run(site / "bin" / "whom", "init", study, cwd=tmp_path, env={"PYTHONPATH": str(site)})
+    return site
+
+
+def init_from(site, study):
+    run(site / "bin" / "whom", "init", study, cwd=study.parent, env={"PYTHONPATH": str(site)})
+    return study
+
+
+def python(code, site, cwd):
+    return run(sys.executable, "-c", code, cwd=cwd, env={"PYTHONPATH": str(site)}).stdout
+
+
+def test_import_whom_goes_from_a_transcript_to_a_network(site, tmp_path):
+    meeting(tmp_path / "talk.vtt")
+    untrained(tmp_path / "model")
+    code = """
+import whom
+answers = whom.predict("talk.vtt", model="model", all_lines=True)
+print(whom.__file__, whom.__version__, round(whom.network(answers).edges.lines.sum()))
+"""
+    said = python(code, site, tmp_path).split()
+    assert said == [str(site / "whom.py"), VERSION, str(len(TALK))]
+    assert whom("--version").stdout == f"whom {VERSION}\n"
+
+
+@pytest.mark.parametrize(
+    ("module", "shadow"),
+    [
+        ("whom", "models/__init__.py"),
+        ("whom", "pipeline.py"),
+        ("whom", "stages/__init__.py"),
+        ("stages.api", "models.py"),
+    ],
+)
+def test_a_package_of_the_users_that_shadows_ours_is_named(site, tmp_path, module, shadow):
+    (tmp_path / shadow).parent.mkdir(exist_ok=True)
+    (tmp_path / shadow).touch()
+    code = f"try: import {module}\nexcept ImportError as error: print(error)"
+    assert f"{shadow} shadows whom's own package" in python(code, site, tmp_path)
+
+
+def test_a_folder_of_weights_called_models_shadows_nothing(site, tmp_path):
+    (tmp_path / "models").mkdir()
+    assert python("import stages, models; print(models.__file__)", site, tmp_path).startswith(
+        str(site)
+    )
+
+
+def test_a_study_uses_the_installed_ready_model_and_notices_a_new_one(site, tmp_path):
+    site = shutil.copytree(site, tmp_path / "site")
+    ready = untrained(site / "models" / "ready")
+    study = init_from(site, tmp_path / "study")
+    assert not list(study.rglob("*.safetensors"))
+    corpus = small_corpus(tmp_path / "corpus", rendered_games=0)
+    set_params(study, {"corpus": str(corpus), "train.init": "ready"})
+
+    def scanned():
+        python("from stages.cli import app; app(['run', 'scan'])", site, study)
+        return (study / "work" / "scan" / "training-models.parquet").read_bytes()
+
+    first = scanned()
+    shutil.rmtree(ready / "pcr")
+    assert scanned() != first
+
+
+def test_a_wheel_makes_a_study_that_runs_every_task(site, tmp_path):
+    study = init_from(site, tmp_path / "study")
     small = {"demo.games": 5, "demo.rendered_games": 0, "demo.lines": 30, "train.epochs": 1}
     set_params(study, small | {"model.language_model": tiny_language_model(tmp_path / "encoder")})
     repro(study)
