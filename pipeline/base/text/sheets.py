@@ -22,6 +22,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 # A spreadsheet would run this as a formula; an apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_RULE = re.compile(r":?---[-:]*")  # under the header of a Markdown table
 # These name a column only where no other heading does.
 _WEAK_HEADINGS = ("tier", "character", "speakers", "said", "dialog", "starts")
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "\\n"}
@@ -74,7 +75,7 @@ def read_sheet(
     others = [place for place in range(len(header)) if place not in places.values()]
     records = []
     for line, cells in _records(path, lines[top + 1 :], top + 2, delimiter):
-        if any(cells) and cells != header:
+        if any(cells) and cells != header and not _RULE.fullmatch("".join(cells)):
             with at_line(faults, path, line):
                 _check_width(cells, header, delimiter)
                 padded = cells + [""] * len(header)

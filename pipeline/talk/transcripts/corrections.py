@@ -6,7 +6,9 @@ name throughout the file changes both, and turns no guess into a label.
 """
 
 import re
+from bisect import bisect
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from pipeline.base.errors import Fault, notice, warn
@@ -39,16 +41,21 @@ def recorded_answer(record: str) -> str | None:
 
 def pronoun_reference(text: str, span: tuple[int, int]) -> str:
     """`his (2)` is the line's second pronoun. Unlike an offset, it outlives a corrected typo."""
-    return f"{text[slice(*span)]} ({pronoun_spans(text).index(span) + 1})"
+    return f"{text[slice(*span)]} ({bisect(_pronouns(text), span)})"
+
+
+@lru_cache(maxsize=8)
+def _pronouns(text: str) -> list[Span]:
+    """Kept, since a long line has a question for each."""
+    return pronoun_spans(text)
 
 
 def referenced_pronoun(text: str, reference: str) -> tuple[int, int]:
     match = re.fullmatch(r"([a-z]+)(?: ?\((\d{1,4})\))?", reference.lower())
-    found = [
-        span
-        for place, span in enumerate(pronoun_spans(text), 1)
-        if match and text[slice(*span)].lower() == match[1] and int(match[2] or place) == place
-    ]
+    spans = _pronouns(text)
+    if match and match[2]:
+        spans = spans[int(match[2]) - 1 : int(match[2])]
+    found = [span for span in spans if match and text[slice(*span)].lower() == match[1]]
     if len(found) != 1:
         fix = "Write it with its place among the line's pronouns: `his (2)` for the second."
         raise BadValue(f"the pronoun {quoted(reference)} is not one word of the text", fix)

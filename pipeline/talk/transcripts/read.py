@@ -1,5 +1,6 @@
 """Any transcript file to lines."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -45,6 +46,7 @@ _READERS: dict[str, Callable[[Path], list[Line]]] = {
 }
 # Few recordings are silent for an hour, and few meetings start before one in the morning.
 _LATEST_FIRST_START = 3600
+_MAY_NAME = re.compile(r"[^:]{1,100}:(?!\d)")
 
 
 def read_transcript(path: Path) -> list[Line]:
@@ -84,6 +86,9 @@ def _check_speakers(path: Path, lines: list[Line]) -> None:
         if 2 * sum(firsts[word] for word in recurring[:8] if not word.islower()) >= len(lines) > 3:
             cause = f"lines start with words such as {quoted(recurring[0])}, not marked as names"
             raise refuse(path, cause, "Put a colon after each speaker's name.", lines[0].number)
+        if 2 * len(marked := [line for line in lines if _MAY_NAME.match(line.text)]) > len(lines):
+            cause = f"whom finds no speaker's name in lines such as {quoted(marked[0].text)}"
+            raise refuse(path, cause, "Start each with the name and a colon.", marked[0].number)
         fix = "Name who speaks each line, or transcribe with speakers: `whisperx --diarize`."
         raise refuse(path, "it names no speakers", fix)
     counts = Counter(line.speaker for line in lines)

@@ -1,8 +1,10 @@
 """Addressees given sentence by sentence, in a line that is written whole."""
 
 import re
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from pipeline.base.text.faults import BadValue, quoted
 from pipeline.corpus.roster import name_key
@@ -15,9 +17,8 @@ _NUMBERED_ITEM = re.compile(r"(?:^|[|;,] ?)(\d{1,5}) ?= ?")
 def sentence_reference(text: str, span: Span) -> str:
     """The sentence's words. Where the line repeats them, `Yes. (2)` is the second time."""
     words = text[slice(*span)]
-    if text.find(words) == span[0] and text.find(words, span[0] + 1) < 0:
-        return words
-    return f"{words} ({sum(start <= span[0] for start in _starts(text, words))})"
+    starts = _starts(text, words)
+    return words if len(starts) == 1 else f"{words} ({bisect(starts, span[0])})"
 
 
 def referenced_sentence(text: str, reference: str) -> Span:
@@ -73,5 +74,10 @@ def _part(line: Line, start: int, end: int) -> Line:
     return replace(line, text=words.strip(), addressee=None, referents=referents)
 
 
+@lru_cache(maxsize=256)
 def _starts(text: str, words: str) -> list[int]:
-    return [match.start() for match in re.finditer(f"(?={re.escape(words)})", text)]
+    """Kept, since a long line may repeat one sentence many times."""
+    starts = [text.find(words)]
+    while starts[-1] >= 0:
+        starts.append(text.find(words, starts[-1] + 1))
+    return starts[:-1]

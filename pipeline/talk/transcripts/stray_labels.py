@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from pipeline.base.text.faults import BadValue, quoted
+from pipeline.talk.transcripts.labels import is_note
 
 _FIX = (
     "Label he, she, him, her or his as he[Name], and end a line with [To Name]. "
@@ -27,9 +28,11 @@ _MEANING = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_NAMES = re.compile(r" ?(?:[,/+&|;]|\band\b|\bor\b) ?")
-# `he=Cy`, `you/Bob`, and `-> Bob` or `To Bob]` at the end.
+_WIDE_BRACKETS = str.maketrans("［【〔〖（｛〈＜］】〕〗）｝〉＞", "[[[[({<<]]]])}>>")
+# `he=Cy`, `you/Bob`, `he *Cy*`, `he[Cy` left open, and `-> Bob` or `To Bob]` at the end.
 _UNBRACKETED = re.compile(
-    rf"(?<![\w'’]){_PERSON}(?: ?(?:=|->|→) ?|[/_])([^\W\d_]{{1,60}})"
+    rf"(?<![\w'’]){_PERSON}(?: ?(?:=|->|→) ?|[/_]| ?\*\*?)([^\W\d_]{{1,60}})"
+    rf"|(?<![\w'’]){_PERSON} ?\[([^\W\d_]{{1,60}}+)(?![^\[\]]{{0,120}}\])"
     r"|(?:[-=]+>|→) ?([^>→]{1,60})$|(?<![\[\w])To ([^\[\]]{1,60})\]",
     re.IGNORECASE,
 )
@@ -40,8 +43,9 @@ def check_no_stray_label(text: str, is_name: Callable[[str], bool]) -> bool:
 
     Square brackets also mark a name that a transcriber has replaced: "I told [Nora] so".
     """
-    for match in _UNBRACKETED.finditer(text) if re.search(r"[=>→/_\]]", text) else ():
-        if is_name((match[1] or match[2] or match[3]).strip(" .?!")):
+    text = text.translate(_WIDE_BRACKETS)
+    for match in _UNBRACKETED.finditer(text) if re.search(r"[=>→/_*\[\]]", text) else ():
+        if is_name(next(filter(None, match.groups())).strip(" .?!")):
             raise BadValue(
                 f"{quoted(match[0])} looks like a label, but cannot be read as one", _FIX
             )
@@ -49,9 +53,13 @@ def check_no_stray_label(text: str, is_name: Callable[[str], bool]) -> bool:
     for match in _BRACKETED.finditer(text):
         mark = _DIRECTION.match(match[1]) or _MEANING.match(match[1])
         names = match[1][mark.end() if mark else 0 :].strip(" ?.")
-        if not (is_name(names) or any(map(is_name, _list_of_names(names)))):
-            continue
         before = text[max(match.start() - 20, 0) : match.start()]
+        if not (is_name(names) or any(map(is_name, _list_of_names(names)))):
+            # `you [Bobb]` may be a label with a slip in it.
+            is_like_name = match[0] == f"[{names}]" and names.isalpha() and names.istitle()
+            if is_like_name and not is_note(names) and _ENDS_IN_A_PERSON.search(before):
+                is_doubtful = True
+            continue
         if _is_label(match[0], bool(mark), before, text[match.end() : match.end() + 20]):
             cause = f"{quoted(names)} is in brackets like a label, but cannot be read as one"
             raise BadValue(cause, _FIX)

@@ -123,13 +123,15 @@ def has_whole_milliseconds(path: Path, cues: Sequence[Cue]) -> bool:
     fractions = {re.split("[.,]", f"{clock}.0")[1] for clock in clocks}
     short = {digits for digits in fractions if len(digits) < 3} - {"0"}
     has_leading_zero = any(digits.startswith("0") for digits in fractions - {"0"})
-    if not short or has_leading_zero or not any(len(digits) == 3 for digits in fractions):
+    if not short or has_leading_zero:
         return False
-    if any(re.search(r":\d(?!\d)", clock) for clock in clocks):
-        return True
-    # Where the rest is padded, only the zero that no decimal needs gives it away.
+    has_three_digits = any(len(digits) == 3 for digits in fractions)
+    is_unpadded = any(re.search(r":\d(?!\d)", clock) for clock in clocks)
+    if has_three_digits == is_unpadded:
+        return is_unpadded
+    # With only one of the two signs, the zero that no decimal needs gives it away.
     if is_likely := all(digits.endswith("0") for digits in short):
-        cause = f"beside times with three decimals, .{min(short)} was read as {min(short)} ms"
+        cause = f"as in an export from Teams, .{min(short)} was read as {min(short)} ms"
         warn(Fault(path, cause, "If that is wrong, give every time three decimals."))
     return is_likely
 

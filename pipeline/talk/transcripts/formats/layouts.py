@@ -30,6 +30,8 @@ _PARTS = {
 _BOLD_HEADING = re.compile(rf"^((?:[(\[]?{CLOCK}[)\]]? (?:- )?)?)(\*\*|__)(.{{1,130}}?)\2")
 _BOLD_TIME = re.compile(rf"^([^*]{{0,100}}?)(\*\*?)([(\[]?{CLOCK}[)\]]?:?)\2")
 _HAS_TIME = re.compile(r"\d[:;]\d|\d\.\d+s? ?[-–→]|\d (?:second|minute|hour)")
+# `2:03 PM` is neither two minutes into the recording nor a line that starts with "PM".
+TIME_OF_DAY = re.compile(r"\d:\d\d ?(?:[AP]\.?M\b|[ap]\.?m\b\.?(?! \w))")
 _ROWS_TO_CHOOSE_BY = 600
 
 
@@ -77,6 +79,8 @@ class Layout:
                 parts = {key: value for key, value in match.groupdict().items() if value}
                 name = self._bare(parts.get("name", ""))
                 if len(texts) > 1 and not is_name_alone(name):
+                    continue
+                if TIME_OF_DAY.match(source, max(match.end("start") - 4, 0)):
                     continue
                 start = _as_clock(parts["start"])
                 text = match.groupdict().get("text")
@@ -217,4 +221,5 @@ def _as_clock(time: str) -> str:
     """`1 minute 5 seconds` is 0:1:5."""
     if not (amounts := {unit: n for n, unit in re.findall(r"(\d+) (hour|minute|second)", time)}):
         return time
-    return ":".join(amounts.get(unit, "0") for unit in ("hour", "minute", "second"))
+    hours, minutes, seconds = (int(amounts.get(u, "0")[:9]) for u in ("hour", "minute", "second"))
+    return f"{hours + minutes // 60}:{minutes % 60}:{seconds}"

@@ -79,7 +79,9 @@ def are_milliseconds(segments: Iterable[Segment]) -> bool:
         return median(paces) >= _FEWEST_MILLISECONDS_A_WORD
     gaps = [later - earlier for earlier, later in pairwise(sorted({start for start, _ in timed}))]
     are_whole = all(start % 1 == 0 for start, _ in timed)
-    return are_whole and len(gaps) > 1 and median(gaps) > _FEWEST_MILLISECONDS_APART
+    # A single gap may be a pause, so it has to be much longer.
+    fewest = _FEWEST_MILLISECONDS_APART * (1 if len(gaps) > 1 else 5)
+    return are_whole and bool(gaps) and median(gaps) > fewest
 
 
 def _number(value: Any) -> float | None:

@@ -208,7 +208,10 @@ def _line(row: Row, is_timed: bool) -> Line:
         raise BadValue("this row has no start time", "Give it one, or remove the row.")
     start = _time(row, "start") if is_timed else NO_TIME
     end = _time(row, "end") if row.optional("end") or row.optional("end_ms") else None
-    line = make_line(row.line, start, end, row.optional("speaker") or "", row["text"])
+    speaker = row.optional("speaker") or ""
+    # A name pasted from a text transcript: `Ann:`, `**Ann:**`.
+    speaker = re.sub(r"^(\*\*)?([^*:]+):?(?(1)\*\*):?$", r"\2", speaker)
+    line = make_line(row.line, start, end, speaker, row["text"])
     line = with_addressee(line, bare_label(row.optional("addressee") or ""))
     for span, name in parse_referents(line.text, row.optional("referents") or "").items():
         line = with_referent(line, span, name)

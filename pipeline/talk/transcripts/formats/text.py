@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from pipeline.base.errors import Fault, raise_if_any
@@ -25,6 +26,7 @@ from pipeline.talk.transcripts.types import NO_TIME, Line, has_times
 
 # How whom writes a line with no speaker and no time.
 _NO_NAME = "?"
+_LINE_NUMBER = re.compile(r"\(?(\d{1,6})[.)]?(?: |$)")
 
 
 def read(path: Path) -> list[Line]:
@@ -59,6 +61,7 @@ def _read(path: Path, source: list[str]) -> list[Line]:
         return chat.read(path)
     if (lines := tables.read_if_table(path, source)) is not None:
         return lines
+    rows = _without_line_numbers(rows)
     faults: list[Fault] = []
     layout = choose_layout(rows)
     turns = timed_turns(path, rows, layout, faults) if layout else named_turns(path, rows)
@@ -71,6 +74,22 @@ def _read(path: Path, source: list[str]) -> list[Line]:
     raise_if_any(sorted(faults, key=lambda fault: fault.line or 0))
     turns.settle(layout.example if layout else "Ann: words")
     return lines if layout in (OWN, None) else carry_speakers(path, lines)
+
+
+def _without_line_numbers(rows: list[TextRow]) -> list[TextRow]:
+    """`12. Ann: words`, where the lines or the turns are counted. The count may start anew."""
+    found = {row.number: match for row in rows if (match := _LINE_NUMBER.match(row.text))}
+    counted = set()
+    for (above, earlier), (number, later) in pairwise(found.items()):
+        if int(later[1]) == int(earlier[1]) + 1:
+            counted |= {above, number}
+    if 2 * len(counted) <= max(sum(":" in row.text for row in rows), len(rows) // 4):
+        return rows
+    return [
+        TextRow(row.number, text)
+        for row in rows
+        if (text := row.text[found[row.number].end() :] if row.number in counted else row.text)
+    ]
 
 
 def _lines(turns: Turns, faults: list[Fault]) -> list[Line]:

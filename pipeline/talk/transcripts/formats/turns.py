@@ -7,7 +7,12 @@ from pathlib import Path
 from pipeline.base.errors import Fault, InputError, refuse, warn
 from pipeline.base.text.faults import quoted
 from pipeline.base.text.numbers import CLOCK
-from pipeline.talk.transcripts.formats.layouts import Heading, TextRow, ends_in_preposition
+from pipeline.talk.transcripts.formats.layouts import (
+    TIME_OF_DAY,
+    Heading,
+    TextRow,
+    ends_in_preposition,
+)
 from pipeline.talk.transcripts.formats.speakers import looks_like_name
 
 EXAMPLE = "Write each utterance as `Ann (00:12): words`."
@@ -93,7 +98,7 @@ def fits_no_layout(path: Path, rows: list[TextRow], example: str | None = None) 
     if example:
         cause = f"{len(rows)} line(s), first {quoted(rows[0].text)}, do not fit `{example}`"
         cause += " as others do"
-    if re.search(r"\d:\d\d ?[AP]\.?M\b", rows[0].text, re.IGNORECASE):
+    if TIME_OF_DAY.search(rows[0].text):
         cause += ", and its time is the time of day"
     return refuse(path, cause, EXAMPLE, rows[0].number)
 

@@ -22,7 +22,7 @@ OTHERS = exports.other_files(TALK)
 
 
 def brief(lines):
-    return [(line.start, line.speaker, line.text) for line in lines]
+    return [(line.start_or_none, line.speaker, line.text) for line in lines]
 
 
 @pytest.mark.parametrize("name", [*exports.TEXTS, *OTHERS])
@@ -196,6 +196,37 @@ CASES = [
         "\x150_9\x15\n*MOT: yes , dear ?\n@End",
         [(0, "CHI", "I go um I go because ice cream..."), (0.009, "MOT", "yes, dear?")],
         ":4: 1 utterance(s) have only the last time above them",
+    ),
+    (
+        "a.txt",
+        "1. Ann: Hi\n2. all\n3. Bob: 7 cards",
+        [(None, "Ann", "Hi all"), (None, "Bob", "7 cards")],
+        None,
+    ),
+    (
+        "a.txt",
+        "| Time | Who | Text |\n|---|:---:|---|\n| 0:01 | **Ann:** | Hi |",
+        [(1, "Ann", "Hi")],
+        None,
+    ),
+    (
+        "a.txt",
+        "Ann 0:01 am I late?\nBob 0:02 no",
+        [(1, "Ann", "am I late?"), (2, "Bob", "no")],
+        None,
+    ),
+    ("a.txt", "0:0:2.90 --> 0:0:4.80\nAnn\nHi", [(2.09, "Ann", "Hi")], ".80 was read as 80 ms"),
+    (
+        "a.json",
+        json.dumps([{"start": n, "speaker": "Ann", "text": "Hi"} for n in (1200, 4000)]),
+        [(1.2, "Ann", "Hi"), (4, "Ann", "Hi")],
+        "read as milliseconds",
+    ),
+    (
+        "a.txt",
+        "Ann 1 minute\nHi\nBob 61 minutes 2 seconds\nHo",
+        [(60, "Ann", "Hi"), (3662, "Bob", "Ho")],
+        None,
     ),
     ("a.txt", "Miloš (0:01): “Ça va?”".encode("cp1252"), [(1, "Miloš", "“Ça va?”")], None),
     ("a.txt", "Zoé (0:01): Hi".encode("mac_roman"), [(1, "ZoŽ", "Hi")], "read as Windows-1252"),

@@ -159,6 +159,12 @@ def test_pronouns_keep_their_places_among_names():
         ("Hi [To Chris]", "could be Chris Lee or Chris Wu"),
         ("he[Everyone] did", "a pronoun is labelled Everyone"),
         ("they[Bob] did", "in brackets like a label"),
+        ("Did you [Bob] take it? [To Bob]", "in brackets like a label"),
+        ("they [Bob] did", "in brackets like a label"),
+        ("you (bob) did", "in brackets like a label"),
+        ("he 【Bob】 did", "in brackets like a label"),
+        ("he[Bob did", "looks like a label"),
+        ("he *Bob* did", "looks like a label"),
         ("Hi [To Bob", "in brackets like a label"),
         ("Hi (To Bob) and ho", "in the middle of an utterance"),
     ],
@@ -166,6 +172,24 @@ def test_pronouns_keep_their_places_among_names():
 def test_a_label_that_cannot_be_used_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         utterances("Bob|Chris Lee|Chris Wu", [text])
+
+
+@pytest.mark.parametrize("text", ["I told [Bob] so", "Did you [Bobb] take it?"])
+def test_a_bracket_that_may_be_a_label_gets_a_warning(capsys, text):
+    utterances("Ann|Bob", [text])
+    assert "g.txt:7: 1 line(s) have a name in square brackets" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_talk_in_one_case_has_its_names_found(case):
+    texts = ["so Bob what do you think", "ask Zoe", "will you go", "I trust Will", "Bobby left"]
+    found = utterances("Bob|Zoë|Will", list(map(case, texts)))
+    assert [PLAYER_TAG.findall(each.text) for each in found] == [["0"], ["1"], [], ["2"], []]
+
+
+def test_talk_with_capitals_keeps_its_small_words():
+    found = utterances("Bob", ["Watch it bob about.", "so bob what now"])
+    assert not any(PLAYER_TAG.search(each.text) for each in found)
 
 
 def test_the_default_roster_is_the_speakers_once_each():

@@ -31,6 +31,8 @@ CASES = [
     ("cha", "@Begin\n*ANN:\thi .\nBOB: ho .", ":3: 'BOB: ho .' is not a line of CHAT"),
     ("txt", "Minutes\nWe met.\nNote: it rained.\nWe left.", ":1: 'Minutes' is in no layout"),
     ("txt", "Ann (2:03 PM): Hi\nBob (2:04 PM): Ho", "its time is the time of day"),
+    ("txt", "Ann 2:03 pm\nHi\nBob 2:04 pm\nHo", "its time is the time of day"),
+    ("txt", "0:01 From Ann to Bob: Hi\n0:02 From Bob to Ann: Ho", "finds no speaker's name in"),
     ("txt", "0:01 Ann so\n0:02 Bob well\n0:03 Ann yes\n0:04 Bob no", "'Ann', not marked as names"),
     (
         "txt",
