@@ -1,16 +1,18 @@
 """How often a seen player is the right one: `python -m benchmarks.identity [WORD...]`.
 
 Videos go through the built-in pose back end, whose results the store keeps. Words choose the
-cases that have them in their names. Exits with 1 if a target is missed.
+cases that have them in their names. Exits with 1 if a target is missed. Where players swap seats,
+the same keypoints are also given as a results file of AlphaPose, with the video and without.
 
 "named" and "found" are shares of the player-frames in which the player is truly in view: those
 that are seen and right, and those for which the pose back end gave any skeleton.
 """
 
+import json
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +32,7 @@ from pipeline.people.pose.tracks import Tracks
 
 TARGET = 0.99
 HEADER = "| case | right / seen | right | named | found | doubts |\n|---|---|---|---|---|---|"
+_CONTROL = "as AlphaPose's results alone"  # shows what colours add; not held to the target
 # Moments at which one-by-one.mp4 shows an empty room between two people.
 _TURNS_END = (21.0, 48.0, 72.5, 90.0, 121.0)
 
@@ -46,6 +49,9 @@ class Score:
         shares = [(self.right, self.seen), (self.right, self.there), (self.found, self.there)]
         cells = [f"{part / whole:.1%}" if whole else "n/a" for part, whole in shares]
         return f"| {name} | {self.right} / {self.seen} | {' | '.join(cells)} | {self.doubts} |"
+
+
+Scores = dict[str, Score]  # by case
 
 
 def score(tracks: Tracks, players: int, truth: NDArray, there: int | None) -> Score:
@@ -72,36 +78,54 @@ def _poses(video: Path, players: int) -> Tracks:
     return tracks_for(video, players, PoseSettings(fps=FPS), load_machine())
 
 
-def _scene(scene: Scene) -> Score:
+def _as_alphapose(tracks: Tracks, path: Path) -> Path:
+    """The keypoints alone. With no IDs they are followed by nearness, so IDs keep to the seats."""
+    entries = [
+        {"image_id": f"{step}.jpg", "keypoints": np.nan_to_num(points).ravel().tolist()}
+        for step, points in zip(tracks.step.tolist(), tracks.keypoints, strict=True)
+    ]
+    path.write_text(json.dumps(entries))
+    return path
+
+
+def _scene(scene: Scene, name: str) -> Scores:
     frames = [scene.frame_at(step / FPS) for step in range(round(scene.seconds * FPS))]
+    owners, players = np.array([frame.owner for frame in frames]), len(scene.roster)
     with tempfile.TemporaryDirectory() as scratch:
         video = Path(scratch) / "scene.mp4"
         write_video(video, (frame.picture for frame in frames), FPS)
-        tracks = _poses(video, len(scene.roster))
-    owners = np.array([frame.owner for frame in frames])
-    return score(tracks, len(scene.roster), *truth_from_maps(tracks, owners, scene.roster))
+        found = {name: _poses(video, players)}
+        if scene.swaps_seats:
+            results = _as_alphapose(found[name], video.with_suffix(".json"))
+            read = partial(tracks_for, results, players, PoseSettings(), load_machine(), FPS)
+            found[f"{name}, as AlphaPose's results beside the video"] = read(video)
+            found[f"{name}, {_CONTROL}"] = replace(read(), size=found[name].size)
+    return {
+        case: score(tracks, players, *truth_from_maps(tracks, owners, scene.roster))
+        for case, tracks in found.items()
+    }
 
 
-def _four_people(plain: Scene) -> Score:
+def _four_people(plain: Scene, name: str) -> Scores:
     tracks = _poses(DATA / "video" / "four-people.mp4", 4)
     owners = np.array([plain.frame_at(0).owner] * tracks.steps)
-    return score(tracks, 4, *truth_from_maps(tracks, owners, range(4)))
+    return {name: score(tracks, 4, *truth_from_maps(tracks, owners, range(4)))}
 
 
-def _one_by_one() -> Score:
+def _one_by_one(name: str) -> Scores:
     tracks = _poses(DATA / "video" / "one-by-one.mp4", 6)
-    return score(tracks, 6, np.searchsorted(_TURNS_END, tracks.step / tracks.fps), None)
+    return {name: score(tracks, 6, np.searchsorted(_TURNS_END, tracks.step / tracks.fps), None)}
 
 
-def _six_ids() -> Score:
+def _six_ids(name: str) -> Scores:
     path = DATA / "alphapose" / "coco17-tracked-6ids.json.gz"
     tracks = tracks_for(path, 4, PoseSettings(), load_machine(), 30)
     truth = np.where(tracks.track <= 4, tracks.track - 1, NOBODY)
     truth[(tracks.track == 5) & (tracks.step == 95)] = 0
-    return score(tracks, 4, truth, int((truth != NOBODY).sum()))
+    return {name: score(tracks, 4, truth, int((truth != NOBODY).sum()))}
 
 
-def _cases() -> Iterator[tuple[str, Callable[[], Score]]]:
+def _cases() -> Iterator[tuple[str, Callable[[str], Scores]]]:
     filmed = filmed_scenes(DATA / "video" / "four-people.mp4")
     yield "four-people.mp4", partial(_four_people, filmed[0])
     for kind, scenes in (("four-people", filmed), ("synthetic figures", drawn_scenes())):
@@ -114,10 +138,13 @@ def _cases() -> Iterator[tuple[str, Callable[[], Score]]]:
 def main(words: Sequence[str]) -> int:
     if not DATA.is_dir():
         sys.exit("This needs the real test data: set WHOM_TEST_DATA.")
-    scores = {name: case() for name, case in _cases() if all(word in name for word in words)}
     print(HEADER)
-    for name, result in scores.items():
-        print(result.row(name))
+    scores: Scores = {}
+    for name, run in _cases():
+        for case, result in run(name).items() if all(word in name for word in words) else ():
+            print(result.row(case), flush=True)
+            if not case.endswith(_CONTROL):
+                scores[case] = result
     known = [result for result in scores.values() if result.there]
     total = Score(*(sum(getattr(one, field) for one in known) for field in Score.__annotations__))
     print(total.row("all with a full truth"))

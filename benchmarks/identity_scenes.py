@@ -37,6 +37,7 @@ class Scene:
     frame_at: Callable[[float], Frame]
     roster: tuple[int, ...] = (0, 1, 2, 3)  # the people, in the order of games.csv
     seconds: float = 20
+    swaps_seats: bool = False
 
 
 def mirrored(frame: Frame) -> Frame:
@@ -141,8 +142,16 @@ def filmed_scenes(video: Path) -> list[Scene]:
                 (15, zoom(720, 110, 560)),
             ),
         ),
-        Scene("seats swapped at a splice", shots((7, seat(1, 0, 2, 3)), (14, seat(2, 0, 3, 1)))),
-        Scene("seats swapped behind an occluder", shots((7, hide(0, 1)), (10, seat(1, 0, 2, 3)))),
+        Scene(
+            "seats swapped at a splice",
+            shots((7, seat(1, 0, 2, 3)), (14, seat(2, 0, 3, 1))),
+            swaps_seats=True,
+        ),
+        Scene(
+            "seats swapped behind an occluder",
+            shots((7, hide(0, 1)), (10, seat(1, 0, 2, 3))),
+            swaps_seats=True,
+        ),
         Scene("a late arrival on the left", shots((0, hide(0)), (6, whole)), (1, 2, 3, 0), 14),
         Scene(
             "a bystander while a player is away",
@@ -150,7 +159,7 @@ def filmed_scenes(video: Path) -> list[Scene]:
             (1, 2, 3),
         ),
         *(
-            Scene(f"random edits, seed {seed}", shots(*_random_edits(seed)))
+            Scene(f"random edits, seed {seed}", shots(*_random_edits(seed)), swaps_seats=True)
             for seed in (1, 2, 3, 4)
         ),
     ]
@@ -217,7 +226,11 @@ def drawn_scenes() -> list[Scene]:
 
     return [
         Scene("leaving and returning", _drawn(away, still[0], *still[2:])),
-        Scene("walking to each other's seats", _drawn(swap[0], still[1], still[3], swap[1])),
+        Scene(
+            "walking to each other's seats",
+            _drawn(swap[0], still[1], still[3], swap[1]),
+            swaps_seats=True,
+        ),
         Scene(
             "a late arrival and a life-size poster", _drawn(poster, late, *still[1:]), (1, 2, 3, 0)
         ),

@@ -29,6 +29,10 @@ def track(
             "for a video, how many to look at (2.5).",
         ),
     ] = None,
+    video: Annotated[
+        Path | None,
+        typer.Option(help="The video of a results file: its colours help to tell players apart."),
+    ] = None,
     overlay: Annotated[
         Path | None,
         typer.Option(metavar="OUT.mp4", help="Also draw names and skeletons on the video."),
@@ -54,8 +58,9 @@ def track(
     from stages.tools.track import track_recording
 
     names = parse_roster(players, "--players")
+    settings = PlayerSettings(buffer=buffer)
     summary = track_recording(
-        source, names, output, overlay, anchors, pose_fps, backend, PlayerSettings(buffer=buffer)
+        source, names, output, overlay, anchors, pose_fps, backend, settings, video
     )
     for name, seen in zip(summary.players, summary.seen, strict=True):
         print(f"{name}\tseen {seen:.0%}")

@@ -1,5 +1,6 @@
-"""The work of `whom track`: the `pose` and `players` stages for a single recording."""
+"""The work of `whom track`: the `pose` and `players` stages, on a corpus of one game."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -8,15 +9,14 @@ from pydantic import ValidationError
 from pipeline.base.errors import refuse, warn
 from pipeline.base.machine import load_machine
 from pipeline.corpus.anchors import read_anchors
-from pipeline.corpus.types import Game
-from pipeline.people.players.buffer import buffered_poses
-from pipeline.people.players.identify import identify
-from pipeline.people.players.run import summarise
+from pipeline.corpus.types import Corpus, Game
+from pipeline.inputs.prepare import tracks_of
+from pipeline.people.players.run import name_players
 from pipeline.people.players.settings import PlayerSettings
-from pipeline.people.players.table import GameSummary, Unnamed, write_named_poses
+from pipeline.people.players.table import GameSummary, write_named_poses
 from pipeline.people.pose.results import is_results_file
-from pipeline.people.pose.run import tracks_for
 from pipeline.people.pose.settings import PoseSettings
+from pipeline.results.guard import guard_output
 
 
 def track_recording(
@@ -28,35 +28,52 @@ def track_recording(
     pose_fps: float | None,
     backend: Literal["builtin", "alphapose"],
     settings: PlayerSettings,
+    video: Path | None = None,
 ) -> GameSummary:
-    _check_output(output, (".parquet", ".pq"), source)
+    """`source` is a video, or a pose file that was made from `video`."""
+    inputs = source, video, anchors_file
+    _check_output(output, (".parquet", ".pq"), inputs)
     if overlay:
-        _check_output(overlay, (".mp4", ".mov", ".mkv"), source)
-    video = None if source.is_file() and is_results_file(source) else source
-    pose = _pose_settings(backend, pose_fps if video else None)
-    game = Game(Path(source.name.removesuffix(".gz")).stem, names)
-    anchors = read_anchors(anchors_file, [game]) if anchors_file else ()
+        _check_output(overlay, (".mp4", ".mov", ".mkv"), inputs)
+    corpus = _corpus_of(source, video, names, pose_fps)
+    pose = _pose_settings(backend, None if corpus.poses else pose_fps)
+    anchors = read_anchors(anchors_file, corpus.games) if anchors_file else ()
 
-    tracks = tracks_for(source, len(names), pose, load_machine(), pose_fps)
-    identities = identify(tracks, game, anchors)
-    poses = buffered_poses(tracks, identities.player, game, settings.buffer)
-    write_named_poses(output, poses, names)
+    ((game, tracks),) = tracks_of(corpus, corpus.games, pose, load_machine())
+    players = name_players(tracks, game, anchors, settings)
+    write_named_poses(output, players.poses, names)
     if overlay:
         # Matplotlib's font list takes a while to load.
         from pipeline.results.identities.overlay import write_overlay
 
-        write_overlay(overlay, video, poses, Unnamed.among(tracks, identities.player), names)
-    for doubt in identities.doubts:
-        warn(doubt.text)
-    return summarise(game, poses, identities)
+        # The tracks have no size where the video was found not to fit them.
+        background = corpus.videos.get(game.name) if tracks.size else None
+        write_overlay(overlay, background, players.poses, players.unnamed, names)
+    for doubt in players.summary.doubts:
+        warn(doubt)
+    return players.summary
 
 
-def _check_output(path: Path, suffixes: tuple[str, ...], source: Path) -> None:
-    """Before the long work, and so that a slip of the hand never replaces a recording."""
-    if path.exists() and source.exists() and path.samefile(source):
-        raise refuse(path, "this is the input, which would be lost", "Choose another name.")
-    if path.is_dir() or path.suffix.lower() not in suffixes:
-        cause = "this is a folder" if path.is_dir() else "the name does not match what is written"
+def _corpus_of(
+    source: Path, video: Path | None, names: tuple[str, ...], pose_fps: float | None
+) -> Corpus:
+    for file in filter(None, (source, video)):
+        if not file.is_file():
+            raise refuse(file, "there is no such file", "Give a video or AlphaPose's results.")
+    if video and (is_results_file(video) or not is_results_file(source)):
+        fix = "Give the pose file first, and the video that it was made from as --video."
+        raise refuse("--video", "it is for the video that goes with a pose file", fix)
+    name = Path(source.name.removesuffix(".gz")).stem
+    if not is_results_file(source):
+        return Corpus(source.parent, (Game(name, names),), {}, videos={name: source}, poses={})
+    game, videos = Game(name, names, pose_fps=pose_fps), {name: video} if video else {}
+    return Corpus(source.parent, (game,), {}, videos=videos, poses={name: source})
+
+
+def _check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path | None]) -> None:
+    guard_output(path, inputs)
+    if path.suffix.lower() not in suffixes:
+        cause = "the name does not match what is written"
         raise refuse(path, cause, f"Name a file that ends in {suffixes[0]}.")
 
 

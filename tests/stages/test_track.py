@@ -13,6 +13,7 @@ from pipeline.base.video.writer import write_video
 from stages.cli import app
 from tests.helpers import whom
 from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene
+from tests.pipeline.people.pose.files import filmed
 
 
 def track(*arguments):
@@ -59,6 +60,37 @@ def test_the_four_at_the_table(data, tmp_path):
         assert left < np.nanmin(x) <= np.nanmax(x) < right
     drawn = probe(overlay)
     assert (drawn.width, drawn.height, drawn.duration) == (1280, 720, pytest.approx(26 / 2.5))
+
+
+def test_an_anchor_on_the_third_of_four_names_the_first_three(data, tmp_path):
+    anchors, table = tmp_path / "anchors.csv", tmp_path / "t.parquet"
+    anchors.write_text("time,player,x,y\n0,Cy,836,350\n")
+    video = data / "video" / "four-people.mp4"
+    track(video, "--players", "Ann|Bob|Cy", "-o", table, "--anchors", anchors)
+    places = [np.nanmedian(noses(table, name)) for name in ("Ann", "Bob", "Cy")]
+    assert np.digitize(places, (435, 720, 1010)).tolist() == [0, 1, 2]
+
+
+def test_a_pose_file_takes_colours_from_its_video(tmp_path):
+    poses, video = filmed(tmp_path, [{0: 150, 1: 480}] * 10 + [{}] * 3 + [{1: 150, 0: 480}] * 10)
+    table, overlay = tmp_path / "t.parquet", tmp_path / "o.mp4"
+    options = "--players", "Ann|Bob", "--pose-fps", 2.5, "--overlay", overlay
+    track(poses, "--video", video, "-o", table, *options)
+    np.testing.assert_allclose(noses(table, "Ann")[[0, -1]], (150, 480), atol=5)
+    assert (probe(overlay).width, probe(overlay).height) == (640, 400)
+
+
+def test_the_everyday_pose_files(data, tmp_path):
+    def run(name, players, fps=2.5):
+        file = data / "everyday" / f"pose-{name}.json"
+        return track(file, "--players", players, "--pose-fps", fps, "-o", tmp_path / "t.parquet")
+
+    assert "title card" in run("title-card", "Nora|Pavel|Quinn").stderr
+    for name in ("Nora", "Pavel", "Quinn"):
+        assert np.isfinite(noses(tmp_path / "t.parquet", name)).argmax() > 2.8 * 2.5
+    assert "has no name" in run("small-player-skipped", "Nora|Pavel").stderr
+    with pytest.raises(InputError, match="only 16 detections"):
+        run("far-frame", "A|B|C|D", 30)
 
 
 def test_two_men_in_grey_who_swap_seats(data, tmp_path):
@@ -119,13 +151,16 @@ def test_anchors_and_buffer(results, tmp_path):
     [
         ("game.json -o t.parquet", "--pose-fps"),
         ("game.json -o t.parquet --pose-fps 0", "not a frame rate"),
-        ("game.json -o game.json --pose-fps 2", "this is the input"),
+        ("game.json -o game.json --pose-fps 2", "this is an input"),
         ("game.json -o t.csv --pose-fps 2", "ends in .parquet"),
         ("game.json -o . --pose-fps 2", "this is a folder"),
-        ("game.mp4 -o t.parquet --overlay game.mp4", "this is the input"),
+        ("game.mp4 -o t.parquet --overlay game.mp4", "this is an input"),
         ("game.mp4 -o t.parquet --overlay o.gif", "ends in .mp4"),
         ("game.mp4 -o t.parquet --pose-fps -1", "not a rate"),
         ("other.mp4 -o t.parquet", "no such file"),
+        ("game.json -o t.parquet --pose-fps 2 --video other.mp4", "no such file"),
+        ("game.json -o t.parquet --video game.mp4 --overlay game.mp4", "this is an input"),
+        ("game.mp4 -o t.parquet --video game.json", "Give the pose file first"),
     ],
 )
 def test_mistakes_are_refused_and_nothing_is_written(results, monkeypatch, arguments, message):

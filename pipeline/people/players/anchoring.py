@@ -1,37 +1,49 @@
 """Making the automatic choice agree with anchors.csv, changing as little else as will do."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.base.skeleton import GAZE, indices
 from pipeline.corpus.types import Anchor
+from pipeline.people.players.arrivals import ARRIVALS
 from pipeline.people.players.bodies import Bodies, Rows, length, mean_of_known
-from pipeline.people.players.cast import OPENING, Merit, name_people
-from pipeline.people.players.evidence import goes_on
-from pipeline.people.players.reunite import merged
+from pipeline.people.players.evidence import MATCHING, continuation_odds
+from pipeline.people.players.leftovers import merged
+from pipeline.people.players.likeness import PlayerLikeness
+from pipeline.people.players.naming import name_people
 
-_REACH = 0.6  # sizes beyond a person's joints that still count as on them
-_SLACK = 1.0  # seconds around an anchor in which its person is looked for
-_ROSTER_ORDER = 20.0  # log odds that games.csv has the right order; more than seats alone can give
-_PARTS = (indices(*GAZE), indices("left_hip", "right_hip"))
+_HEAD_AND_HIPS = (indices(*GAZE), indices("left_hip", "right_hip"))
+
+
+@dataclass(frozen=True)
+class _Thresholds:
+    reach: float = 0.6  # body sizes beyond a person's joints that still count as on them
+    slack: float = 1.0  # seconds around an anchor in which its person is looked for
+    # Log odds that games.csv has the right order, and so that a contradicting anchor means a swap
+    # along the way. Seats alone never give this much against a swap; colours can.
+    roster_order_odds: float = 20.0
+
+
+_THRESHOLDS = _Thresholds()
 
 
 def row_under(bodies: Bodies, anchor: Anchor, usable: NDArray[np.bool_]) -> int | None:
     """The usable row that an anchor points at, in the frame's own pixels."""
     fps, point = bodies.tracks.fps, np.array([anchor.x, anchor.y])
-    step, slack = round(min(anchor.time * fps, 2**30)), bodies.steps_in(_SLACK)
+    step, slack = round(min(anchor.time * fps, 2**30)), bodies.steps_in(_THRESHOLDS.slack)
     for near in sorted(range(step - slack, step + slack + 1), key=lambda one: abs(one - step)):
         rows = bodies.at(near)
         rows = rows[usable[rows]]
         size, joints = bodies.size[rows], bodies.tracks.keypoints[rows, :, :2]
-        reach = _REACH * size[:, None]
+        reach = _THRESHOLDS.reach * size[:, None]
         low, high = np.fmin.reduce(joints, axis=1), np.fmax.reduce(joints, axis=1)
         within = ((low - reach <= point) & (point <= high + reach)).all(axis=1)
         if within.any():
             # Arms cross in front of neighbours, so the head and trunk count for more.
-            head, hips = (mean_of_known(joints[:, part], axis=1) for part in _PARTS)
+            head, hips = (mean_of_known(joints[:, part], axis=1) for part in _HEAD_AND_HIPS)
             chest = bodies.centre[rows]
             trunk = np.fmin.reduce(
                 length(np.array([head, chest, (chest + hips) / 2, hips]) - point)
@@ -41,43 +53,61 @@ def row_under(bodies: Bodies, anchor: Anchor, usable: NDArray[np.bool_]) -> int 
     return None
 
 
-def obey(
+def apply_anchors(
     bodies: Bodies,
     people: Sequence[Rows],
-    merit: Merit,
+    likeness: PlayerLikeness,
     roster: int,
     anchored: dict[int, int],
-) -> tuple[list[Rows], dict[int, int]]:
-    """The people, and the place among them of each anchored Player#.
+) -> tuple[list[Rows], dict[int, int], list[int]]:
+    """The people, the index among them of each anchored Player#, and rows whose name is a guess.
 
-    `anchored` goes from a row to its Player#, and has no player twice at one step.
+    `anchored` goes from a row to its Player#, and has no player twice at one step. Both it and the
+    indices are in the order of anchors.csv.
     """
-    people = list(people)
+    people, guessed = list(people), []
     pinned: dict[int, int] = {}
-    settled: dict[int, int] = {}  # per person, the step of their latest anchor
+    anchored_at: dict[int, int] = {}  # per person, the step of their latest anchor
     for row, player in sorted(anchored.items()):
         step = int(bodies.step[row])
         person = next((place for place, rows in enumerate(people) if row in rows), len(people))
         if person == len(people):
             people.append(np.array([row]))
-        names = name_people(bodies, people, merit, roster, pinned)
-        if player not in names and person in settled:
+        names = name_people(bodies, people, likeness, roster, pinned).person_of
+        if player not in names and person in anchored_at:
             names[player] = len(people)
             people.append(people[person][:0])
         holder = names.get(player, person)
         if holder != person:
-            since = max(settled.get(person, -1), settled.get(holder, -1))
+            since = max(anchored_at.get(person, -1), anchored_at.get(holder, -1))
             one, other = people[person], people[holder]
             cost, moment = _cheapest_exchange(bodies, one, other, since, step)
-            opening = bodies.time(row) - bodies.time(one[0]) <= OPENING and person in names.values()
-            if since < 0 and (cost > _ROSTER_ORDER or opening) and bodies.clashes(one, other).any():
-                holder = person
-            elif person not in {*settled, *names.values()} and not bodies.clashes(one, other).any():
+            opening = (
+                bodies.time(row) - bodies.time(one[0]) <= ARRIVALS.opening
+                and person in names.values()
+            )
+            if (
+                since < 0
+                and (cost > _THRESHOLDS.roster_order_odds or opening)
+                and bodies.clashes(one, other).any()
+            ):
+                holder = person  # renamed throughout
+            elif (
+                person not in {*anchored_at, *names.values()}
+                and not bodies.clashes(one, other).any()
+            ):
                 people[holder], people[person] = merged(other, one), one[:0]
+                # The later one has the name by the roster's order, which counted one too few.
+                if (
+                    len(other)
+                    and other[0] > one[-1]
+                    and continuation_odds(bodies, one, other) < MATCHING.margin
+                ):
+                    guessed.append(int(other[0]))
             else:
                 people[person], people[holder] = _exchange(bodies, one, other, moment)
-        pinned[player], settled[holder] = holder, step
-    return people, pinned
+        pinned[player], anchored_at[holder] = holder, step
+    return people, {player: pinned[player] for player in anchored.values()}, guessed
 
 
 def _split(bodies: Bodies, rows: Rows, step: int) -> list[Rows]:
@@ -94,42 +124,60 @@ def _cheapest_exchange(
 ) -> tuple[float, int]:
     """The step in (since, until] at which two people were most likely mixed up, and its cost."""
     exchanges = []
-    for step in np.union1d(_resumes(bodies, one), _resumes(bodies, other)).tolist():
+    for step in np.union1d(
+        _steps_after_breaks(bodies, one), _steps_after_breaks(bodies, other)
+    ).tolist():
         if not since < step <= until:
             continue
         (head, tail), (other_head, other_tail) = (
             _split(bodies, rows, step) for rows in (one, other)
         )
-        if _broken(bodies, head, tail) and _broken(bodies, other_head, other_tail):
-            kept = goes_on(bodies, head, tail) + goes_on(bodies, other_head, other_tail)
-            swapped = goes_on(bodies, head, other_tail) + goes_on(bodies, other_head, tail)
-            # With nothing to keep before it, an exchange is a plain renaming.
+        if _has_break_between(bodies, head, tail) and _has_break_between(
+            bodies, other_head, other_tail
+        ):
+            kept = continuation_odds(bodies, head, tail) + continuation_odds(
+                bodies, other_head, other_tail
+            )
+            swapped = continuation_odds(bodies, head, other_tail) + continuation_odds(
+                bodies, other_head, tail
+            )
+            # An exchange before either is first seen would only be a renaming.
             if len(head) or len(other_head):
                 exchanges.append((kept - swapped, -step))
     if exchanges:
         cost, step = min(exchanges)
         return cost, -step
-    return np.inf, _closest_step(bodies, one, other, since, until)
+    return _closest_approach(bodies, one, other, since, until)
 
 
-def _resumes(bodies: Bodies, rows: Rows) -> Rows:
+def _steps_after_breaks(bodies: Bodies, rows: Rows) -> Rows:
     """The steps at which someone appears, or goes on under another ID or after a cut or jump."""
-    return bodies.step[rows[np.append(True, _breaks(bodies, rows))[: len(rows)]]].astype(np.intp)
+    return bodies.step[rows[np.append(True, breaks(bodies, rows))[: len(rows)]]].astype(np.intp)
 
 
-def _breaks(bodies: Bodies, rows: Rows) -> NDArray[np.bool_]:
+def breaks(bodies: Bodies, rows: Rows) -> NDArray[np.bool_]:
     changed = np.diff([bodies.tracks.track[rows], bodies.shot[rows]]).any(axis=0)
     jumped = length(np.diff(bodies.centre[rows], axis=0)) > bodies.size[rows[1:]]
     return changed | jumped | (np.diff(bodies.step[rows]) > 1)
 
 
-def _broken(bodies: Bodies, head: Rows, tail: Rows) -> bool:
-    return bool(_breaks(bodies, np.concatenate([head[-1:], tail[:1]])).all())
+def _has_break_between(bodies: Bodies, head: Rows, tail: Rows) -> bool:
+    return bool(breaks(bodies, np.concatenate([head[-1:], tail[:1]])).all())
 
 
-def _closest_step(bodies: Bodies, one: Rows, other: Rows, since: int, until: int) -> int:
-    """Where two unbroken tracks come nearest, which is where a tracker would swap them."""
+def _closest_approach(
+    bodies: Bodies, one: Rows, other: Rows, since: int, until: int
+) -> tuple[float, int]:
+    """The cost of a swap between two unbroken tracks, and the step at which they come nearest.
+
+    It is free if they overlap and part again, unless there are colours, which would show a swap.
+    """
     steps, mine, theirs = np.intersect1d(bodies.step[one], bodies.step[other], return_indices=True)
     between = (since < steps) & (steps <= until)
-    distance = length(bodies.centre[one[mine]] - bodies.centre[other[theirs]])[between]
-    return int(steps[between][distance.argmin()]) if between.any() else until
+    if not between.any():
+        return np.inf, until
+    mine, theirs = one[mine[between]], other[theirs[between]]
+    distance = length(bodies.centre[mine] - bodies.centre[theirs])
+    overlap = distance < np.minimum(bodies.size[mine], bodies.size[theirs])
+    met = overlap.any() and not (overlap[0] or overlap[-1]) and bodies.tracks.appearance is None
+    return (0.0 if met else np.inf), int(steps[between][distance.argmin()])

@@ -1,4 +1,4 @@
-"""Where each detected body is, and how large. Distances are told in these sizes."""
+"""Where each detected body is, and how large. Distances between people are given in these sizes."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,22 @@ from pipeline.people.pose.tracks import Tracks
 
 Rows = NDArray[np.intp]  # rows of a game's `Tracks`, in order of step
 
-_TRUSTED = 0.25  # the confidence from which a joint is measured
 _UPPER_BODY = indices(*UPPER_BODY)
 _HEAD = indices(*GAZE, "left_ear", "right_ear")
-# In shoulder widths, for the person who turns sideways or is partly hidden.
-_NECK, _TRUNK, _HEAD_WIDTH = 0.65, 1.5, 0.45
+_MIN_CONFIDENCE = 0.25  # of a joint that is measured, or half the pose's best if that is less
+
+
+@dataclass(frozen=True)
+class _Proportions:
+    """In shoulder widths. They give the size of someone who turns sideways or is partly hidden."""
+
+    neck: float = 0.65  # from the middle of the head to that of the shoulders
+    trunk: float = 1.5
+    head_width: float = 0.45
+    box_width: float = 1.5
+
+
+_PROPORTIONS = _Proportions()
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,11 @@ class Bodies:
     def at(self, step: int) -> Rows:
         return np.arange(*np.searchsorted(self.step, np.array([step, step + 1], self.step.dtype)))
 
+    def head_count(self, rows: Rows) -> NDArray[np.intp]:
+        """How many people there are at the step of each of `rows`."""
+        steps = self.step[rows]
+        return np.searchsorted(self.step, steps, "right") - np.searchsorted(self.step, steps)
+
     def clashes(self, rows: Rows, others: Rows) -> NDArray[np.bool_]:
         """Which of `rows` fall at a step that one of `others` has too."""
         steps = self.step[rows]
@@ -53,7 +69,7 @@ class Bodies:
 
 def measure(tracks: Tracks) -> Bodies:
     confidence = np.nan_to_num(tracks.keypoints[..., 2])
-    floor = np.minimum(_TRUSTED, confidence.max(axis=1, keepdims=True) / 2)
+    floor = np.minimum(_MIN_CONFIDENCE, confidence.max(axis=1, keepdims=True) / 2)
     points = np.where((confidence >= floor)[..., None], tracks.keypoints[..., :2], np.nan)
 
     def pair(part: str) -> tuple[NDArray, NDArray]:
@@ -62,12 +78,21 @@ def measure(tracks: Tracks) -> Bodies:
 
     (chest, shoulders), (hips, _), (_, ears) = pair("shoulder"), pair("hip"), pair("ear")
     head = mean_of_known(points[:, _HEAD], axis=1)
-    size = np.fmax.reduce([shoulders, length(head - chest) / _NECK, length(hips - chest) / _TRUNK])
+    size = np.fmax.reduce(
+        [
+            shoulders,
+            length(head - chest) / _PROPORTIONS.neck,
+            length(hips - chest) / _PROPORTIONS.trunk,
+        ]
+    )
     box = np.nan_to_num(tracks.box)
-    for guess in (ears / _HEAD_WIDTH, box[:, 2] / 1.5, 1.0):
+    for guess in (ears / _PROPORTIONS.head_width, box[:, 2] / _PROPORTIONS.box_width, 1.0):
         size = np.where(size >= 1, size, guess)
     centre = chest
-    for guess in (head + size[:, None] * (0, _NECK), box[:, :2] + box[:, 2:] * (0.5, 0.25)):
+    for guess in (
+        head + size[:, None] * (0, _PROPORTIONS.neck),
+        box[:, :2] + box[:, 2:] * (0.5, 0.25),
+    ):
         centre = np.where(np.isnan(centre), guess, centre)
     shot = np.searchsorted(tracks.cuts, tracks.step, "right")
     trust = confidence[:, _UPPER_BODY].mean(axis=1, dtype=float)
@@ -78,7 +103,7 @@ def length(vectors: NDArray) -> NDArray:
     return np.hypot(vectors[..., 0], vectors[..., 1])
 
 
-def middle(values: NDArray) -> NDArray:
+def upper_median(values: NDArray) -> NDArray:
     """The upper median along the first axis; several times cheaper than `np.median`."""
     return np.sort(values, axis=0)[len(values) // 2]
 
@@ -90,7 +115,7 @@ def mean_of_known(values: NDArray, axis: int = 0) -> NDArray:
         return np.where(known, values, 0).sum(axis) / known.sum(axis)
 
 
-def look_distance(one: NDArray, other: NDArray) -> NDArray:
+def appearance_distance(one: NDArray, other: NDArray) -> NDArray:
     """From 0 for equal appearance to 1 for no colour in common; NaN if nothing is seen of both."""
     apart = (one - other) ** 2
     both = np.isfinite(apart)

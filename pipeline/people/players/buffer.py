@@ -16,7 +16,7 @@ def buffered_poses(
     tracks: Tracks, player: NDArray[np.intp], game: Game, buffer: Buffer
 ) -> PlayerPoses:
     """`player` gives each row of `tracks` its Player#, or a negative number for nobody."""
-    seen = np.full((tracks.steps, len(game.players)), _NO_ROW)
+    seen = np.full((tracks.steps, len(game.players)), _NO_ROW, np.int32)
     named = np.flatnonzero(player >= 0)
     seen[tracks.step[named], player[named]] = named
 
@@ -27,14 +27,15 @@ def buffered_poses(
     elif buffer == "reference" and tracks.steps:
         source = np.where(seen == _NO_ROW, seen[_reference_step(tracks, seen, game)], seen)
 
-    known = source != _NO_ROW
-    keypoints = np.full(seen.shape + tracks.keypoints.shape[1:], np.nan, np.float32)
-    keypoints[known] = tracks.keypoints[source[known]]
-    state = np.select([seen != _NO_ROW, known], [State.SEEN, State.BUFFERED], State.ABSENT)
-    return PlayerPoses(tracks.fps, keypoints, state.astype(np.int8))
+    # Row -1 is a missing pose, so that the result is the only array of its size.
+    missing = np.full((1, *tracks.keypoints.shape[1:]), np.nan, np.float32)
+    keypoints = np.concatenate([tracks.keypoints, missing])[source]
+    state = np.full(seen.shape, State.ABSENT, np.int8)
+    state[source != _NO_ROW], state[seen != _NO_ROW] = State.BUFFERED, State.SEEN
+    return PlayerPoses(tracks.fps, keypoints, state)
 
 
-def _reference_step(tracks: Tracks, seen: NDArray[np.intp], game: Game) -> int:
+def _reference_step(tracks: Tracks, seen: NDArray[np.int32], game: Game) -> int:
     if game.reference_time is None:
         confidence = np.append(np.nansum(tracks.keypoints[..., 2], axis=1), 0)[seen].sum(axis=1)
         present = (seen != _NO_ROW).sum(axis=1)

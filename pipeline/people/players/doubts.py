@@ -1,177 +1,268 @@
-"""What a person should look at before trusting a game's names."""
+"""What a person should look at before trusting a game's names, less what anchors have settled."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from pipeline.people.players.bodies import Bodies, Rows, length, middle
-from pipeline.people.players.cast import Merit, arrivals, first_x, walks_in
-from pipeline.people.players.evidence import arriving, leaving, same_seat
+from pipeline.people.players.anchoring import breaks
+from pipeline.people.players.arrivals import arrival_groups, arrives_with, first_x, walks_in
+from pipeline.people.players.bodies import Bodies, Rows, length, upper_median
+from pipeline.people.players.evidence import first_sighting, last_sighting, same_seat
+from pipeline.people.players.likeness import PlayerLikeness, is_rival
+from pipeline.people.players.naming import Naming
 
-_SELDOM = 0.5  # of the time from a player's arrival
-_AWAY = 3.0  # seconds, long enough to change seats
-_RIVAL = 0.6  # of the merit of the least player
-_OF_A_KIND = 4
-_ANSWERS = 30.0  # seconds after a doubt within which an anchor speaks to it
+
+@dataclass(frozen=True)
+class _Thresholds:
+    min_seen_share: float = 0.5  # of the time from a player's arrival; less suggests lost tracks
+    long_enough: float = 3.0  # seconds, to change seats unseen or to be more than a glimpse
+    answer_within: float = 30.0  # seconds after a doubt, in which an anchor answers it
+    shown_of_a_kind: int = 4  # more would bury the other kinds
+
+
+_THRESHOLDS = _Thresholds()
 
 
 @dataclass(frozen=True)
 class Doubt:
     text: str
     time: float | None = None  # where to look
-    players: tuple[int, ...] = ()  # whose anchors just after `time` would answer it
+    players: tuple[int, ...] = ()  # whose anchors after `time` would answer it
 
 
-def still_open(
-    kinds: Iterable[Iterable[Doubt]], anchors: Sequence[tuple[float, int]]
-) -> tuple[Doubt, ...]:
-    """A few of each kind, less those that `anchors`, each a time and a Player#, have answered."""
+@dataclass(frozen=True)
+class Outcome:
+    """The names that were given, and what they rest on."""
 
-    def is_open(doubt: Doubt) -> bool:
-        start = doubt.time or 0
-        named = {player for time, player in anchors if start <= time <= start + _ANSWERS}
-        # Of two who may be mixed up, one anchor settles both.
-        return len(named & {*doubt.players}) < max(1, len(doubt.players) - 1)
+    bodies: Bodies
+    in_frame: Bodies  # the same in the frame's own pixels, which doubts quote
+    names: Sequence[str]
+    cast: Sequence[Rows]  # per Player#
+    unnamed: Mapping[int, Rows]  # by the person's index
+    likeness: PlayerLikeness
+    naming: Naming
+    anchored: Mapping[int, int]  # from a row to its Player#
 
-    return tuple(doubt for kind in kinds for doubt in _a_few(list(filter(is_open, kind))))
+    @property
+    def found(self) -> list[int]:
+        return [player for player, rows in enumerate(self.cast) if len(rows)]
+
+    def listed(self, players: Iterable[int], word: str) -> str:
+        names = [self.names[player] for player in sorted(players)]
+        return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _a_few(doubts: Sequence[Doubt]) -> list[Doubt]:
-    """The first few of one kind, the last of them saying how many more there are."""
-    shown = list(doubts[:_OF_A_KIND])
+def open_doubts(outcome: Outcome, kinds: Iterable[Iterable[Doubt]]) -> tuple[Doubt, ...]:
+    """A few of each kind, less those that anchors have answered."""
+    return tuple(
+        doubt
+        for kind in kinds
+        for doubt in _first_few([one for one in kind if not _is_answered(one, outcome)])
+    )
+
+
+def _is_answered(doubt: Doubt, outcome: Outcome) -> bool:
+    """An anchor answers a doubt soon after it, or at any time until its player is next lost."""
+    bodies, start, named = outcome.bodies, doubt.time or 0, set()
+    for row, player in outcome.anchored.items():
+        if player in doubt.players and start <= bodies.time(row):
+            rows = outcome.cast[player]
+            late = bodies.step[rows] / bodies.tracks.fps >= start + _THRESHOLDS.answer_within
+            first_late = int(late.argmax()) if late.any() else len(rows)
+            if not breaks(
+                bodies, rows[max(0, first_late - 1) : np.searchsorted(rows, row) + 1]
+            ).any():
+                named.add(player)
+    # Of two who may be mixed up, one anchor settles both.
+    return len(named) >= max(1, len(doubt.players) - 1)
+
+
+def _first_few(doubts: Sequence[Doubt]) -> list[Doubt]:
+    """The last of them says how many more there are."""
+    shown = list(doubts[: _THRESHOLDS.shown_of_a_kind])
     if more := len(doubts) - len(shown):
         shown[-1] = Doubt(f"{shown[-1].text} ({more} more like this.)", shown[-1].time)
     return shown
 
 
-def _listed(names: Sequence[str], word: str) -> str:
-    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def unseen_players(bodies: Bodies, cast: Sequence[Rows], names: Sequence[str]) -> Iterator[Doubt]:
-    if missing := [name for name, rows in zip(names, cast, strict=True) if not len(rows)]:
-        yield Doubt(
-            f"No one was found for {_listed(missing, 'or')}. Names go from left to right, so if an "
-            "earlier one is the player out of view, the names after it are wrong: add anchors."
-        )
-    for name, rows in zip(names, cast, strict=True):
-        if (
-            len(rows)
-            and (share := len(rows) / (bodies.tracks.steps - bodies.step[rows[0]])) < _SELDOM
-        ):
+def unseen_players(outcome: Outcome) -> Iterator[Doubt]:
+    bodies, found = outcome.bodies, outcome.found
+    if missing := set(range(len(outcome.names))).difference(found):
+        text = f"No one was found for {outcome.listed(missing, 'or')}."
+        if outcome.naming.unsettled.intersection(found):
+            text += (
+                " Names go from left to right, so if an earlier one is the player out of view, the "
+                "names after it are wrong: add anchors."
+            )
+        yield Doubt(text)
+    for player in found:
+        name, rows = outcome.names[player], outcome.cast[player]
+        share = len(rows) / (bodies.tracks.steps - bodies.step[rows[0]])
+        if share < _THRESHOLDS.min_seen_share:
             yield Doubt(f"{name} is seen for only {share:.0%} of the time after first appearing.")
 
 
-def frozen_players(cast: Sequence[Rows], merit: Merit, names: Sequence[str]) -> Iterator[Doubt]:
-    for name, rows in zip(names, cast, strict=True):
-        if len(rows) and merit.is_frozen(rows):
-            yield Doubt(f"{name} hardly moves, and may be a picture of a person.")
+def frozen_players(outcome: Outcome) -> Iterator[Doubt]:
+    for player in outcome.found:
+        anchored = player in outcome.anchored.values()
+        if not anchored and outcome.likeness.is_frozen(outcome.cast[player]):
+            yield Doubt(f"{outcome.names[player]} hardly moves, and may be a picture of a person.")
 
 
-def unnamed_people(
-    bodies: Bodies, cast: Sequence[Rows], others: Sequence[Rows], merit: Merit, names: Sequence[str]
-) -> Iterator[Doubt]:
-    """`bodies` must be in the frame's own pixels, since the doubts quote them."""
-    least = min((merit.of(rows) for rows in cast if len(rows)), default=0)
-    for rows in sorted(others, key=len, reverse=True):
-        worth = merit.of(rows)
-        if merit.is_frozen(rows) or (not worth and bodies.seconds(rows) < _AWAY):
+def renamed_players(outcome: Outcome) -> Iterator[Doubt]:
+    if renamed := outcome.naming.renamed:
+        yield Doubt(
+            f"The anchors also changed who is called {outcome.listed(renamed, 'and')}, and leave "
+            "more than one choice. Check, and add an anchor for each."
+        )
+
+
+def title_card(outcome: Outcome, card: Sequence[Rows]) -> Iterator[Doubt]:
+    if card and outcome.naming.unsettled:
+        first = outcome.bodies.time(card[0][0])
+        last = max(outcome.bodies.time(rows[-1]) for rows in card)
+        yield Doubt(
+            f"The people seen from {first:.1f} s to {last:.1f} s were taken for a title card, and "
+            "have no name. If they play, add an anchor on one of them.",
+            first,
+        )
+
+
+def unnamed_people(outcome: Outcome) -> Iterator[Doubt]:
+    bodies, likeness = outcome.in_frame, outcome.likeness
+    least = min((likeness.score(outcome.cast[player]) for player in outcome.found), default=0)
+    for person, rows in sorted(outcome.unnamed.items(), key=lambda item: -len(item[1])):
+        score, glimpse = likeness.score(rows), bodies.seconds(rows) < _THRESHOLDS.long_enough
+        if likeness.is_frozen(rows) and not glimpse:
             continue
-        away = [
-            name
-            for name, player in zip(names, cast, strict=True)
-            if (worth or not len(player)) and bodies.clashes(rows, player).mean() < 0.5
-        ]
-        row = int(middle(rows))
+        row = int(upper_median(rows))
         x, y = bodies.centre[row]
         someone = (
             f"Someone seen from {bodies.time(rows[0]):.1f} s to {bodies.time(rows[-1]):.1f} s "
             f"(at {x:.0f},{y:.0f} at {bodies.time(row):.1f} s)"
         )
-        if away:
+        noticeable = not likeness.is_frozen(rows) and (score or not glimpse)
+        if noticeable and (away := _away_meanwhile(outcome, rows, missing_only=not score)):
+            text = f"has no name, and could be {outcome.listed(away, 'or')}. If so, add an anchor."
+        elif person in outcome.naming.ruled_out or not outcome.naming.unsettled:
+            continue
+        elif noticeable and is_rival(score, least):
+            text = "was taken for a bystander. If they play, add an anchor."
+        elif later := _named_after(outcome, rows):
             text = (
-                f"{someone} has no name, and could be {_listed(away, 'or')}. If so, add an anchor."
+                f"has no name, though seen before {outcome.listed(later, 'and')}. If they play, "
+                "the names after theirs have moved along: add an anchor."
             )
-            yield Doubt(text, bodies.time(row))
-        elif worth and worth >= _RIVAL * least:
-            text = f"{someone} was taken for a bystander. If they play, add an anchor."
-            yield Doubt(text, bodies.time(row))
+        else:
+            continue
+        yield Doubt(f"{someone} {text}", bodies.time(row))
 
 
-def guesses(
-    bodies: Bodies, guessed: Iterable[tuple[int, int]], names: Sequence[str]
-) -> Iterator[Doubt]:
+def _away_meanwhile(outcome: Outcome, rows: Rows, missing_only: bool) -> list[int]:
+    """The players who are mostly out of view while `rows` are seen, and not anchored then."""
+    bodies = outcome.bodies
+    anchored = np.array(list(outcome.anchored), np.intp)
+    beside = {outcome.anchored[row] for row in anchored[bodies.clashes(anchored, rows)].tolist()}
+    return [
+        player
+        for player, own in enumerate(outcome.cast)
+        if not (missing_only and len(own))
+        and player not in beside
+        and bodies.clashes(rows, own).mean() < 0.5
+    ]
+
+
+def _named_after(outcome: Outcome, rows: Rows) -> list[int]:
+    """The late arrivals who have a name only because `rows` were passed over. After the first shot,
+    a glimpse is taken for a stray detection."""
+    bodies, cast = outcome.bodies, [outcome.cast[player] for player in outcome.found]
+    first = min(cast, key=lambda own: own[0], default=rows)
+    if (
+        bodies.seconds(rows) < _THRESHOLDS.long_enough
+        and bodies.shot[rows[0]] > bodies.shot[first[0]]
+    ):
+        return []
+    return [
+        player
+        for player in outcome.naming.unsettled.intersection(outcome.found)
+        if bodies.step[outcome.cast[player][0]] > bodies.step[rows[0]]
+        and not arrives_with(bodies, outcome.cast[player], first)
+    ]
+
+
+def guesses(outcome: Outcome, guessed: Iterable[tuple[int, int]]) -> Iterator[Doubt]:
     """`guessed` has the first row of each guess and its Player#, negative for nobody."""
     for row, player in guessed:
         if player >= 0:
-            time = bodies.time(row)
-            text = f"The person who appears at {time:.1f} s was named {names[player]}"
+            time = outcome.bodies.time(row)
+            text = f"The person who appears at {time:.1f} s was named {outcome.names[player]}"
             yield Doubt(f"{text} only because no one else fits.", time, (player,))
 
 
-def reframings(times: Iterable[float], names: Sequence[str]) -> Iterator[Doubt]:
+def reframings(outcome: Outcome, times: Iterable[float]) -> Iterator[Doubt]:
     for time in times:
         text = f"The framing changes at {time:.1f} s; players were kept in the same order."
-        yield Doubt(text, time, tuple(range(len(names))))
+        yield Doubt(text, time, tuple(outcome.found))
 
 
-def late_in_place(
-    bodies: Bodies, cast: Sequence[Rows], names: Sequence[str], anchored: Sequence[int]
-) -> Iterator[Doubt]:
+def late_in_place(outcome: Outcome) -> Iterator[Doubt]:
     """Someone hidden at the start looks like a late arrival, which shifts the order."""
-    found = [player for player, rows in enumerate(cast) if len(rows)]
+    bodies, cast, anchored = outcome.bodies, outcome.cast, set(outcome.anchored.values())
     before: list[int] = []
-    for group in arrivals(bodies, cast, found):
+    for group in arrival_groups(bodies, cast, outcome.found):
         for player in group:
             rows = cast[player]
-            out_of_order = any(
-                first_x(bodies, cast[other]) > first_x(bodies, rows)
-                and bodies.clashes(rows, cast[other]).any()
+            # If this player was only hidden, all of these have the wrong name too.
+            shifted = {
+                other
                 for other in before
-            )
-            if out_of_order and player not in anchored and not walks_in(bodies, rows):
+                if other < player
+                and first_x(bodies, cast[other]) > first_x(bodies, rows)
+                and bodies.clashes(rows, cast[other]).any()
+            }
+            if shifted and not anchored & {player, *shifted} and not walks_in(bodies, rows):
                 time = bodies.time(rows[0])
                 yield Doubt(
-                    f"{names[player]} is first seen at {time:.1f} s, already in place, and was "
-                    "taken for a late arrival. If they were only hidden, add anchors.",
+                    f"{outcome.names[player]} is first seen at {time:.1f} s, already in place, and "
+                    "was taken for a late arrival. If they were only hidden, add anchors.",
                     time,
                 )
         before += group
 
 
-def told_by_seat(bodies: Bodies, cast: Sequence[Rows], names: Sequence[str]) -> Iterator[Doubt]:
+def told_by_seat(outcome: Outcome) -> Iterator[Doubt]:
     """Without pixels, two players who are away together could come back in each other's seats."""
-    absences = []
-    for player, rows in enumerate(cast):
+    bodies, absences = outcome.bodies, []
+    long_enough = bodies.steps_in(_THRESHOLDS.long_enough)
+    for player, rows in enumerate(outcome.cast):
         steps = bodies.step[rows]
-        gaps = np.flatnonzero(np.diff(steps) > bodies.steps_in(_AWAY))
+        gaps = np.flatnonzero(np.diff(steps) > long_enough)
         absences += [(int(steps[gap + 1]), int(steps[gap]), player) for gap in gaps]
     group: dict[int, set[int]] = {}
     absences.sort()
     for place, (back, left, player) in enumerate(absences):
-        for _, other_left, other in absences[place + 1 : place + len(cast)]:
-            if back - max(left, other_left) > bodies.steps_in(_AWAY):
+        for _, other_left, other in absences[place + 1 : place + len(outcome.cast)]:
+            if back - max(left, other_left) > long_enough:
                 group.setdefault(back, {player}).add(other)
     for back, players in group.items():
-        time, who = (
-            back / bodies.tracks.fps,
-            _listed([names[one] for one in sorted(players)], "and"),
-        )
-        text = f"{who} are out of view together before {time:.1f} s"
+        time = back / bodies.tracks.fps
+        text = f"{outcome.listed(players, 'and')} are out of view together before {time:.1f} s"
         yield Doubt(f"{text}, and were told apart by seat and size alone.", time, tuple(players))
 
 
-def moved_unseen(bodies: Bodies, cast: Sequence[Rows], names: Sequence[str]) -> Iterator[Doubt]:
+def moved_unseen(outcome: Outcome) -> Iterator[Doubt]:
     """Without pixels, a player who turns up in another seat may be someone else."""
-    for player, (name, rows) in enumerate(zip(names, cast, strict=True)):
+    bodies = outcome.bodies
+    for player, (name, rows) in enumerate(zip(outcome.names, outcome.cast, strict=True)):
         moved = length(np.diff(bodies.centre[rows], axis=0)) > bodies.size[rows[1:]]
         moved &= np.diff(bodies.view[rows]) == 0
         for place in np.flatnonzero(moved) + 1:
             before, after = rows[:place], rows[place:]
-            walked = walks_in(bodies, after) or walks_in(bodies, before[::-1])
-            if not walked and not same_seat(leaving(bodies, before), arriving(bodies, after)):
+            if walks_in(bodies, after) or walks_in(bodies, before[::-1]):
+                continue
+            if not same_seat(last_sighting(bodies, before), first_sighting(bodies, after)):
                 time = bodies.time(rows[place])
                 yield Doubt(
                     f"{name} is in another place at {time:.1f} s, and was not seen to go there.",
@@ -180,22 +271,23 @@ def moved_unseen(bodies: Bodies, cast: Sequence[Rows], names: Sequence[str]) -> 
                 )
 
 
-def traded_ids(bodies: Bodies, cast: Sequence[Rows], names: Sequence[str]) -> Iterator[Doubt]:
+def traded_ids(outcome: Outcome) -> Iterator[Doubt]:
     """Without pixels, two IDs that change places look the same as two people who do."""
-    changes = []
-    for rows in cast:
+    bodies, changes = outcome.bodies, []
+    for rows in outcome.cast:
         track = bodies.tracks.track[rows].tolist()
         places = np.flatnonzero(np.diff(track))
         changes.append(
             {(int(bodies.step[rows[at + 1]]), track[at], track[at + 1]) for at in places}
         )
-    for one, other in combinations(range(len(cast)), 2):
-        for step, old, new in sorted(changes[one]):
-            if (step, new, old) in changes[other]:
+    for pair in combinations(range(len(outcome.cast)), 2):
+        for step, old, new in sorted(changes[pair[0]]):
+            if (step, new, old) in changes[pair[1]]:
                 time = step / bodies.tracks.fps
                 yield Doubt(
-                    f"Tracks {old} and {new} change places at {time:.1f} s; {names[one]} and "
-                    f"{names[other]} were kept in their seats. If they did move, add anchors.",
+                    f"Tracks {old} and {new} change places at {time:.1f} s; "
+                    f"{outcome.listed(pair, 'and')} were kept in their seats. If they did move, "
+                    "add anchors.",
                     time,
-                    (one, other),
+                    pair,
                 )

@@ -9,31 +9,64 @@ from numpy.typing import NDArray
 from pipeline.people.players.bodies import (
     Bodies,
     Rows,
+    appearance_distance,
     length,
-    look_distance,
     mean_of_known,
-    middle,
+    upper_median,
 )
-
-MARGIN = 1.0  # by which a choice must beat the next best; below it, no name is given
-SAME_ID = 0.8  # less than the margin, because trackers hand old IDs to other people
-MEMORY = 30.0  # seconds of a person that a comparison rests on
-
-# The `look_distance` at which a stranger is as likely as the same person. In four-people.mp4 one
-# person stays within 0.18 of themselves, and the two men in grey are 0.30 apart.
-_OTHER_LOOK = 0.25
-_GLIMPSE, _OTHER_LIGHT = 0.06, 0.04  # added for a single row, and across a cut
-_LOOK_SLOPE = 50.0
-_FULL_LOOK = 8  # rows
-_MOMENT = 1.5  # seconds
-_MOVED = 0.08  # odds for turning up far from where one was
-_ROOM = 8.0  # about the area in which strangers turn up, in square sizes, over 2 pi
-_SEAT_SPREAD = 0.6  # sizes
-_RESTING = 0.5  # sizes a second
 
 
 @dataclass(frozen=True)
-class Edge:
+class _Matching:
+    """What every step of the matching shares."""
+
+    margin: float = 1.0  # log odds by which a choice must beat the next best, or no name is given
+    same_id: float = 0.8  # log odds; below the margin, as trackers hand old IDs to other people
+    memory: float = 30.0  # seconds of a person that a comparison rests on
+
+
+@dataclass(frozen=True)
+class _Colours:
+    """Distances are values of `appearance_distance`."""
+
+    # At this distance a stranger is as likely as the same person. In four-people.mp4 one person
+    # stays within 0.18 of themselves, and the two men in grey are 0.30 apart.
+    even_distance: float = 0.25
+    single_row_allowance: float = 0.06  # added to it; shrinks with the square root of the rows
+    cut_allowance: float = 0.04  # added to it across a cut, where the light may differ
+    odds_per_distance: float = 50.0
+    rows_to_rule_out: int = 8  # with fewer, a mismatch counts for less: it may be a passing arm
+    # What the place counts for beside colours. People change seats while they are out of view.
+    place_weight_after_absence: float = 0.5
+    place_weight_after_cut: float = 0.25
+    absence: float = 1.5  # seconds
+
+
+@dataclass(frozen=True)
+class _Places:
+    """Lengths are in body sizes, and spreads of size are log ratios."""
+
+    resting_speed: float = 0.5  # a second; faster than this is walking
+    seat_seconds: float = 3  # of rest, whose middle locates a seat
+    seat_spread: float = 0.6  # how far a seated person leans
+    walk_spread: float = 0.5  # how far someone is from where they were lost, at once
+    walk_spread_per_second: float = 1.2
+    room_area: float = 8.0  # over 2 pi: where strangers turn up, which a match is weighed against
+    # The chances that someone who was lost is next seen in their seat, near by, or anywhere.
+    same_seat_chance: float = 0.6
+    nearby_chance: float = 0.4
+    anywhere_chance: float = 0.08
+    min_size_spread: float = 0.04  # of one person in one seat
+    moved_size_spread: float = 0.15  # added elsewhere, at another distance from the camera
+    single_row_size_spread: float = 0.15  # added, over the number of rows that a size rests on
+
+
+MATCHING = _Matching()
+_COLOURS, _PLACES = _Colours(), _Places()
+
+
+@dataclass(frozen=True)
+class Sighting:
     """Someone as they were last seen, or first seen."""
 
     time: float
@@ -44,26 +77,27 @@ class Edge:
     seat: tuple[float, float]  # the nearest place in time at which they rested
     size: float
     size_spread: float  # of its logarithm
-    look: NDArray | None
-    rows: int  # that `size` and `look` rest on
+    appearance: NDArray | None
+    rows: int  # that `size` and `appearance` rest on
 
 
-def leaving(bodies: Bodies, rows: Rows) -> Edge:
-    return arriving(bodies, rows[::-1])
+def last_sighting(bodies: Bodies, rows: Rows) -> Sighting:
+    return first_sighting(bodies, rows[::-1])
 
 
-def arriving(bodies: Bodies, rows: Rows) -> Edge:
+def first_sighting(bodies: Bodies, rows: Rows) -> Sighting:
     first = rows[0]
-    rows = rows[: bodies.steps_in(MEMORY)]
+    rows = rows[: bodies.steps_in(MATCHING.memory)]
     rows = rows[bodies.view[rows] == bodies.view[first]]
-    rest = rows[resting(bodies, rows)]
+    rest = rows[is_resting(bodies, rows)]
     rows = rest if len(rest) else rows
     seat = _seat(bodies, rest) if len(rest) else bodies.centre[first]
-    size = middle(bodies.size[rows])
-    # A few rows say little about how much a size varies.
-    spread = 1.5 * middle(np.abs(np.log(bodies.size[rows] / size))) + 0.15 / len(rows)
+    size = upper_median(bodies.size[rows])
+    # 1.5 times the median deviation estimates a standard deviation.
+    spread = 1.5 * upper_median(np.abs(np.log(bodies.size[rows] / size)))
+    spread += _PLACES.single_row_size_spread / len(rows)
     looks = bodies.tracks.appearance
-    return Edge(
+    return Sighting(
         bodies.time(first),
         int(bodies.tracks.track[first]),
         int(bodies.shot[first]),
@@ -79,77 +113,82 @@ def arriving(bodies: Bodies, rows: Rows) -> Edge:
 
 def _seat(bodies: Bodies, rest: Rows) -> NDArray:
     """The middle of the first place of rest, however far someone leans from it at first."""
-    start = middle(bodies.centre[rest[: bodies.steps_in(3)]])
+    start = upper_median(bodies.centre[rest[: bodies.steps_in(_PLACES.seat_seconds)]])
     near = rest[length(bodies.centre[rest] - start) < bodies.size[rest]]
-    return middle(bodies.centre[near]) if len(near) else start
+    return upper_median(bodies.centre[near]) if len(near) else start
 
 
-def resting(bodies: Bodies, rows: Rows) -> NDArray[np.bool_]:
-    """Which of one person's rows are about where they are a second further on."""
-    reach = min(bodies.steps_in(1), len(rows) - 1)
-    places = np.arange(len(rows))
-    others = rows[np.minimum(places + reach, len(rows) - 1)]
-    others[len(rows) - reach :] = rows[len(rows) - 1 - reach]
+def is_resting(bodies: Bodies, rows: Rows) -> NDArray[np.bool_]:
+    """Which of one person's rows are about where they are a second later, or at the end, before."""
+    reach, places = min(bodies.steps_in(1), len(rows) // 2), np.arange(len(rows))
+    others = rows[np.where(places + reach < len(rows), places + reach, places - reach)]
     moved = length(bodies.centre[others] - bodies.centre[rows]) / bodies.size[rows]
-    return moved <= _RESTING * max(reach, 1) / bodies.tracks.fps
+    return moved <= _PLACES.resting_speed * max(reach, 1) / bodies.tracks.fps
 
 
-def looks_apart(before: Edge, after: Edge) -> float:
+def colours_apart(before: Sighting, after: Sighting) -> float:
     """NaN without pixels."""
-    if before.look is None or after.look is None:
+    if before.appearance is None or after.appearance is None:
         return math.nan
-    return float(look_distance(before.look, after.look))
+    return float(appearance_distance(before.appearance, after.appearance))
 
 
-def same_seat(one: Edge, other: Edge) -> bool:
-    return math.dist(one.seat, other.seat) < _SEAT_SPREAD * one.size
+def same_seat(one: Sighting, other: Sighting) -> bool:
+    return math.dist(one.seat, other.seat) < _PLACES.seat_spread * one.size
 
 
-def same_person(before: Edge, after: Edge) -> float:
-    odds = SAME_ID * (before.track == after.track)
+def same_person_odds(before: Sighting, after: Sighting) -> float:
+    odds = MATCHING.same_id * (before.track == after.track)
     if before.view == after.view:
         odds += _place_odds(before, after)
-    apart = looks_apart(before, after)
+    apart = colours_apart(before, after)
     if math.isnan(apart):
         return odds
     cut = before.shot != after.shot
     rows = min(before.rows, after.rows)
-    limit = _OTHER_LOOK + _GLIMPSE / math.sqrt(rows) + _OTHER_LIGHT * cut
-    slope = _LOOK_SLOPE
+    limit = _COLOURS.even_distance + _COLOURS.single_row_allowance / math.sqrt(rows)
+    limit += _COLOURS.cut_allowance * cut
+    slope = _COLOURS.odds_per_distance
     if apart > limit:
-        slope *= min(1, rows / _FULL_LOOK)  # an arm before the chest spoils a glimpse
-    # Where appearance can tell, a seat counts for less after an absence, and little after a cut.
-    weight = 0.25 if cut else 0.5 if after.time - before.time > _MOMENT else 1
+        slope *= min(1, rows / _COLOURS.rows_to_rule_out)
+    weight = 1.0
+    if cut:
+        weight = _COLOURS.place_weight_after_cut
+    elif after.time - before.time > _COLOURS.absence:
+        weight = _COLOURS.place_weight_after_absence
     return weight * odds + slope * (limit - apart)
 
 
-def _place_odds(before: Edge, after: Edge) -> float:
-    def bell(distance: float, spread: float, room: float) -> float:
-        return room * math.exp(-((distance / spread) ** 2) / 2)
+def _place_odds(before: Sighting, after: Sighting) -> float:
+    def bell(distance: float, spread: float, peak: float) -> float:
+        return peak * math.exp(-((distance / spread) ** 2) / 2)
 
     size = math.sqrt(before.size * after.size)
     moved = math.dist(before.place, after.place) / size
-    wander = 0.5 + 1.2 * (after.time - before.time)
-    walked_on = bell(moved, wander, _ROOM / wander**2)
+    wander = _PLACES.walk_spread + _PLACES.walk_spread_per_second * (after.time - before.time)
+    walked_on = bell(moved, wander, _PLACES.room_area / wander**2)
     from_seat = math.dist(before.seat, after.seat) / size
-    sat_again = bell(from_seat, _SEAT_SPREAD, _ROOM / _SEAT_SPREAD**2)
+    sat_again = bell(from_seat, _PLACES.seat_spread, _PLACES.room_area / _PLACES.seat_spread**2)
     if before.shot == after.shot:
         sat_again *= bell(moved, 2 * wander, 1)  # there must have been time to get back
 
-    # Size holds in one seat, but changes with the distance from the camera.
+    # How much likelier this change of size is for one person than for two: a narrow bell for a
+    # well-measured body, and a wide one for a body that has turned or moved.
     grown = math.log(after.size / before.size)
-    tight = math.hypot(before.size_spread, after.size_spread, 0.04)
-    loose = math.hypot(tight, 0.15)
+    tight = math.hypot(before.size_spread, after.size_spread, _PLACES.min_size_spread)
+    loose = math.hypot(tight, _PLACES.moved_size_spread)
     in_seat = bell(grown, tight, 0.2 / tight) + bell(grown, 2 * loose, 0.03)
     elsewhere = bell(grown, tight, 0.08 / tight) + bell(grown, loose, 0.15 / loose) + 0.01
-    return math.log(0.6 * sat_again * in_seat + (0.4 * walked_on + _MOVED) * elsewhere)
+    stayed = _PLACES.same_seat_chance * sat_again * in_seat
+    left = (_PLACES.nearby_chance * walked_on + _PLACES.anywhere_chance) * elsewhere
+    return math.log(stayed + left)
 
 
-def goes_on(bodies: Bodies, earlier: Rows, later: Rows) -> float:
-    """The odds that `later` goes on from `earlier`, judged in a view that they share if any."""
+def continuation_odds(bodies: Bodies, earlier: Rows, later: Rows) -> float:
+    """The log odds that `later` continues `earlier`, judged in a view that they share if any."""
     if not len(earlier) or not len(later):
         return 0.0
     if bodies.view[earlier[-1]] != bodies.view[later[0]]:
         shared = earlier[bodies.view[earlier] == bodies.view[later[0]]]
         earlier = shared if len(shared) else earlier
-    return same_person(leaving(bodies, earlier), arriving(bodies, later))
+    return same_person_odds(last_sighting(bodies, earlier), first_sighting(bodies, later))

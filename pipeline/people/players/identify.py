@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from pipeline.corpus.types import Anchor, Game
 from pipeline.people.players import doubts
-from pipeline.people.players.anchoring import obey, row_under
+from pipeline.people.players.anchoring import apply_anchors, row_under
 from pipeline.people.players.bodies import Bodies, Rows, measure
-from pipeline.people.players.cast import Merit, name_people
 from pipeline.people.players.doubts import Doubt
+from pipeline.people.players.leftovers import merge_leftovers, split_lookalikes
+from pipeline.people.players.likeness import PlayerLikeness
+from pipeline.people.players.naming import name_people
 from pipeline.people.players.people import join_runs
-from pipeline.people.players.reunite import part, reunite
 from pipeline.people.players.runs import find_runs
+from pipeline.people.players.title_card import title_card_runs
 from pipeline.people.players.views import find_views
 from pipeline.people.pose.tracks import Tracks
 
@@ -41,41 +43,47 @@ def identify(tracks: Tracks, game: Game, anchors: Sequence[Anchor]) -> Identitie
     runs = find_runs(bodies)
     anchored, missed = _anchored_rows(in_frame, runs, anchors, names)
     people = join_runs(bodies, runs, roster)
-    merit = Merit(bodies, people, roster)
-    people, guessed = reunite(bodies, people, merit, roster)
-    people, parted = part(bodies, people, merit, roster)
-    guessed += [int(people[person][0]) for person in parted]
+    likeness = PlayerLikeness(bodies, people, roster)
+    card = runs[: title_card_runs(bodies, runs, people, likeness, roster)]
+    if card and min(anchored, default=len(player)) < runs[len(card)][0]:
+        card = []  # an anchor says that they play
+    if card:
+        people = join_runs(bodies, runs[len(card) :], roster)
+        likeness = PlayerLikeness(bodies, people, roster)
+
+    people, guessed = merge_leftovers(bodies, people, likeness, roster)
+    people, split_off = split_lookalikes(bodies, people, likeness, roster)
+    guessed += [int(people[person][0]) for person in split_off]
     pinned: dict[int, int] = {}
     if anchored:
-        people, pinned = obey(bodies, people, merit, roster, anchored)
-        people, more = reunite(bodies, people, merit, roster, {*pinned.values(), *parted})
-        guessed += more
+        people, pinned, doubtful = apply_anchors(bodies, people, likeness, roster, anchored)
+        apart = {*pinned.values(), *split_off}
+        people, more = merge_leftovers(bodies, people, likeness, roster, apart)
+        guessed += doubtful + more
 
-    places = name_people(bodies, people, merit, roster, pinned)
+    naming = name_people(bodies, people, likeness, roster, pinned)
+    unnamed = {person: rows for person, rows in enumerate(people) if len(rows)}
     nobody: Rows = np.arange(0)
-    cast = [people[places[one]] if one in places else nobody for one in range(roster)]
-    others = [
-        rows for place, rows in enumerate(people) if len(rows) and place not in places.values()
-    ]
+    cast = [unnamed.pop(naming.person_of.get(one, NOBODY), nobody) for one in range(roster)]
     for number, rows in enumerate(cast):
         player[rows] = number
 
+    outcome = doubts.Outcome(bodies, in_frame, names, cast, unnamed, likeness, naming, anchored)
     kinds = [
         missed,
-        doubts.unseen_players(bodies, cast, names),
-        doubts.frozen_players(cast, merit, names),
-        doubts.unnamed_people(in_frame, cast, others, merit, names),
-        doubts.guesses(bodies, [(row, int(player[row])) for row in guessed], names),
-        doubts.late_in_place(bodies, cast, names, list(pinned)),
-        doubts.reframings(reframed, names),
+        doubts.renamed_players(outcome),
+        doubts.unseen_players(outcome),
+        doubts.frozen_players(outcome),
+        doubts.title_card(outcome, card),
+        doubts.unnamed_people(outcome),
+        doubts.guesses(outcome, [(row, int(player[row])) for row in guessed]),
+        doubts.late_in_place(outcome),
+        doubts.reframings(outcome, reframed),
     ]
     if tracks.appearance is None:
-        kinds += [
-            check(bodies, cast, names)
-            for check in (doubts.told_by_seat, doubts.moved_unseen, doubts.traded_ids)
-        ]
-    answers = [(bodies.time(row), number) for row, number in anchored.items()]
-    return Identities(player, doubts.still_open(kinds, answers))
+        without_pixels = doubts.told_by_seat, doubts.moved_unseen, doubts.traded_ids
+        kinds += [check(outcome) for check in without_pixels]
+    return Identities(player, doubts.open_doubts(outcome, kinds))
 
 
 def _as_given(tracks: Tracks, game: Game, anchors: Sequence[Anchor]) -> Identities:

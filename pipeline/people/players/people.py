@@ -9,21 +9,29 @@ from scipy.optimize import linear_sum_assignment
 
 from pipeline.people.players.bodies import Bodies, Rows
 from pipeline.people.players.evidence import (
-    MARGIN,
-    MEMORY,
-    Edge,
-    arriving,
-    leaving,
-    same_person,
+    MATCHING,
+    Sighting,
+    first_sighting,
+    last_sighting,
+    same_person_odds,
     same_seat,
 )
 
-_NEVER = -1e6
-_LOOK_AHEAD = 24  # runs
-_BRIEF, _SETTLED = 1.5, 5.0  # seconds
-_BARELY_KNOWN = -1.5  # log odds against someone seen for a moment, beside those seen for long
-_DISPLACED = -2.0  # log odds against someone in whose seat another has sat since
-_SPARE_PEOPLE = 8  # remembered beyond twice the roster
+_IMPOSSIBLE = -1e6  # log odds
+
+
+@dataclass(frozen=True)
+class _Thresholds:
+    look_ahead: int = 24  # coming runs that may compete for the same people; bounds the work
+    min_competing: float = 1.5  # seconds; a shorter coming run is too uncertain to compete
+    min_seated: float = 5.0  # seconds after which a newcomer counts as having taken a seat
+    barely_known_odds: float = -1.5  # log odds of someone seen for a moment, beside those seen long
+    displaced_odds: float = -2.0  # log odds of someone in whose seat another has sat since
+    spare_people: int = 8  # remembered beyond twice the roster
+    compared_views: int = 8  # of a person's latest, when a run is in a view that is new to them
+
+
+_THRESHOLDS = _Thresholds()
 
 
 @dataclass(eq=False)
@@ -33,77 +41,79 @@ class _Person:
     last_step: int = -1
     displaced: bool = False
     recent: dict[int, Rows] = field(default_factory=dict)  # per view
-    edges: dict[int, Edge] = field(default_factory=dict)  # per view, the latest last
+    last_seen: dict[int, Sighting] = field(default_factory=dict)  # per view, the latest last
     seen_with: set["_Person"] = field(default_factory=set)
     odds: dict[int, float] = field(default_factory=dict)  # per coming run
 
-    def take(self, bodies: Bodies, run: Rows) -> None:
+    def add_run(self, bodies: Bodies, run: Rows) -> None:
         view = int(bodies.view[run[0]])
         self.runs.append(run)
         self.seconds += bodies.seconds(run)
         self.last_step = int(bodies.step[run[-1]])
         rows = np.concatenate([self.recent.get(view, run[:0]), run])
-        self.recent[view] = rows[-bodies.steps_in(MEMORY) :]
-        self.edges.pop(view, None)
-        self.edges[view] = leaving(bodies, self.recent[view])
+        self.recent[view] = rows[-bodies.steps_in(MATCHING.memory) :]
+        self.last_seen.pop(view, None)
+        self.last_seen[view] = last_sighting(bodies, self.recent[view])
         self.odds.clear()
         self.displaced = False
 
-    def odds_for(self, number: int, edge: Edge) -> float:
+    def odds_for(self, number: int, sighting: Sighting) -> float:
         if number not in self.odds:
-            views = list(self.edges.values())[-_SPARE_PEOPLE:]
-            if edge.view in self.edges:
+            views = list(self.last_seen.values())[-_THRESHOLDS.compared_views :]
+            if sighting.view in self.last_seen:
                 views = (
-                    [self.edges[edge.view], views[-1]]
-                    if edge.look is not None
-                    else [self.edges[edge.view]]
+                    [self.last_seen[sighting.view], views[-1]]
+                    if sighting.appearance is not None
+                    else [self.last_seen[sighting.view]]
                 )
-            self.odds[number] = max(same_person(last, edge) for last in views)
+            self.odds[number] = max(same_person_odds(last, sighting) for last in views)
         return self.odds[number]
 
 
 def join_runs(bodies: Bodies, runs: list[Rows], roster: int) -> list[Rows]:
     spans = [(int(bodies.step[run[0]]), int(bodies.step[run[-1]])) for run in runs]
-    edge_of = cache(lambda number: arriving(bodies, runs[number]))
+    start_of = cache(lambda number: first_sighting(bodies, runs[number]))
     everyone: list[_Person] = []
     remembered: list[_Person] = []
     for number, run in enumerate(runs):
-        together = _together(spans, number, bodies.steps_in(_BRIEF))
-        odds = np.full((len(together), len(remembered)), _NEVER)
-        known = min(MEMORY, max((person.seconds for person in remembered), default=1))
+        together = _competing_runs(spans, number, bodies.steps_in(_THRESHOLDS.min_competing))
+        odds = np.full((len(together), len(remembered)), _IMPOSSIBLE)
+        known = min(MATCHING.memory, max((person.seconds for person in remembered), default=1))
         for column, person in enumerate(remembered):
-            prior = _BARELY_KNOWN * (1 - min(1, 2 * person.seconds / known))
-            prior += _DISPLACED * person.displaced
+            prior = _THRESHOLDS.barely_known_odds * (1 - min(1, 2 * person.seconds / known))
+            prior += _THRESHOLDS.displaced_odds * person.displaced
             for row, other in enumerate(together):
                 if person.last_step < spans[other][0]:
-                    odds[row, column] = prior + person.odds_for(other, edge_of(other))
+                    odds[row, column] = prior + person.odds_for(other, start_of(other))
 
         chosen = _clear_choice(odds, remembered)
         if chosen is None:
             everyone.append(chosen := _Person())
             remembered.append(chosen)
-        chosen.take(bodies, run)
+        chosen.add_run(bodies, run)
         for person in remembered:
             if person is not chosen:
-                _meet(chosen, person, edge_of(number).view, spans[number][0])
-        if len(remembered) > 2 * roster + _SPARE_PEOPLE:
-            _forget_one(remembered, spans[number][0], bodies.steps_in(MEMORY))
+                _note_coincidence(chosen, person, start_of(number).view, spans[number][0])
+        if len(remembered) > 2 * roster + _THRESHOLDS.spare_people:
+            _forget_one(remembered, spans[number][0], bodies.steps_in(MATCHING.memory))
     return [np.concatenate(person.runs) for person in everyone]
 
 
-def _meet(newcomer: _Person, other: _Person, view: int, step: int) -> None:
+def _note_coincidence(newcomer: _Person, other: _Person, view: int, step: int) -> None:
     if other.last_step >= step:
         other.seen_with.add(newcomer)
         newcomer.seen_with.add(other)
-    elif view in other.edges and (other in newcomer.seen_with or newcomer.seconds >= _SETTLED):
-        other.displaced |= same_seat(other.edges[view], newcomer.edges[view])
+    elif view in other.last_seen and (
+        other in newcomer.seen_with or newcomer.seconds >= _THRESHOLDS.min_seated
+    ):
+        other.displaced |= same_seat(other.last_seen[view], newcomer.last_seen[view])
 
 
-def _together(spans: list[tuple[int, int]], number: int, brief: int) -> list[int]:
+def _competing_runs(spans: list[tuple[int, int]], number: int, brief: int) -> list[int]:
     """This run and coming ones that share a step with it and each other: all different people."""
     together = [number]
     first, last = spans[number]
-    for other in range(number + 1, min(number + _LOOK_AHEAD, len(spans))):
+    for other in range(number + 1, min(number + _THRESHOLDS.look_ahead, len(spans))):
         start, end = spans[other]
         if start > last:
             break
@@ -115,16 +125,16 @@ def _together(spans: list[tuple[int, int]], number: int, brief: int) -> list[int
 
 def _clear_choice(odds: NDArray, people: list[_Person]) -> _Person | None:
     """Who the first run is, if the best way to share out all the runs depends on it."""
-    best, column = _share_out(odds)
+    best, column = _best_assignment(odds)
     if column >= len(people):
         return None
     chosen = people[column]
     # Someone never seen beside the chosen one may be the same person, and so is no rival.
-    odds[0, [person not in chosen.seen_with for person in people]] = _NEVER
-    return chosen if best - _share_out(odds)[0] >= MARGIN else None
+    odds[0, [person not in chosen.seen_with for person in people]] = _IMPOSSIBLE
+    return chosen if best - _best_assignment(odds)[0] >= MATCHING.margin else None
 
 
-def _share_out(odds: NDArray) -> tuple[float, int]:
+def _best_assignment(odds: NDArray) -> tuple[float, int]:
     with_strangers = np.hstack([odds, np.zeros((len(odds), len(odds)))])
     rows, columns = linear_sum_assignment(with_strangers, maximize=True)
     return float(with_strangers[rows, columns].sum()), int(columns[0])

@@ -1,6 +1,7 @@
 """From tracks to named players: for one game, and as the `players` stage."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.base.errors import warn
@@ -15,17 +16,37 @@ from pipeline.people.pose.table import read_tracks
 from pipeline.people.pose.tracks import Tracks
 
 
+@dataclass(frozen=True)
+class Players:
+    """Who is who in one game."""
+
+    poses: PlayerPoses
+    identities: Identities
+    unnamed: table.Unnamed
+    summary: table.GameSummary
+
+
+def name_players(
+    tracks: Tracks, game: Game, anchors: Sequence[Anchor], settings: PlayerSettings
+) -> Players:
+    """The stage and every command name players with this. Other games' anchors are ignored."""
+    identities = identify(tracks, game, anchors)
+    poses = buffered_poses(tracks, identities.player, game, settings.buffer)
+    unnamed = table.Unnamed.among(tracks, identities.player)
+    return Players(poses, identities, unnamed, _summarise(game, poses, identities))
+
+
 def find_players(
     tracks: Tracks, game: Game, anchors: Sequence[Anchor], settings: PlayerSettings
 ) -> PlayerPoses:
-    """Every player's pose at every step. Doubts go to stderr; other games' anchors are ignored."""
-    identities = identify(tracks, game, anchors)
-    for doubt in identities.doubts:
-        warn(f"{game.name}: {doubt.text}")
-    return buffered_poses(tracks, identities.player, game, settings.buffer)
+    """The poses alone, with the doubts as warnings."""
+    players = name_players(tracks, game, anchors, settings)
+    for doubt in players.summary.doubts:
+        warn(f"{game.name}: {doubt}")
+    return players.poses
 
 
-def summarise(game: Game, poses: PlayerPoses, identities: Identities) -> table.GameSummary:
+def _summarise(game: Game, poses: PlayerPoses, identities: Identities) -> table.GameSummary:
     seen = (poses.state == State.SEEN).sum(axis=0) / max(len(poses.state), 1)
     return table.GameSummary(
         game.name,
@@ -51,12 +72,11 @@ def fill_players_folder(
             if not path.exists():
                 continue
             tracks = read_tracks(path)
-            identities = identify(tracks, game, anchors)
-            poses = buffered_poses(tracks, identities.player, game, settings.buffer)
-            table.write_player_poses(partial, game.name, poses)
-            table.write_track_map(partial, game.name, tracks, identities.player)
-            table.write_unnamed(partial, game.name, table.Unnamed.among(tracks, identities.player))
-            summaries.append(summarise(game, poses, identities))
+            players = name_players(tracks, game, anchors, settings)
+            table.write_player_poses(partial, game.name, players.poses)
+            table.write_track_map(partial, game.name, tracks, players.identities.player)
+            table.write_unnamed(partial, game.name, players.unnamed)
+            summaries.append(players.summary)
         table.write_summaries(partial, summaries)
     if doubtful := sum(bool(summary.doubts) for summary in summaries):
         warn(f"who is who is in doubt in {doubtful} of {len(summaries)} games: see the report")

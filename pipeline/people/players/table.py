@@ -1,6 +1,6 @@
 """The files of the `players` stage, and the table of `whom track`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from pipeline.people.pose.tracks import Tracks
 
 _POSE_SHAPE = (len(JOINTS), 3)
 _POSE_LENGTH = len(JOINTS) * 3
+_BATCH_ROWS = 50_000  # Parquet needs several times the memory of what it reads or writes at once
 _KEYPOINTS = ("keypoints", pa.list_(pa.float32(), _POSE_LENGTH))
 _STATE_NAMES = pa.array([state.name.lower() for state in State])
 _TIME, _STATE = ("time", pa.float64()), ("state", pa.string())
@@ -94,24 +95,29 @@ def _unpack(table: pa.Table) -> NDArray[np.float32]:
     return flat.reshape(-1, *_POSE_SHAPE).copy()
 
 
-def _pose_columns(poses: PlayerPoses, players: pa.Array) -> dict[str, object]:
-    step, player = np.indices(poses.state.shape).reshape(2, -1)
-    return {
-        "time": step / poses.fps,
-        "player": players.take(player),
-        "state": _STATE_NAMES.take(poses.state.ravel()),
-        "keypoints": _pack(poses.keypoints),
-    }
+def _pose_batches(poses: PlayerPoses, players: pa.Array) -> Iterator[dict[str, object]]:
+    steps = max(1, _BATCH_ROWS // len(players))
+    for first in range(0, max(1, len(poses.state)), steps):
+        state = poses.state[first : first + steps]
+        step, player = np.indices(state.shape).reshape(2, -1)
+        yield {
+            "time": (first + step) / poses.fps,
+            "player": players.take(player),
+            "state": _STATE_NAMES.take(state.ravel()),
+            "keypoints": _pack(poses.keypoints[first : first + steps]),
+        }
 
 
 def write_named_poses(path: Path, poses: PlayerPoses, players: Sequence[str]) -> None:
-    NAMED_POSES.write(path, _pose_columns(poses, pa.array(players)), {"fps": poses.fps})
+    NAMED_POSES.write_batches(path, _pose_batches(poses, pa.array(players)), {"fps": poses.fps})
 
 
 def write_player_poses(folder: Path, game: str, poses: PlayerPoses) -> None:
     players = poses.state.shape[1]
-    columns = _pose_columns(poses, pa.array(range(players), pa.int16()))
-    POSES.write(_file(folder, "poses", game), columns, {"fps": poses.fps, "players": players})
+    batches = _pose_batches(poses, pa.array(range(players), pa.int16()))
+    POSES.write_batches(
+        _file(folder, "poses", game), batches, {"fps": poses.fps, "players": players}
+    )
 
 
 def read_player_poses(folder: Path, game: str) -> PlayerPoses | None:
@@ -121,11 +127,15 @@ def read_player_poses(folder: Path, game: str) -> PlayerPoses | None:
     path = _file(folder, "poses", game)
     if not path.exists():
         return None
-    facts, table = POSES.facts(path), POSES.read(path)
+    facts, table = POSES.facts(path), POSES.read(path, ["state"])
     names = table["state"].combine_chunks().dictionary_encode()
     states = np.array([State[name.upper()] for name in names.dictionary.to_pylist()], np.int8)
     state = states[names.indices.to_numpy()].reshape(-1, facts["players"])
-    return PlayerPoses(facts["fps"], _unpack(table).reshape(state.shape + _POSE_SHAPE), state)
+    keypoints, row = np.empty((state.size, *_POSE_SHAPE), np.float32), 0
+    for batch in POSES.batches(path, _BATCH_ROWS, ["keypoints"]):
+        keypoints[row : row + len(batch)] = _unpack(pa.Table.from_batches([batch]))
+        row += len(batch)
+    return PlayerPoses(facts["fps"], keypoints.reshape(state.shape + _POSE_SHAPE), state)
 
 
 def write_unnamed(folder: Path, game: str, unnamed: Unnamed) -> None:

@@ -18,6 +18,7 @@ from pipeline.people.pose.linking import link_untracked
 from pipeline.people.pose.tracks import UNTRACKED, Tracks
 
 MAX_STEPS = 10_000_000
+MAX_PEOPLE_IN_A_FRAME = 500  # everyone in a frame is compared with everyone in the next
 _BODY_POINTS = (17, 26, 133, 136)  # all of these start with COCO's 17
 _VALUES = len(JOINTS) * 3
 _FRAME_NAME = re.compile(r"(.*?)(?<!\d)(\d{1,30})(\D*?)(\.[A-Za-z]\w*)?", re.ASCII | re.DOTALL)
@@ -43,7 +44,15 @@ def read_results(path: Path, fps: float) -> Tracks:
         if re.search(r'"(people|bodies)"\s*:', error.start):
             cause = "this is in OpenPose's format (--format open or cmu), which has no track IDs"
         raise refuse(path, cause, _RUN_AGAIN) from None
-    return link_untracked(rows.tracks(fps))
+    tracks = rows.tracks(fps)
+    steps, people = np.unique(tracks.step, return_counts=True)
+    if people.max(initial=0) > MAX_PEOPLE_IN_A_FRAME:
+        cause = (
+            f"frame {steps[people.argmax()]} has {people.max():,} people, and whom takes up to "
+            f"{MAX_PEOPLE_IN_A_FRAME}"
+        )
+        raise refuse(path, cause, "Check that image_id gives each frame its own number.")
+    return link_untracked(tracks)
 
 
 class _BadEntryError(Exception):

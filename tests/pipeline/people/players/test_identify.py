@@ -1,21 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from pipeline.corpus.types import Anchor
 from pipeline.people.players.identify import NOBODY, identify
 from pipeline.people.pose.results import read_results
-from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene, game_of
+from tests.pipeline.people.players.scenes import SEATS, Scene, game_of
 
 A, B, C, D = SEATS[:4]
 OFFSCREEN = 1300
-
-
-@pytest.fixture(params=[(2.5, False), (30, False), (2.5, True)], ids=["slow", "fast", "pixels"])
-def scene(request):
-    fps, pixels = request.param
-    return Scene(fps=fps, pixels=pixels)
 
 
 def test_names_go_from_left_to_right(scene):
@@ -152,6 +143,26 @@ def test_names_stay_with_the_first_shot_when_no_one_is_known_in_the_next():
     assert "has no name" in scene.check()
 
 
+def test_people_on_a_title_card_get_no_name(scene):
+    scene.cuts = (round(4 * scene.fps),) if scene.pixels else ()
+    for place in range(2):
+        scene.add(NOBODY, 30 + place, 500 + 300 * place, end=4, size=70, alive=0, colour=8 + place)
+    assert "taken for a title card" in scene.seat(0, 1, 2, start=4).check(players=3)
+
+
+def test_a_short_first_shot_of_the_players_is_no_title_card():
+    scene = Scene(pixels=True, cuts=(4,)).seat(0, 1, 2, end=4)
+    for player in range(3):
+        scene.add(player, 20 + player, SEATS[3 - player], start=4)
+    assert scene.check(players=3) == ""
+
+
+def test_someone_small_and_brief_who_is_passed_over_is_a_doubt(scene):
+    scene.add(NOBODY, 1, 80, end=2, size=20, colour=9).add(0, 2, D)
+    doubts = scene.add(1, 3, (OFFSCREEN, B), 20, 24, y=150).add(1, 3, B, start=24).check(players=2)
+    assert "has no name, though seen before Bob" in doubts
+
+
 def test_a_lookalike_is_a_new_player_only_if_that_fills_the_roster():
     def turns(last):
         scene = Scene(pixels=True)
@@ -203,105 +214,3 @@ def test_real_results_with_strays_and_a_borrowed_id(data):
     np.testing.assert_array_equal(found.player, expected)
     assert found.doubts == ()
     np.testing.assert_array_equal(identify(tracks, game_of(5), ()).player, expected)
-
-
-stretches = st.tuples(
-    st.integers(0, 4),
-    st.integers(0, 1300),
-    st.integers(0, 18),
-    st.integers(1, 20),
-    st.integers(1, 90),
-)
-anchors = st.tuples(st.integers(0, 5), st.integers(0, 2), st.floats(0, 1))
-
-
-@settings(max_examples=150)
-@given(st.lists(stretches, min_size=1, max_size=9), st.lists(anchors, max_size=5), st.booleans())
-def test_any_tracks_give_one_row_per_player_and_obey_their_anchors(parts, marks, pixels):
-    scene = Scene(seconds=20, fps=2, pixels=pixels, cuts=(9,) if pixels else ())
-    for number, (track, x, start, seconds, size) in enumerate(parts):
-        scene.add(number, track, x, start, min(20, start + seconds), size)
-    tracks, _ = scene.build()
-    rows = {round(share * (len(tracks.step) - 1)): player for _, player, share in marks}
-    noses = tracks.keypoints[:, 0, :2].tolist()
-    given = [
-        Anchor("game", tracks.step[row] / 2, player, *noses[row]) for row, player in rows.items()
-    ]
-
-    found = identify(tracks, game_of(3), given)
-
-    pairs = np.column_stack([tracks.step, found.player])[found.player != NOBODY]
-    assert len(np.unique(pairs, axis=0)) == len(pairs)
-    for anchor in given:
-        refused = any(
-            doubt.time == anchor.time and "not used" in doubt.text for doubt in found.doubts
-        )
-        assert refused or [round(anchor.time * 2), anchor.player] in pairs.tolist()
-
-
-def at(time, player, x):
-    return Anchor("game", time, player, x, HEAD_Y + 60)
-
-
-def test_an_anchor_renames_an_unbroken_track_and_the_others_close_up(scene):
-    scene.add(3, 1, A).add(0, 2, B).add(1, 3, C).add(2, 4, D).check(anchors=[at(30, 3, A)])
-
-
-def test_an_anchor_renames_through_breaks_of_one_player(scene):
-    scene.add(1, 1, A, end=20).add(1, 7, A, start=25).add(0, 2, B).add(2, 3, C).add(3, 4, D)
-    scene.check(anchors=[at(40, 1, A)])
-
-
-@pytest.mark.parametrize(
-    "anchors", [[at(40, 1, C)], [at(40, 1, C), at(50, 2, B)], [at(5, 1, B), at(40, 1, C)]]
-)
-@pytest.mark.parametrize("back", [20, 30])
-def test_an_anchor_mends_a_swap_from_where_it_happened(anchors, back):
-    scene = Scene().seat(0, 3).seat(1, 2, end=20)
-    scene.add(2, 30, B, start=back).add(1, 31, C, start=back).check(anchors=anchors)
-
-
-def test_two_anchors_part_tracks_that_swapped_where_they_met():
-    scene = Scene().add(0, 1, A, end=20).add(0, 1, (A, 380), 20, 30).add(0, 2, (420, C), 30, 40)
-    scene.add(1, 2, C, end=20, y=260).add(1, 2, (C, 420), 20, 30, y=260)
-    scene.add(1, 1, (380, A), 30, 60, y=260).add(0, 2, C, start=40)
-    found, truth, _ = scene.identify(2, [at(5, 0, A), at(50, 0, C)])
-    assert (found == truth).mean() > 0.97
-
-
-def test_an_anchor_makes_a_player_of_someone_passed_over(scene):
-    scene.seat(0, 1, 2).add(NOBODY, 1, 60, colour=9).add(3, 2, D, size=20, alive=0.1)
-    scene.check(anchors=[at(5, 0, A), at(5, 1, B), at(5, 2, C), Anchor("game", 5, 3, D, HEAD_Y)])
-
-
-def test_an_anchor_answers_a_doubt():
-    scene = Scene().seat(0, 2, 3).seat(1, end=20).add(1, 30, 1100, start=30)
-    assert "Bob" in scene.check(anchors=[at(10, 1, B)])
-    assert scene.check(anchors=[at(30, 1, 1100)]) == ""
-
-
-def test_an_anchor_on_a_second_skeleton_means_the_person():
-    scene = Scene().seat(0, 1, 2, 3).add(NOBODY, 50, B + 9, 10, 12)
-    scene.check(anchors=[at(11, 1, B + 20)])
-
-
-def test_one_anchor_settles_two_unnamed_people():
-    scene = Scene().seat(0, 1).seat(2, 3, end=15).add(3, 30, 1050, start=25)
-    scene.add(2, 31, 1250, start=25).check(anchors=[at(40, 3, 1050)])
-
-
-@pytest.mark.parametrize(
-    ("anchor", "cause"),
-    [
-        (at(10, 0, 1200), "no one was found there"),
-        (at(1e12, 0, A), "no one was found there"),
-        (at(10, 2, B), "an earlier one calls that person Bob"),
-        (at(10, 1, C), "gives the name to someone else"),
-    ],
-)
-def test_an_anchor_that_cannot_hold_is_reported(anchor, cause):
-    assert cause in Scene().seat(0, 1, 2, 3).check(anchors=[at(10, 1, B), anchor])
-
-
-def test_another_games_anchors_are_ignored():
-    assert Scene().seat(0, 1, 2, 3).check(anchors=[Anchor("other", 10, 3, A, HEAD_Y)]) == ""

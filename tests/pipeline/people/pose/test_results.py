@@ -54,6 +54,12 @@ def test_untracked_people_are_followed(read, fields):
     assert len(set(tracks.track)) == 2
 
 
+def test_a_crowd_in_one_frame_is_refused_before_it_is_followed(tmp_path):
+    crowd = results(tmp_path / "p.json", [entry(7, x) for x in range(501)])
+    with pytest.raises(InputError, match="frame 7 has 501 people"):
+        read_results(crowd, 5)
+
+
 def test_a_jump_or_a_long_gap_starts_another_track(read):
     tracks = read([entry(0), entry(2), entry(3, x=500), entry(50, x=500)])
     assert [*(tracks.track - tracks.track[0])] == [0, 0, 1, 2]
