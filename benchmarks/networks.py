@@ -15,6 +15,7 @@ from pathlib import Path
 import pandas as pd
 
 from models.use.prediction import Predictor
+from models.use.saved import SavedModel
 from pipeline.base.files import write_text
 from pipeline.corpus.read import read_corpus
 from pipeline.inputs.recording import read_corpus_game
@@ -26,11 +27,11 @@ from pipeline.talk.transcripts.write import render_games
 
 
 def write_answers(model: Path, corpus: Path, split: str, path: Path) -> None:
-    games = {}
+    games, saved = {}, SavedModel(model)
     for game in read_corpus(corpus).games:
         if game.split == split:
             recording = read_corpus_game(corpus, game.name)
-            games[game.name] = recording.lines, Predictor(model, recording).guesses(all_lines=True)
+            games[game.name] = recording.lines, Predictor(saved, recording).guesses(all_lines=True)
     write_text(path, render_games(path, games))
 
 
