@@ -152,13 +152,27 @@ def _games(files: Sequence[tuple[Path, list[Row]]], aliases: Path | None) -> lis
         for row in rows:
             name = row["game"] or name  # a row that a person added belongs with the one above
             by_game[name].append(row)
+        earlier = {name: game_rows for name, (_, game_rows) in found.items()}
         for name, game_rows in by_game.items():
-            if name in found:
-                _check_is_copy(name, found[name], (path, game_rows))
+            copied = name if name in found else _same_talk(game_rows, earlier)
+            if copied in found:
+                _check_is_copy(copied, found[copied], (path, game_rows))
+                if copied != name:
+                    del found[copied]
             found[name] = (path, game_rows)
     games = [Game(name, _roster(*content)) for name, content in found.items()]
     other_names = read_aliases(aliases, games) if aliases else ()
     return [_answered_game(game, other_names, *found[game.name]) for game in games]
+
+
+def _same_talk(rows: list[Row], earlier: Mapping[str, list[Row]]) -> str | None:
+    """The answers for one recording have no `game` cell, where the review page's copy has one."""
+    texts = {row["text"] for row in rows}
+    for name, others in earlier.items():
+        is_one_unnamed = bool(rows[0]["game"]) != bool(others[0]["game"])
+        if is_one_unnamed and texts == {row["text"] for row in others}:
+            return name
+    return None
 
 
 def _check_is_copy(game: str, *copies: tuple[Path, list[Row]]) -> None:

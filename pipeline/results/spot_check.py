@@ -1,5 +1,6 @@
 """A random sample of answers for a person to check, and the accuracy that it shows."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ _HEADER = (
 )
 _REQUIRED = ("game", "line", "text", "task", "predicted", "label", "players", "model_record")
 _CONTEXT_LINES = 3
+_LINES_THAT_IDENTIFY = 3  # one "Yeah." at the same place could be in any game
 # Skipped answers widen the interval. Past this share of those checked, it would say nothing.
 _MOST_SKIPPED = 0.1
 _TITLES = {"all": "All answers", "sti": "Addressees", "pcr": "Pronouns"}
@@ -92,16 +94,36 @@ def read_sample(path: Path) -> list[Drawn]:
     return [sample[draw] for draw in sorted(sample)]
 
 
+def drawn_from(sample: Sequence[Drawn], game: str, texts: Mapping[int, str]) -> list[Drawn]:
+    """The sample's answers about one game, whose lines are `texts` by number.
+
+    The answers for one recording are named after their file, so the words are tried after the name.
+    """
+    by_game = defaultdict(list)
+    for each in sample:
+        by_game[each.game].append(each)
+    with_its_words = (
+        drawn
+        for drawn in by_game.values()
+        if len(drawn) >= min(_LINES_THAT_IDENTIFY, len(sample))
+        and all(texts.get(each.line) == each.text for each in drawn)
+    )
+    return by_game.get(game) or next(with_its_words, [])
+
+
 def score_sample(path: Path, corrected: Sequence[AnsweredGame] = ()) -> dict[str, Any]:
     """`corrected` supplies the labels that the sample lacks, for the drawn answers alone.
 
     The order is random, so a person may stop early. What they skip before that may be anything.
     """
-    games = {each.game.name: {line.number: line for line in each.lines} for each in corrected}
-    sample = [_with_correction(each, games) for each in read_sample(path)]
+    sample, games = read_sample(path), {}
     for each in corrected:
-        if each.game.name not in {drawn.game for drawn in sample}:
+        texts = {line.number: line.text for line in each.lines}
+        if drawn := drawn_from(sample, each.game.name, texts):
+            games[drawn[0].game] = {line.number: line for line in each.lines}
+        else:
             notice(f"{each.source}: the sample has no line of {each.game.name}.")
+    sample = [_with_correction(each, games) for each in sample]
     checked = [each for each in sample if each.label is not None]
     if not checked:
         fix = "Type ok or the right name under `label`, or add the files saved by `whom review`."

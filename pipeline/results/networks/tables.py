@@ -17,6 +17,9 @@ from pipeline.results.networks.measures import Array
 
 _DECIMALS = 4
 _Measure = Callable[[Array], Array]
+# Expected counts spread each doubtful line over everyone, and so look more mutual and more even
+# than any real conversation would.
+_MEAN_OF_DRAWS = (measures.reciprocity, measures.centralisation)
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,13 @@ def _game_tables(answered: AnsweredGame, tilt: Tilt) -> list[pd.DataFrame]:
 
 
 def _estimate(measure: _Measure, counts: Counts) -> tuple[Array, Array, Array]:
-    """The measure of the expected counts, and a 95% interval that always holds it."""
+    """The measure's expected value, and a 95% interval that always holds it."""
     value, draws = measure(counts.expected), measure(counts.draws.astype(np.float64))
     quantile = np.nanquantile if np.isnan(draws).any() else np.quantile
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # NaN in every draw
         low, high = quantile(draws, [0.025, 0.975], axis=0, method="inverted_cdf")
+        if measure in _MEAN_OF_DRAWS:
+            value = np.nanmean(draws, axis=0)
     return value, np.minimum(low, value), np.maximum(high, value)
 
 

@@ -20,7 +20,7 @@ from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.results.identities.draw import colour_of
 from pipeline.results.identities.joints import drawn_joints
 from pipeline.results.review.sheet import blank_sheet, pronouns_of
-from pipeline.results.spot_check import read_sample
+from pipeline.results.spot_check import drawn_from, read_sample
 from pipeline.talk.transcripts.corrections import pronoun_reference
 from pipeline.talk.transcripts.label_names import label_name, special_label
 from pipeline.talk.transcripts.sentence_labels import sentence_reference
@@ -156,7 +156,8 @@ def _answer(guess: Guess, review: Review) -> dict[str, Any]:
 
 def _mark_sampled(path: Path, review: Review, answers: Sequence[dict[str, Any]]) -> None:
     game = review.game.name
-    sample = [each for each in read_sample(path) if each.game == game]
+    texts = {number: line.text for number, line in enumerate(review.lines, 1)}
+    sample = drawn_from(read_sample(path), game, texts)
     if not sample:
         warn(f"{path} has no line of a game called {game}, so the page shows no sample.")
     wanted = {(each.line - 1, each.pronoun, each.sentence): each for each in sample}

@@ -140,6 +140,17 @@ def test_intervals_are_binomial_without_shared_errors_and_wider_with_them(tmp_pa
     assert (shared.low < 160).all() and (shared.high > 240).all()
 
 
+def test_doubt_alone_does_not_make_a_group_reciprocal(tmp_path):
+    lines = said(("Ann", "You?"), ("Bob", "You?"), ("Cy", "You?"))
+    guesses = [guess(0, Bob=0.5, Cy=0.5), guess(1, Ann=0.5, Cy=0.5), guess(2, Ann=0.5, Bob=0.5)]
+    games = read_answer_files([answers_file(tmp_path / "a.csv", a=(lines, guesses))])
+    # Of the 8 outcomes, 2 are rings. In the other 6, two lines of three match, and one person is
+    # in all three. The expected counts, half a line each way, would give 1 and 0.
+    (group,) = network_tables(games, Tilt(0, 0)).groups.itertuples()
+    assert group.reciprocity == pytest.approx(6 / 8 * 2 / 3, abs=0.03)
+    assert group.centralisation == pytest.approx(6 / 8, abs=0.04)
+
+
 def test_answers_for_some_lines_get_a_warning(tmp_path, capsys):
     network(answers_file(tmp_path / "a.csv", talk=(TALK[0], TALK[1][:1])))
     assert "only 1 of 3 lines have an addressee" in capsys.readouterr().err

@@ -15,6 +15,8 @@ class Stage {
     const bodies = content.players.map((_, player) => this.#body(time, player));
     const plates = this.#wantedPlates(bodies).map((each) => room.takeNear(each));
     const drawn = shown.map(({ line, answer }) => this.#arrows(line, answer, plates, bodies[line.speaker], room, threshold));
+    // A label that belongs to an arrow gets the first choice of room, so that no other is taken for it.
+    drawn.sort((one, other) => Math.sign(other.arrows.length) - Math.sign(one.arrows.length));
     const labels = drawn.map(({ label, ground }) => drawPlate(room.takeNear(label), ground, { class: "arrow-label" }));
     this.#overlay.replaceChildren(
       ...($("#skeletons").checked ? bodies.flatMap((body, player) => this.#skeleton(body, player)) : []),

@@ -67,7 +67,7 @@ def test_the_authors_rules_can_label_part_of_a_word(review, folder, tmp_path):
 
 
 def test_the_answers_that_spot_check_drew_are_marked(review, folder):
-    for command in ("predict model call.vtt -o call.csv", "spot-check call.csv -n 2 -o drawn.csv"):
+    for command in ("predict model call.vtt -o all.csv", "spot-check all.csv -n 2 -o drawn.csv"):
         assert CliRunner().invoke(app, command.split()).exit_code == 0
     assert review("call.vtt --sample drawn.csv").exit_code == 0
     lines = enumerate(content_of(folder)[1]["lines"], 1)

@@ -16,6 +16,7 @@ from pipeline.results.review.page import write_review
 from pipeline.results.spot_check import read_sample, score_sample, write_sample
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.types import Line
+from pipeline.talk.transcripts.write import render_transcript
 from stages.api import predict
 from stages.cli import app
 from tests.models.tiny import make_card
@@ -154,7 +155,8 @@ def test_a_label_changed_in_the_transcript_outranks_an_earlier_decision(show, tm
 def test_sampled_lines_come_first_and_are_scored_from_the_saved_file(show, tmp_path):
     lines = [Line(row, row, None, "Ann", f"You, number {row}?") for row in range(40)]
     guesses = [guess(row, "Bob", 0.9 if row else 0.4) for row in range(40)]
-    answers = answered.answers_file(tmp_path / "answers.csv", game=(lines, guesses))
+    answers = tmp_path / "answers.csv"  # of one recording, and so with no `game` column
+    answers.write_text(render_transcript(answers, lines, guesses))
     write_sample(sample := tmp_path / "sample.csv", read_answer_files([answers]), 4, seed=0)
     page = show(make_review(lines, guesses, sample=sample))
     for line, key in zip(sorted(e.line for e in read_sample(sample)), "2223", strict=True):
@@ -165,5 +167,7 @@ def test_sampled_lines_come_first_and_are_scored_from_the_saved_file(show, tmp_p
     corrected = read_answer_files([saved(page, tmp_path / "game (1).csv")])
     scores = score_sample(sample, corrected)["scores"]["all"]
     assert (scores["right"], scores["n"]) == (3, 4)
+    (group,) = network([answers, corrected[0].source]).groups.itertuples()
+    assert (group.game, group.labelled_lines) == ("game", 5)
     with pytest.raises(InputError, match="not among this model's"):
-        show(make_review(LINES, GUESSES, sample=sample))
+        show(make_review(LINES, GUESSES, name="answers", sample=sample))
