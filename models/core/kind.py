@@ -20,6 +20,7 @@ class Kind:
     visuals: tuple[str, ...] = get_args(Visual)  # with any other, it reads text alone
     answers_sentences: bool = False  # it heeds `Example.sentence`
     does_without_poses: bool = False  # it is trained with its poses sometimes hidden
+    poses_are_extra: bool = False  # its text part is trained alone, so lacks nothing without them
     is_baseline: bool = False  # it has no language model, and is scored beside the others
     gpu_precision: Literal["bf16", "fp16"] = "bf16"  # what `train.precision: auto` prefers
     # Raise it when a saved model of this kind would answer otherwise; older ones are then refused.

@@ -57,8 +57,8 @@ class Predictor:
             )
         if uncalibrated := [card.task for card in cards if not card.is_calibrated]:
             found.append(
-                f"The model is not calibrated for {' and '.join(uncalibrated)}, as it had too few "
-                "validation samples: do not read its confidence as the chance of being right."
+                f"The model is not calibrated for {' and '.join(uncalibrated)}: do not read its "
+                "confidence as the chance of being right."
             )
         return found + list(dict.fromkeys(filter(None, map(self._visual_caveat, cards))))
 
@@ -85,13 +85,18 @@ class Predictor:
         return self._preparer.poses(card.data, [game], card.rules).get(game.name)
 
     def _visual_caveat(self, card: ModelCard) -> str | None:
-        recording = self.recording
+        recording, cards = self.recording, self.model.cards.values()
+        has_poses = recording.pose_source or self._in_study
         match card.model.visual:
-            case "none" if recording.pose_source:
+            case "none" if recording.pose_source and all(c.model.visual == "none" for c in cards):
                 given = "video" if recording.video else "pose file"
                 return f"The model reads text alone, so the {given} does not change its answers."
-            case "keypoints" if not (recording.pose_source or self._in_study):
+            case "keypoints" if not has_poses and not card.model.traits.poses_are_extra:
                 return "The model was trained with poses, and here has only the text."
+            case "keypoints" if has_poses and any(
+                source.synthetic_poses for source in card.trained_on.sources
+            ):
+                return "The model learnt to read poses from simulated keypoints."
             case "frames" | "crops" if not (recording.video or self._in_study):
                 return "The model was trained with pictures, and here has no video."
         return None

@@ -1,10 +1,13 @@
 import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from models.core.card import Source, TrainedOn
 from models.core.folders import task_folders
+from models.core.kinds import KINDS
 from models.use.corpus_evaluation import evaluate_corpus
 from models.use.prediction import Predictor
 from models.use.saved import SavedModel
@@ -60,6 +63,24 @@ def test_poses_and_the_offset_reach_the_model(posed, capsys):
     )
     assert not np.allclose(seen, blind) and not np.allclose(seen, late)
     assert capsys.readouterr().err.count("here has only the text") == 1
+
+
+def test_a_model_whose_poses_are_extra_speaks_only_of_how_it_learnt_them(posed, monkeypatch):
+    model, corpus, transcript, files = posed
+    monkeypatch.setitem(KINDS, "pointer", replace(KINDS["pointer"], poses_are_extra=True))
+    saved = SavedModel(model)
+    sti, pcr = saved.cards.values()
+    simulated = TrainedOn(corpus="a", sources=[Source(name="a", synthetic_poses=True)])
+    saved.cards = {
+        "sti": sti.model_copy(update={"trained_on": simulated}),
+        "pcr": pcr.model_copy(update={"model": pcr.model.model_copy(update={"visual": "none"})}),
+    }
+    blind, seen = (
+        " ".join(Predictor(saved, read_recording(transcript, details)).caveats())
+        for details in (Details(), Details(players=corpus.games[0].players, **files))
+    )
+    assert "poses" not in blind
+    assert "simulated keypoints" in seen and "text alone" not in seen
 
 
 def test_anchors_stand_in_for_the_order(posed, tmp_path):
