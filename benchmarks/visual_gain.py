@@ -2,8 +2,9 @@
 
     python -m benchmarks.visual_gain
 
-With poses it must beat its language-only variant by 15 points, and lose that gain when the windows
-are dealt out to the wrong samples. The data is synthetic.
+It trains the `paper-demo` preset, so permutation, mirroring and the warm-up are on. With poses the
+model must beat its language-only variant by 15 points, and lose that gain when the windows are
+dealt out to the wrong samples. The data is synthetic.
 """
 
 import sys
@@ -31,25 +32,7 @@ from stages.params import Params
 
 TASK = "sti"
 NEEDED_GAIN = 0.15
-SETTINGS = {
-    "demo.games": 60,
-    "demo.rendered_games": 0,
-    "samples.context_before": 1,
-    "samples.context_after": 1,
-    "model.kind": "paper",
-    "model.paper.point_size": 16,
-    "model.paper.hidden_size": 64,
-    "model.paper.feedforward_size": 128,
-    "model.paper.visual_layers": 1,
-    # Renumbered players take far more steps to learn than a CPU affords.
-    "train.permute": False,
-    "train.mirror": False,
-    "train.warmup_epochs": 15,
-    "train.epochs": 6,
-    "train.batch_size": 32,
-    "train.frozen_layers": 5,
-    "train.language_learning_rate": 2e-4,
-}
+SETTINGS: dict[str, object] = {"demo.rendered_games": 0}
 
 
 def shuffled(examples: list[Example]) -> list[Example]:
@@ -73,11 +56,6 @@ def simulated_splits(params: Params) -> list[list[Example]]:
         return [preparer.examples(TASK, params.data, "keypoints", games) for games in splits]
 
 
-def card_with(visual: str, params: Params) -> ModelCard:
-    model = params.model.model_copy(update={"visual": visual})
-    return card_for(params.model_copy(update={"model": model}), TASK, "demo")
-
-
 def accuracy(name: str, card: ModelCard, splits: list[list[Example]]) -> float:
     train, val, test = splits
     scores, _ = evaluate(fit(card, train, val, choose_device(load_machine())), test)
@@ -86,11 +64,12 @@ def accuracy(name: str, card: ModelCard, splits: list[list[Example]]) -> float:
 
 
 def main() -> None:
-    params = preset_with("demo", SETTINGS)
+    params = preset_with("paper-demo", SETTINGS)
     splits = simulated_splits(params)
-    card = card_with("keypoints", params)
+    card = card_for(params, TASK, "demo")
+    without_poses = preset_with("paper-demo", SETTINGS | {"model.visual": "none"})
     posed = accuracy("with poses", card, splits)
-    plain = accuracy("language only", card_with("none", params), splits)
+    plain = accuracy("language only", card_for(without_poses, TASK, "demo"), splits)
     mixed = accuracy("windows shuffled", card, [shuffled(each) for each in splits])
     accuracy("turns", baseline_card(card), splits)
     print(f"gain {100 * (posed - plain):+.1f} points; shuffled, {100 * (mixed - plain):+.1f}")

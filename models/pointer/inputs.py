@@ -99,9 +99,16 @@ class PointerInputs:
         }
 
 
+def _whole_line(example: Example) -> str | None:
+    """Only for a pronoun that is a whole word: a masked name is the answer, and must stay hidden."""
+    if example.talk and example.sample.task == "pcr" and example.rules == "whom":
+        return example.talk.lines[example.sample.line].text
+    return None
+
+
 def _tensors(examples: Sequence[Example], card: ModelCard) -> tuple[Batch, Batch]:
     """Those with a row per player of each example, and those with one per example."""
-    turns = np.concatenate([turn_features(example.sample) for example in examples])
+    turns = np.concatenate([turn_features(each.sample, _whole_line(each)) for each in examples])
     steps = card.data.windows.steps if card.uses_poses else 0
     body = np.zeros((len(turns), steps, BODY_FEATURES), np.float32)
     has_poses = np.zeros(len(examples), bool)

@@ -37,9 +37,12 @@ class _Neighbour:
     seconds: float  # between its start and the target line's
 
 
-def turn_features(sample: Sample) -> NDArray[np.float32]:
-    """(player, feature)."""
-    target = facts_of.__wrapped__(sample.text)  # no other question has this text, so not cached
+def turn_features(sample: Sample, whole_line: str | None = None) -> NDArray[np.float32]:
+    """(player, feature). `whole_line` is the line unmasked, where the mask changes no fact of it.
+
+    Its questions then share one reading. No two of them have the same masked text.
+    """
+    target = facts_of(whole_line) if whole_line else facts_of.__wrapped__(sample.text)
     shared = [1 / sample.players, *_target_cues(sample, target)]
     before, after = sample.before[::-1][:_SIDE_LINES], sample.after[:_SIDE_LINES]
     sides = _neighbours(sample, before, []), _neighbours(sample, after, [target.words])

@@ -121,7 +121,8 @@ class _Job:
         for name, read in recordings_in(folder, details, faults, self.options.pseudonyms).items():
             with _setting_aside(faults, name):
                 recordings.append(read())
-        guard_output(self.options.output, self.inputs)
+        kept = {name: lines for name, lines, _ in map(self._as_written, recordings)}
+        guard_output(self.options.output, self.inputs, kept)
         if recordings:
             self.model.load_all()  # here, since a fault of the model's is no one recording's
         games = {}
@@ -132,6 +133,8 @@ class _Job:
                 games[name] = lines, guesses
         if not games:
             raise InputError(*faults)
+        if len(games) < len(kept):
+            guard_output(self.options.output, kept={name: kept[name] for name in games})
         return Predictions(games, is_folder=True, faults=tuple(faults))
 
     def _guesses(self, recording: Recording) -> list[Guess]:

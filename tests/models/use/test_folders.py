@@ -6,6 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from models.core import folders, saving
+from models.core.settings import ModelSettings
 from stages.api import InputError, predict_talk
 from stages.cli import app
 from tests.models.use.recordings import PLAYERS, TALK, meeting, untrained
@@ -75,7 +76,6 @@ def test_a_corpus_has_its_own_rosters(model, talks, tmp_path):
         predict_talk(tmp_path / "corpus", model=model, players="Ann|Bob")
 
 
-@pytest.mark.xfail(reason="the guard cannot yet read a table of several games")
 def test_answers_in_the_folder_are_replaced_until_someone_labels_them(model, talks):
     output = talks / "answers.csv"
     for _ in range(2):
@@ -88,6 +88,17 @@ def test_answers_in_the_folder_are_replaced_until_someone_labels_them(model, tal
         csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
     with pytest.raises(InputError, match="would be lost"):
         predict_talk(talks, model=model, output=output)
+
+
+def test_a_transcripts_own_labels_are_safe_to_write_again_only_while_it_is_answered(
+    model, talks, tmp_path, monkeypatch
+):
+    meeting(talks / "monday.vtt", [*TALK, ("Ann", "And you? [To Cy]")])
+    for _ in range(2):
+        predict_talk(talks, model=model, output=tmp_path / "a.csv")
+    monkeypatch.setattr(ModelSettings, "most_players", 2)
+    with pytest.raises(InputError, match="1 label.*would be lost"):
+        predict_talk(talks, model=model, output=tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize("option", ["output", "probabilities"])
@@ -105,7 +116,6 @@ def test_tidy_probabilities_have_a_row_for_each_answer(model, talks, tmp_path):
     assert tidy.probability.tolist() == pytest.approx([p for _, p in expected], abs=1e-6)
 
 
-@pytest.mark.xfail(reason="the guard cannot yet read a table of several games")
 def test_pseudonyms_leave_no_name_in_any_output(model, talks, tmp_path):
     meeting(talks / "monday.vtt", [*TALK, ("Ann", "And you? [To Cy]")])
     files = {"output": tmp_path / "a.csv", "probabilities": tmp_path / "p.csv"}

@@ -1,7 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
+from models.pointer import inputs, lines
 from pipeline.talk.samples.english import looks_english
+from pipeline.talk.samples.targets import YOU
 from stages.api import InputError, predict
 from tests.models.use.recordings import TALK, meeting, untrained
 from tests.pipeline.base.video.clips import counting
@@ -50,3 +54,15 @@ def test_a_hundred_players_are_answered(bert, tmp_path):
     model = untrained(tmp_path / "model", ["sti"], "pointer", language_model=bert, data=data)
     (chances,) = predict(model, meeting(tmp_path / "a.vtt", talk)).probabilities
     assert list(chances) == names and min(chances.values()) > 0
+
+
+def test_a_long_line_is_read_once_for_all_its_pronouns(model, tmp_path, monkeypatch):
+    read = []
+    has_you = SimpleNamespace(search=lambda text: read.append(len(text)) or YOU.search(text))
+    monkeypatch.setattr(lines, "YOU", has_you)
+    text = " ".join(f"I know that he took card {number}." for number in range(50))
+    path = meeting(tmp_path / "a.vtt", [("Ann", text), ("Bob", "No.")])
+    shared = predict(model, path)
+    assert len(shared) == 50 and len(text) <= sum(read) < 2 * len(text)
+    monkeypatch.setattr(inputs, "_whole_line", lambda _: None)
+    assert shared.equals(predict(model, path))
