@@ -28,8 +28,8 @@ split:                       # for games that games.csv gives no split
   val: 0.1
 
 samples:
-  context_before: 80         # lines
-  context_after: 80
+  context_before: 10         # lines
+  context_after: 10
   sti_lines: all             # you: lines with you or your; all: every labelled line
   everyone: true             # let STI answer Everyone
   nobody: true               # let STI answer Nobody: a back-channel, or talk to oneself

@@ -1,0 +1,92 @@
+"""Rebuild the ready model from public data by `dvc repro`, and score it.
+
+    python -m benchmarks.ready FOLDER [--split test] [--without-friends]
+
+makes the corpora and a study in FOLDER; run it again to resume. Choose nothing with `--split test`.
+The model is FOLDER/study/results/model, whose sti and pcr are what models/ready holds.
+"""
+
+import argparse
+import shutil
+import subprocess
+from contextlib import chdir
+from pathlib import Path
+
+import torch
+
+from benchmarks.common import DATA
+from benchmarks.ready_scores import HEADER, Scored, among_players
+from benchmarks.studies import prepare_study, repro
+from models.core.logits import labels_of
+from models.core.saving import load_model
+from models.training.fit import baseline_card, fit
+from pipeline.corpus.types import SPLITS, Provenance
+from pipeline.corpus.write import write_corpus_json
+from stages import layout
+from stages.stored import stored_examples
+
+WEREWOLF = Provenance(
+    "The YouTube transcripts of Werewolf Among Us",
+    "Apache-2.0, according to those who redistribute it",
+    "Lai et al., Findings of ACL 2023",
+)
+
+
+def import_corpora(folder: Path) -> None:
+    sources, werewolf = DATA / "sources", folder / "werewolf-youtube"
+    if not werewolf.exists():
+        shutil.copytree(DATA / werewolf.name, werewolf, copy_function=shutil.copyfile)
+        write_corpus_json(werewolf, provenance=WEREWOLF)
+    commands = {
+        "ami": ["ami", "--synthetic-poses", sources / "ami-annotations.zip"],
+        "gum": ["gum", sources / "gum.zip"],
+        "friends": ["friends", sources / "character-identification.zip"],
+        "werewolf": ["name-labels", werewolf],
+    }
+    for name, arguments in commands.items():
+        if not (corpus := folder / "corpora" / name).exists():
+            subprocess.run(["whom", "import", *arguments, corpus], check=True)
+
+
+def print_scores(split: str) -> None:
+    lines, pronouns = (
+        Scored.of(
+            *stored_examples(task, split),
+            load_model(layout.MODEL / task),
+            load_model(layout.BASELINE / task),
+        )
+        for task in ("sti", "pcr")
+    )
+    print(HEADER, *lines.addressee_rows(), *pronouns.pronoun_rows(), sep="\n")
+    print("Calibration error of addressees:", *lines.calibration_errors(), sep="\n  ")
+    print("Of pronouns:", *pronouns.calibration_errors(), sep="\n  ")
+
+
+def print_friends_unseen() -> None:
+    card, parts = load_model(layout.MODEL / "sti").card, stored_examples("sti", *SPLITS)
+    train, val, _ = ([e for e in part if e.talk.game.corpus != "friends"] for part in parts)
+    friends = [each for part in parts for each in part if each.talk.game.corpus == "friends"]
+    models = (fit(each, train, val, torch.device("cpu")) for each in (card, baseline_card(card)))
+    scored = Scored.of(friends, *models)
+    to_one = labels_of(scored.examples) >= 0
+    print(HEADER, scored.row("all of friends, trained without it", to_one, among_players), sep="\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--split", choices=("val", "test"), default="val")
+    parser.add_argument("--without-friends", action="store_true", help="this scores test talks too")
+    arguments = parser.parse_args()
+    study = arguments.folder / "study"
+    import_corpora(arguments.folder)
+    prepare_study(study, arguments.folder / "corpora", "ready", {})
+    repro(study, *(() if arguments.split == "test" else ("train",)))
+    with chdir(study):
+        print_scores(arguments.split)
+        if arguments.without_friends:
+            print_friends_unseen()
+
+
+if __name__ == "__main__":
+    main()
