@@ -27,12 +27,24 @@ stages:
       - work/scan: {persist: true}
       - work/media.parquet: {persist: true, cache: false}
 
+  speech:
+    cmd: python -m stages run speech
+    deps:
+      - work/scan/games.parquet
+      - work/scan/recordings.parquet
+      - work/scan/speech-models.parquet
+      - work/code/speech.txt
+    outs:
+      # Empty unless a game has only a recording. Pulled ones serve without their recordings.
+      - work/speech: {persist: true}
+
   transcripts:
     cmd: python -m stages run transcripts
     deps:
       - work/scan/games.parquet
       - work/scan/aliases.parquet
       - work/scan/transcripts.parquet
+      - work/speech
       - work/code/transcripts.txt
     outs: [work/transcripts.parquet]
 
@@ -60,12 +72,24 @@ stages:
     outs:
       - work/pose: {persist: true}
 
+  lips:
+    cmd: python -m stages run lips
+    deps:
+      - work/scan/games.parquet
+      - work/scan/images.parquet
+      - work/transcripts.parquet
+      - work/pose
+      - work/code/lips.txt
+    outs:
+      - work/lips: {persist: true}
+
   players:
     cmd: python -m stages run players
     deps:
       - work/scan/games.parquet
       - work/scan/anchors.parquet
       - work/pose
+      - work/lips
       - work/code/players.txt
     params: [players, samples.online]
     outs: [work/players]

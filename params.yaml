@@ -12,9 +12,16 @@ demo:                        # read only when the corpus is data/demo
   lines: 120                 # per game
   sound: false               # add a game with synthetic voices; needs requirements-speech.txt
 
+speech:                      # for games with a recording and no transcript; needs the speech extra
+  model: openai/whisper-small  # a Hub name or a folder
+  language: null             # a code such as en; null: told from the first speech
+
 pose:
   backend: builtin           # builtin, or alphapose: your own install, named in local.yaml
   fps: 2.5                   # frames a second taken from each video
+
+lips:
+  check_order: true          # warn where lips disagree with the order of the players in games.csv
 
 players:
   buffer: last_seen          # for a player who is offscreen: last_seen, reference or off

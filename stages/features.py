@@ -3,7 +3,7 @@
 from models.core.settings import ModelSettings
 from pipeline.base.files import describe_folder
 from pipeline.base.machine import load_machine
-from pipeline.corpus.read import read_corpus
+from pipeline.corpus.read import read_scanned_corpus
 from pipeline.corpus.scan.images import image_sources, read_images
 from pipeline.corpus.scan.lists import scanned_roster
 from pipeline.inputs.features.run import FeatureMaker, clear_features_folder
@@ -27,6 +27,6 @@ def run(params: Params) -> None:
         scanned_roster(layout.SCAN).games,
         load_utterances(layout.TRANSCRIPTS),
         hashes=read_images(layout.SCAN),
-        files=image_sources(read_corpus(params.corpus_folder)),
+        files=image_sources(read_scanned_corpus(params.corpus_folder)),
         device=load_machine().device,
     ).fill(layout.FEATURES, samples, read_windows(layout.WINDOWS, samples))

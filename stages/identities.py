@@ -1,13 +1,13 @@
 """Stage: draw who is who, for a person to check."""
 
-from pipeline.corpus.read import read_corpus
+from pipeline.corpus.read import read_scanned_corpus
 from pipeline.results.identities.page import write_identity_pages
 from stages import layout
 from stages.params import Params
 
 
 def run(params: Params) -> None:
-    corpus = read_corpus(params.corpus_folder)
+    corpus = read_scanned_corpus(params.corpus_folder)
     write_identity_pages(
         corpus.games,
         layout.PLAYERS,

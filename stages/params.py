@@ -15,7 +15,9 @@ from pipeline.base.errors import Fault, InputError, refuse
 from pipeline.base.settings import Settings
 from pipeline.base.yaml import parse_yaml
 from pipeline.inputs.settings import DataSettings
+from pipeline.people.lips.settings import LipsSettings
 from pipeline.sources.demo.settings import DemoSettings
+from pipeline.talk.speech.settings import SpeechSettings
 from stages import layout
 
 # Each may name a folder; all but `train.init` may name a model on the Hub instead.
@@ -31,6 +33,8 @@ class Params(DataSettings):
     version: Literal[1] = 1
     corpus: str = Field(min_length=1)
     demo: DemoSettings = DemoSettings()
+    speech: SpeechSettings = SpeechSettings()
+    lips: LipsSettings = LipsSettings()
     identities: IdentitySettings = IdentitySettings()
     model: ModelSettings = ModelSettings()
     train: TrainSettings = TrainSettings()

@@ -13,8 +13,9 @@ from pipeline.base.errors import notice, refuse, warn
 from pipeline.base.machine import Machine
 from pipeline.corpus.split.assign import assign_splits
 from pipeline.corpus.types import Corpus, Game
-from pipeline.inputs.prepare import Preparer, StudyWork
+from pipeline.inputs.prepare import Preparer, StudyWork, speech_of
 from pipeline.results.answers.table import Answer
+from pipeline.talk.speech.run import with_all_transcripts
 from pipeline.talk.transcripts.run import read_utterances
 
 
@@ -27,6 +28,7 @@ def evaluate_corpus(
 ) -> tuple[dict[str, Summary], list[Answer]]:
     """Scores by task, and every answer. `split` may be "all"."""
     device = choose_device(machine)
+    corpus = with_all_transcripts(corpus, speech_of(study), machine)
     preparer = Preparer(corpus, read_utterances(corpus), machine, study)
     summaries: dict[str, Summary] = {}
     answers: list[Answer] = []

@@ -10,8 +10,9 @@ from models.use.prediction import Predictor
 from models.use.saved import SavedModel
 from pipeline.base.errors import Fault, InputError, notice, refuse
 from pipeline.base.files import write_text
+from pipeline.corpus.folders import is_recording
 from pipeline.corpus.read import is_corpus
-from pipeline.inputs.prepare import StudyWork
+from pipeline.inputs.prepare import StudyWork, speech_of
 from pipeline.inputs.recording import Details, Recording, read_recording
 from pipeline.inputs.recording_folder import recordings_in, transcripts_in
 from pipeline.results.answers.questions import check_probabilities_name, write_probabilities
@@ -56,7 +57,7 @@ class Predictions:
 def predict_and_write(
     model: Path, source: Path, details: Details, options: Options, study: StudyWork | None = None
 ) -> Predictions:
-    """`source` is a transcript, a corpus or a folder of transcripts."""
+    """`source` is a transcript or a recording, a folder of them, or a corpus."""
     _check_options(options)
     if is_model(source):
         raise refuse(source, "this is a model", "Name a transcript after it.")
@@ -106,6 +107,8 @@ class _Job:
     study: StudyWork | None
 
     def recording(self, transcript: Path, details: Details) -> Predictions:
+        if is_recording(transcript):  # before the long work
+            guard_output(self.options.output, self.inputs)
         recording = read_recording(transcript, details)
         if output := self.options.output:
             check_output(output, with_guesses=True, lines=recording.lines)
@@ -118,7 +121,10 @@ class _Job:
         """A bad recording is left out, with its faults."""
         faults: list[Fault] = []
         recordings = []
-        for name, read in recordings_in(folder, details, faults, self.options.pseudonyms).items():
+        readers = recordings_in(
+            folder, details, faults, self.options.pseudonyms, speech_of(self.study)
+        )
+        for name, read in readers.items():
             with _setting_aside(faults, name):
                 recordings.append(read())
         kept = {name: lines for name, lines, _ in map(self._as_written, recordings)}

@@ -6,7 +6,7 @@ from models.core.folders import model_folder
 from models.use.prediction import Predictor
 from models.use.saved import SavedModel
 from pipeline.base.errors import notice, refuse
-from pipeline.inputs.prepare import StudyWork
+from pipeline.inputs.prepare import StudyWork, speech_of
 from pipeline.inputs.recording import Details, Recording, read_corpus_game, read_recording
 from pipeline.inputs.recording_folder import check_no_details
 from pipeline.results.guard import guard_output
@@ -25,12 +25,12 @@ def review_recording(
     study: StudyWork | None = None,
     sample: Path | None = None,
 ) -> None:
-    """`source` is a transcript, or a corpus that has `game`."""
+    """`source` is a transcript, a recording, or a corpus that has `game`."""
     check_page_name(output)
     guard_output(output, [model_folder(model), source, *details.files])
     if sample:
         read_sample(sample)  # so that a bad one is refused before the long work
-    saved, recording = SavedModel(model), _recording_or_game(source, game, details)
+    saved, recording = SavedModel(model), _recording_or_game(source, game, details, study)
     predictor = Predictor(saved, recording, study)
     if recording.pose_source and not recording.bodies_are_named:
         notice("To see names and skeletons, give --players from left to right, or --anchors.")
@@ -52,11 +52,11 @@ def review_recording(
     write_review(output, review)
 
 
-def _recording_or_game(source: Path, game: str | None, details: Details) -> Recording:
+def _recording_or_game(source: Path, game: str | None, details: Details, study: StudyWork | None) -> Recording:
     if not source.is_dir():
         if game is not None:
             fix = "Give the corpus's folder, or leave out --game."
             raise refuse(source, "--game chooses from a corpus, and this is not a folder", fix)
         return read_recording(source, details)
     check_no_details(source, details)
-    return read_corpus_game(source, game)
+    return read_corpus_game(source, game, speech_of(study))

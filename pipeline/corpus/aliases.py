@@ -1,16 +1,18 @@
 """aliases.csv: other names that players go by."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from pipeline.base.errors import Fault, raise_if_any
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.sheets import Row, read_sheet
 from pipeline.corpus.games import named_game
-from pipeline.corpus.roster import check_name_length, find_player, name_key
+from pipeline.corpus.roster import check_name_length, find_player, name_key, parse_roster
 from pipeline.corpus.types import Alias, Game
 
 _COLUMNS = {"alias": ("nickname",), "player": ("player name",), "game": ("game name", "game id")}
+_VOICE = re.compile(r"speaker[ _]?(\d+|[a-z])")  # as transcribers name those whom they do not know
 
 
 def read_aliases(
@@ -35,6 +37,19 @@ def read_aliases(
             aliases.append(Alias(row["alias"], next(iter(rosters.values())), game))
     raise_if_any(faults)
     return tuple(aliases)
+
+
+def with_named_voices(speakers: Sequence[str], path: Path) -> tuple[str, ...]:
+    """A roster made of speakers, in which a row such as `Speaker 1,Ann` has put Ann."""
+    rows = read_sheet(path, _COLUMNS, ("alias", "player"), [])  # `read_aliases` names the faults
+    names = {name_key(row["alias"]): row["player"] for row in rows if row["player"]}
+    roster: dict[str, str] = {}
+    for speaker in speakers:
+        key = name_key(speaker)
+        name = names.get(key, speaker) if _VOICE.fullmatch(key) else speaker
+        roster.setdefault(name_key(name), name)
+    named = tuple(roster.values())
+    return named if named == tuple(speakers) else parse_roster("|".join(named), path)
 
 
 def _rosters(row: Row, games: Iterable[Game]) -> dict[str, str]:

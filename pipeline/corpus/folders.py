@@ -11,7 +11,12 @@ TRANSCRIPT_SUFFIXES = (
     *(".docx", ".xlsx", ".xls", ".sbv", ".textgrid", ".cha"),  # read, and not written
 )
 _POSE_SUFFIXES = (".json", ".json.gz")
-_SOUND_SUFFIXES = (".wav", ".mp3", ".m4a", ".flac")
+_SOUND_SUFFIXES = (".wav", ".mp3", ".m4a", ".flac", ".opus", ".aac", ".wma", ".aif", ".aiff")
+RECORDING_SUFFIXES = (
+    *_SOUND_SUFFIXES,
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".flv", ".3gp"),
+    *(".mts", ".m2ts", ".ts", ".mxf", ".ogg", ".ogv"),
+)
 # Any container counts as a video, so these are the things that lie beside one.
 _NOT_VIDEO = (
     *TRANSCRIPT_SUFFIXES,
@@ -28,6 +33,10 @@ def transcript_game(path: Path) -> str | None:
 
 def video_game(path: Path) -> str | None:
     return None if path.suffix.lower() in _NOT_VIDEO else path.stem
+
+
+def is_recording(path: Path) -> bool:
+    return path.suffix.lower() in RECORDING_SUFFIXES
 
 
 def sound_game(path: Path) -> str | None:

@@ -1,6 +1,6 @@
 """A corpus folder to a `Corpus`, without opening its transcripts, videos or pose files."""
 
-from collections.abc import Collection
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from pipeline.corpus.several import combined, holds_corpora, part_folders
 from pipeline.corpus.types import Corpus
 
 
-def read_corpus(root: Path, transcribed: Collection[str] = ()) -> Corpus:
+def read_corpus(root: Path, transcribed: Container[str] = ()) -> Corpus:
     """`root` is a corpus, or a folder of several. Raises an `InputError` with every fault.
 
     A game needs a transcript or a recording, unless it is among those already `transcribed`.
@@ -31,6 +31,16 @@ def read_corpus(root: Path, transcribed: Collection[str] = ()) -> Corpus:
     corpus = read_sound_part(root, faults, transcribed)
     raise_if_any(faults)
     return corpus
+
+
+def read_scanned_corpus(root: Path) -> Corpus:
+    """For the stages after `scan`, which knows whose recordings are on another machine."""
+    return read_corpus(root, _AnyGame())
+
+
+class _AnyGame(Container[str]):
+    def __contains__(self, game: object) -> bool:
+        return True
 
 
 def is_corpus(root: Path) -> bool:
@@ -56,7 +66,7 @@ def check_corpus_folder(root: Path) -> None:
     raise refuse(root, "there is no such folder", fix)
 
 
-def read_sound_part(root: Path, faults: list[Fault], transcribed: Collection[str] = ()) -> Corpus:
+def read_sound_part(root: Path, faults: list[Fault], transcribed: Container[str] = ()) -> Corpus:
     """The games that can be used. What is wrong with the rest is added to `faults`."""
     check_corpus_folder(root)
     if (root / "games.csv").exists():
@@ -71,7 +81,7 @@ def read_sound_part(root: Path, faults: list[Fault], transcribed: Collection[str
     return combined(root, parts, faults)
 
 
-def _read_one(root: Path, faults: list[Fault], transcribed: Collection[str]) -> Corpus:
+def _read_one(root: Path, faults: list[Fault], transcribed: Container[str]) -> Corpus:
     table = root / "games.csv"
     # Apart, since an empty table is a fault only where it has no other.
     own_faults: list[Fault] = []
@@ -88,7 +98,7 @@ def _read_one(root: Path, faults: list[Fault], transcribed: Collection[str]) -> 
     )
     poses = files_by_game(root / "poses", names, pose_game, faults)
     recordings = {name: path for name, path in (sounds | videos).items() if name not in transcripts}
-    with_talk = {*transcripts, *recordings, *transcribed}
+    with_talk = {*transcripts, *recordings, *(name for name in names if name in transcribed)}
     for line, game in by_line.items():
         if game.name not in with_talk:
             faults.append(_no_transcript(table, line, game.name))

@@ -30,6 +30,7 @@ from pipeline.people.pose.table import read_tracks
 from pipeline.people.pose.tracks import Tracks
 from pipeline.talk.samples.build import build_samples
 from pipeline.talk.samples.types import Sample
+from pipeline.talk.speech.run import NO_SPEECH, SpeechWork
 from pipeline.talk.transcripts.types import Utterance
 
 
@@ -41,6 +42,12 @@ class StudyWork:
     images: Mapping[Source, str]  # content hashes
     pose_folder: Path
     features_folder: Path
+    lips_folder: Path
+    speech: SpeechWork
+
+
+def speech_of(study: StudyWork | None) -> SpeechWork:
+    return study.speech if study else NO_SPEECH
 
 
 def tracks_of(

@@ -5,17 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pipeline.base.errors import Fault, refuse, warn
+from pipeline.base.errors import Fault, InputError, refuse, warn
+from pipeline.base.machine import load_machine
 from pipeline.base.text.faults import BadValue, quoted
 from pipeline.base.text.limits import MAX_PLAYERS
 from pipeline.base.video.frames import probe
-from pipeline.corpus.aliases import read_aliases
+from pipeline.corpus.aliases import read_aliases, with_named_voices
 from pipeline.corpus.anchors import read_anchors
+from pipeline.corpus.folders import is_recording
 from pipeline.corpus.games import named_game
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.roster import name_key, parse_roster
 from pipeline.corpus.types import Alias, Corpus, Game
 from pipeline.people.pose.results import is_results_file
+from pipeline.talk.speech.naming import unnamed_voices, with_roster_names
+from pipeline.talk.speech.run import NO_SPEECH, SpeechWork, check_no_offset, with_all_transcripts
+from pipeline.talk.speech.settings import SpeechSettings
+from pipeline.talk.speech.sound import has_pictures
+from pipeline.talk.speech.store import transcript_for
 from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.names import roster_of
 from pipeline.talk.transcripts.read import read_transcript
@@ -46,7 +53,7 @@ class Recording:
     corpus: Corpus  # holds this game alone
     lines: list[Line]
     utterances: list[Utterance]
-    bodies_are_named: bool = True  # by the roster's order, or by anchors
+    bodies_are_named: bool = True  # by the roster's order, by anchors or by lips
 
     @property
     def game(self) -> Game:
@@ -61,29 +68,45 @@ class Recording:
         return self.corpus.poses.get(self.game.name, self.video)
 
 
-def read_recording(transcript: Path, details: Details, name: str | None = None) -> Recording:
-    """The game is named after the file, unless it has a `name`."""
+def read_recording(source: Path, details: Details, name: str | None = None) -> Recording:
+    """`source` is a transcript, or sound or video. The game has its name, unless given one."""
+    is_heard = is_recording(source)
+    if is_heard and details.video is None and has_pictures(source):
+        details = replace(details, video=source)
     _check_details(details)
+    given = None if details.players is None else _given_roster(details.players)
+    transcript = _transcribe(source, details, given) if is_heard else source
     lines = read_transcript(transcript)
-    check_has_times(transcript, lines, details.video or details.poses)
+    check_has_times(source, lines, details.video or details.poses)
+    roster = given or roster_of(lines)
+    if details.aliases and not given:
+        roster = with_named_voices(roster, details.aliases)
     game = Game(
-        name or transcript.stem,
-        roster_of(lines) if details.players is None else _given_roster(details.players),
+        name or source.stem,
+        roster,
         pose_fps=details.pose_fps,
         offset=details.offset,
     )
     aliases = read_aliases(details.aliases, [game]) if details.aliases else ()
     if details.players is None:
         game = replace(game, players=_each_once(game.players, aliases))
-    _check_roster_size(game, transcript if details.players is None else "--players")
+    _check_roster_size(game, source if details.players is None else "--players")
     anchors = read_anchors(details.anchors, [game]) if details.anchors else ()
-    utterances = anonymise(lines, game, aliases, transcript)
-    _warn_of_outsiders(transcript, lines, utterances)
+    if is_heard:
+        lines = _named_lines(source, lines, game, aliases)
+    elif not given and roster != roster_of(lines):
+        lines = with_roster_names(lines, game, aliases)
+    utterances = anonymise(lines, game, aliases, source)
+    if not is_heard:
+        _warn_of_outsiders(source, lines, utterances)
+    # The last player needs no anchor: they are whoever is left.
+    placed = bool(given) or len({anchor.player for anchor in anchors}) >= len(game.players) - 1
+    game = replace(game, order_by_lips=bool(details.video) and not placed)
     if details.video:
         _check_overlap(details.video, lines, game.offset)
 
     corpus = Corpus(
-        root=transcript.parent,
+        root=source.parent,
         games=(game,),
         transcripts={game.name: transcript},
         videos={game.name: details.video} if details.video else {},
@@ -91,14 +114,12 @@ def read_recording(transcript: Path, details: Details, name: str | None = None) 
         anchors=anchors,
         aliases=aliases,
     )
-    # The last player needs no anchor: they are whoever is left.
-    anchored = len({anchor.player for anchor in anchors}) >= len(game.players) - 1
-    return Recording(corpus, lines, utterances, details.players is not None or anchored)
+    return Recording(corpus, lines, utterances, placed or game.order_by_lips)
 
 
-def read_corpus_game(root: Path, name: str | None) -> Recording:
+def read_corpus_game(root: Path, name: str | None, speech: SpeechWork = NO_SPEECH) -> Recording:
     """`name` may be left out where the corpus has one game."""
-    corpus = read_corpus(root)
+    corpus = read_corpus(root, speech.hashes)
     games = {game.name: game for game in corpus.games}
     if name is None and len(games) > 1:
         fix = f"Choose one with --game, such as {quoted(corpus.games[0].name)}."
@@ -107,15 +128,41 @@ def read_corpus_game(root: Path, name: str | None) -> Recording:
         game = corpus.games[0] if name is None else named_game(name, games)
     except BadValue as error:
         raise refuse("--game", error.cause, f"See {root / 'games.csv'}.") from None
-    return game_recording(corpus, game)
+    return game_recording(corpus, game, speech)
 
 
-def game_recording(corpus: Corpus, game: Game) -> Recording:
+def game_recording(corpus: Corpus, game: Game, speech: SpeechWork = NO_SPEECH) -> Recording:
     alone = replace(corpus, games=(game,), synthetic=corpus.part_of(game).synthetic)
-    recording = Recording(alone, *read_game(corpus, game))
+    alone = with_all_transcripts(alone, speech, load_machine())
+    lines, utterances = read_game(alone, game)
+    if game.name not in corpus.transcripts:
+        lines = _named_lines(game.name, lines, game, corpus.aliases)
+    recording = Recording(alone, lines, utterances)
     if recording.video:
         probe(recording.video)
     return recording
+
+
+def _transcribe(source: Path, details: Details, players: Sequence[str] | None) -> Path:
+    if source == details.video:
+        check_no_offset(source, details.offset)
+    for file in details.files:  # before the long work
+        if not file.is_file():
+            raise refuse(file, "there is no such file", "Check the path.")
+    speakers = len(players) if players else None
+    return transcript_for(source, speakers, SpeechSettings(), load_machine())
+
+
+def _named_lines(
+    source: Path | str, lines: list[Line], game: Game, aliases: Sequence[Alias]
+) -> list[Line]:
+    """Made lines under the roster's names. Without any of those, there would be no answer."""
+    named = with_roster_names(lines, game, aliases)
+    if fault := unnamed_voices(source, lines, game, aliases):
+        if not any(line.speaker in game.players for line in named):
+            raise InputError(fault)
+        warn(fault)
+    return named
 
 
 def _check_details(details: Details) -> None:

@@ -1,4 +1,7 @@
-"""The recordings in a folder: the games of a corpus, or a plain folder's transcripts."""
+"""The recordings in a folder: the games of a corpus, or a plain folder's transcripts.
+
+A plain folder that has no transcript is read for its sound and video files.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -7,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from pipeline.base.errors import Fault, notice, refuse
-from pipeline.corpus.folders import transcript_game
+from pipeline.corpus.folders import is_recording, transcript_game
 from pipeline.corpus.read import is_corpus, read_sound_part
 from pipeline.inputs.recording import Details, Recording, game_recording, read_recording
+from pipeline.talk.speech.run import NO_SPEECH, SpeechWork
 
 # How the tables that whom writes for a whole folder begin.
 _OWN_TABLES = tuple(
@@ -21,17 +25,21 @@ _OWN_TABLES = tuple(
 
 
 def recordings_in(
-    folder: Path, details: Details, faults: list[Fault], leave_out: Path | None = None
+    folder: Path,
+    details: Details,
+    faults: list[Fault],
+    leave_out: Path | None = None,
+    speech: SpeechWork = NO_SPEECH,
 ) -> dict[str, Callable[[], Recording]]:
     """For each game, how to read it. What is wrong with a corpus's lists is added to `faults`."""
     if is_corpus(folder):
         check_no_details(folder, details)
-        corpus = read_sound_part(folder, faults)
-        return {game.name: partial(game_recording, corpus, game) for game in corpus.games}
+        corpus = read_sound_part(folder, faults, speech.hashes)
+        return {game.name: partial(game_recording, corpus, game, speech) for game in corpus.games}
     if replace(details, players=None, aliases=None) != Details():
         fix = "Give one transcript, or make the folder a corpus, which has each game's own."
         raise refuse(folder, "a video, poses, anchors or an offset describe one recording", fix)
-    paths = transcripts_in(folder, details, leave_out)
+    paths = transcripts_in(folder, details, leave_out) or [*filter(is_recording, _visible(folder))]
     if not paths:
         fix = "Name a corpus, or a folder that holds the transcripts themselves, not in subfolders."
         raise refuse(folder, "this folder has no transcript and no games.csv", fix)

@@ -29,10 +29,13 @@ def register(app: typer.Typer) -> None:
         """Score a saved model on a corpus."""
         from models.core.folders import read_card, task_folders
         from pipeline.corpus.read import read_corpus
+        from pipeline.inputs.prepare import speech_of
         from pipeline.results.guard import guard_output
+        from stages.study_work import study_work
 
         # All are checked before the wait for torch.
-        folders, games = task_folders(model), read_corpus(corpus)
+        folders, study = task_folders(model), study_work(model, corpus)
+        games = read_corpus(corpus, speech_of(study).hashes)
         for folder in folders.values():
             read_card(folder)
         guard_output(predictions, [corpus, *folders.values()])
@@ -40,9 +43,7 @@ def register(app: typer.Typer) -> None:
         from models.use.corpus_evaluation import evaluate_corpus
         from pipeline.base.machine import load_machine
         from pipeline.results.answers.sheet import write_answer_sheet
-        from stages.study_work import study_work
 
-        study = study_work(model, corpus)
         summaries, answers = evaluate_corpus(folders, games, split.value, load_machine(), study)
         if predictions:
             write_answer_sheet(predictions, answers, games.games)

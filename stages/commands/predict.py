@@ -10,7 +10,7 @@ Players = Annotated[
     str | None,
     typer.Option(
         help='Who takes part: "Ann|Bob". With a video, from left to right as first seen, then late '
-        "arrivals. By default, the speakers."
+        "arrivals. By default, the speakers, and their lips say who is who."
     ),
 ]
 Poses = Annotated[
@@ -22,7 +22,7 @@ Anchors = Annotated[
     Path | None, typer.Option(metavar="CSV", help="Pixels that are on a player: time,player,x,y.")
 ]
 Aliases = Annotated[
-    Path | None, typer.Option(metavar="CSV", help="Other names for players: alias,player.")
+    Path | None, typer.Option(metavar="CSV", help="Other names, such as Speaker 1, for players: alias,player.")
 ]
 Offset = Annotated[
     float, typer.Option(metavar="SECONDS", help="Added to transcript times to get video times.")
@@ -55,7 +55,7 @@ def predict(
         typer.Argument(
             metavar="[MODEL] TRANSCRIPT",
             help="MODEL is a folder such as results/model; by default, the ready model. "
-            "TRANSCRIPT is a file, a folder of transcripts, or a corpus.",
+            "TRANSCRIPT is a file, a folder of them, or a corpus. Sound or video is transcribed.",
         ),
     ],
     output: Annotated[

@@ -18,7 +18,7 @@ def review(
         typer.Argument(
             metavar="[MODEL] TRANSCRIPT_OR_CORPUS",
             help="MODEL is a folder such as results/model; by default, the ready model. "
-            "Then a transcript, or a corpus folder with --game.",
+            "Then a transcript, sound or video to transcribe, or a corpus folder with --game.",
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path(

@@ -24,7 +24,7 @@ NAMES: Holds = "names"
 _WORDS = "players' names are replaced; other people's, and nicknames with no alias, stay"
 _OUTPUTS_WITH_NAMES = {
     layout.SCAN: "the rosters and aliases",
-    layout.WORK / "speech": "transcripts, with every name that was said",
+    layout.SPEECH: "transcripts, with every name that was said",
     layout.PLAYERS: "the rosters",
     layout.TRANSCRIPTS: _WORDS,
     layout.SAMPLES: _WORDS,

@@ -87,3 +87,9 @@ def scanned_roster(folder: Path) -> Roster:
 
 def scanned_anchors(folder: Path) -> list[Anchor]:
     return [Anchor(**row) for row in ANCHORS.rows(folder / "anchors.parquet")]
+
+
+def scanned_recordings(folder: Path) -> dict[str, str]:
+    """The recording's hash, for each game that has no transcript; none before the first scan."""
+    path = folder / "recordings.parquet"
+    return read_hashes(path) if path.is_file() else {}

@@ -9,7 +9,7 @@ from pipeline.base.errors import notice
 from pipeline.base.files import content_hash, fingerprint, write_json
 from pipeline.base.hashes import remembered_hash
 from pipeline.corpus.scan.images import read_images, write_images
-from pipeline.corpus.scan.lists import read_hashes, write_hashes, write_lists
+from pipeline.corpus.scan.lists import read_hashes, scanned_recordings, write_hashes, write_lists
 from pipeline.corpus.scan.media import Media, read_media, write_media
 from pipeline.corpus.types import Corpus, Game
 
@@ -43,16 +43,17 @@ def scan(corpus: Corpus, folder: Path, media_path: Path) -> None:
     write_lists(corpus, folder)
     write_images(corpus, folder, images)
     write_hashes(folder / "transcripts.parquet", transcripts)
-    _write_recordings(folder / "recordings.parquet", corpus)
+    _write_recordings(folder, corpus)
     write_json(folder / "origin.json", origin)
 
 
-def _write_recordings(path: Path, corpus: Corpus) -> None:
+def _write_recordings(folder: Path, corpus: Corpus) -> None:
     """The games that have no transcript. One whose recording is elsewhere keeps its hash."""
-    known = read_hashes(path) if path.is_file() else {}
+    known = scanned_recordings(folder)
     known |= {name: remembered_hash(file) for name, file in corpus.recordings.items()}
     untranscribed = {game.name for game in corpus.games} - corpus.transcripts.keys()
-    write_hashes(path, {name: known[name] for name in sorted(untranscribed & known.keys())})
+    hashes = {name: known[name] for name in sorted(untranscribed & known.keys())}
+    write_hashes(folder / "recordings.parquet", hashes)
 
 
 def pose_sources(corpus: Corpus) -> dict[str, Path]:

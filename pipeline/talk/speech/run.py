@@ -1,63 +1,83 @@
-"""The `speech` stage's folder: a transcript for each game that has only a recording."""
+"""A transcript for each game that has only a recording: for commands, and as the `speech` stage."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pipeline.base.errors import Fault, notice, raise_if_any
+from pipeline.base.errors import Fault, notice, raise_if_any, refuse
 from pipeline.base.files import atomic_file, remove_partial_files
+from pipeline.base.hashes import remembered_hash
 from pipeline.base.machine import Machine
 from pipeline.base.text.faults import collecting
-from pipeline.corpus.types import Game
+from pipeline.corpus.types import Corpus, Game
 from pipeline.talk.speech.settings import SpeechSettings
-from pipeline.talk.speech.store import Request, check_transcript, transcript_for
 
 
-def fill_speech_folder(
-    games: Sequence[Game],
-    hashes: Mapping[str, str],
-    sources: Mapping[str, Path],
-    folder: Path,
-    settings: SpeechSettings,
-    machine: Machine,
-) -> None:
-    """Make `folder` hold `<game>.json` for just the games whose recordings are in `hashes`.
+@dataclass(frozen=True)
+class SpeechWork:
+    """What a study has of the games that lack a transcript. Outside a study, nothing."""
 
-    `sources` has the recordings at hand. Each transcript is kept as soon as it is made.
+    settings: SpeechSettings = field(default_factory=SpeechSettings)
+    hashes: Mapping[str, str] = field(default_factory=dict)  # of recordings, here or elsewhere
+    folder: Path | None = None
+
+
+NO_SPEECH = SpeechWork()
+
+
+def with_all_transcripts(corpus: Corpus, work: SpeechWork, machine: Machine) -> Corpus:
+    games = [game for game in corpus.games if game.name not in corpus.transcripts]
+    made = {game.name: _game_transcript(corpus, game, work, machine) for game in games}
+    return replace(corpus, transcripts=corpus.transcripts | made)
+
+
+def check_no_offset(video: Path, offset: float) -> None:
+    if offset:
+        cause = f"its offset is {offset:g}, but lines that are made from it are on its own clock"
+        raise refuse(video, cause, "Remove the offset, or give the transcript that it is for.")
+
+
+def _game_transcript(corpus: Corpus, game: Game, work: SpeechWork, machine: Machine) -> Path:
+    """The study's or the store's, if it fits the recording and settings, and else a new one."""
+    # Here, so that a study with nothing to transcribe loads no decoder.
+    from pipeline.talk.speech.store import Request, check_transcript, transcript_for
+
+    recording = corpus.recordings.get(game.name)
+    if recording and recording == corpus.videos.get(game.name):
+        check_no_offset(recording, game.offset)
+    digest = remembered_hash(recording) if recording else work.hashes[game.name]
+    request = Request.of(digest, len(game.players), work.settings)
+    in_study = [work.folder / f"{game.name}.json"] if work.folder else []
+    if kept := next(filter(request.is_met_by, [*in_study, request.entry]), None):
+        check_transcript(kept, recording or game.name)
+        return kept
+    if recording is None:
+        cause = (
+            "its transcript is missing, or from other speech settings or another number of "
+            "players, and its recording is not on this machine"
+        )
+        fix = "Put the recording back, `dvc pull` the transcript, or undo the change."
+        raise refuse(game.name, cause, fix)
+    return transcript_for(recording, request.speakers, work.settings, machine)
+
+
+def fill_speech_folder(corpus: Corpus, work: SpeechWork, machine: Machine) -> None:
+    """Make the folder hold `<game>.json` for just the games in `work.hashes`.
+
+    Each is kept as soon as it is made, so a killed run loses one recording's work at most.
     """
-    folder.mkdir(parents=True, exist_ok=True)
-    remove_partial_files(folder)
-    wanted = {folder / f"{game.name}.json": game for game in games if game.name in hashes}
-    for dropped in set(folder.glob("*.json")) - wanted.keys():
+    assert work.folder
+    remove_partial_files(work.folder)
+    games = [game for game in corpus.games if game.name in work.hashes]
+    wanted = {work.folder / f"{game.name}.json": game for game in games}
+    for dropped in set(work.folder.glob("*.json")) - wanted.keys():
         dropped.unlink()
     faults: list[Fault] = []
     for number, (path, game) in enumerate(wanted.items(), 1):
-        request = Request.of(hashes[game.name], len(game.players), settings)
+        notice(f"speech: {game.name}, {number} of {len(wanted)}")
         with collecting(faults):
-            if request.is_met_by(path):
-                check_transcript(path, game.name)
-            elif request.is_met_by(request.entry):
-                check_transcript(request.entry, game.name)
-                _deliver(request.entry, path)
-            elif game.name in sources:
-                notice(f"speech: {game.name}, {number} of {len(wanted)}")
-                _deliver(
-                    transcript_for(sources[game.name], request.speakers, settings, machine), path
-                )
-            else:
-                faults.append(_no_recording(game))
+            if (made := _game_transcript(corpus, game, work, machine)) != path:
+                with atomic_file(path) as partial:
+                    shutil.copyfile(made, partial)
     raise_if_any(faults)
-
-
-def _deliver(entry: Path, path: Path) -> None:
-    with atomic_file(path) as partial:
-        shutil.copyfile(entry, partial)
-
-
-def _no_recording(game: Game) -> Fault:
-    cause = (
-        "its transcript is missing, or from other speech settings or another number of players, "
-        "and its recording is not on this machine"
-    )
-    fix = "Put the recording back, `dvc pull` the transcript, or undo the change."
-    return Fault(game.name, cause, fix)

@@ -1,6 +1,6 @@
 """What planning a sweep must know of a corpus, before any stage has run."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from pipeline.base.files import fingerprint
 from pipeline.base.hashes import folder_hash
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.scan.images import image_sources, read_images
+from pipeline.corpus.scan.lists import scanned_recordings
 from pipeline.corpus.scan.media import read_media
 from pipeline.corpus.scan.run import pose_sources
 from pipeline.corpus.split.assign import assign_splits
@@ -34,7 +35,8 @@ class DemoFacts:
 
 class CorpusFacts:
     def __init__(self, folder: Path, *, of_study: bool) -> None:
-        self._corpus = corpus = read_corpus(folder)
+        transcribed = scanned_recordings(layout.SCAN) if of_study else {}
+        self._corpus = corpus = read_corpus(folder, transcribed)
         self._content = folder_hash(folder)
         self._found: dict[object, set[tuple[str, str]]] = {}
         self.name, self.synthetic, self.benchmark = folder.name, corpus.synthetic, corpus.benchmark
@@ -62,7 +64,9 @@ class CorpusFacts:
 
     @cached_property
     def _utterances(self) -> list[Utterance]:
-        return read_utterances(self._corpus)
+        """Without the games that are still to be transcribed, which have no labels."""
+        games = [game for game in self._corpus.games if game.name in self._corpus.transcripts]
+        return read_utterances(replace(self._corpus, games=tuple(games)))
 
 
 Facts = DemoFacts | CorpusFacts

@@ -1,0 +1,1 @@
+"""Which body is which speaker, from whose mouth moves when."""
