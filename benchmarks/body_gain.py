@@ -81,7 +81,7 @@ class Ami:
             found = keypoints[step, player]
             tracks = Tracks(FPS, len(keypoints), step, player, bounding_boxes(found), found)
             named = replace(game, pose_ids_are_players=True)
-            return find_players(tracks, named, (), PlayerSettings())
+            return find_players(tracks, named, (), PlayerSettings()).poses
 
         samples, games = [each.sample for each in examples], list(self.games.values())
         with muted():

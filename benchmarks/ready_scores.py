@@ -52,7 +52,9 @@ def calls_its_addressee(examples: Sequence[Example]) -> NDArray[np.bool_]:
             for (line, player), is_call in zip(named, is_set_off, strict=True)
             if is_call
         }
-    return np.array([(each.talk, each.sample.line, each.sample.label) in calls for each in examples])
+    return np.array(
+        [(each.talk, each.sample.line, each.sample.label) in calls for each in examples]
+    )
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,9 @@ def main() -> None:
     recording = read_corpus_game(DATA / "ami", MEETING)
     ready = load_model(task_folders(Path(READY))["sti"])
     params = overridden(preset_path("cpu").read_text(encoding="utf-8"), POINTER).params
-    pointer = build_model(ready.card.model_copy(update={"model": params.model, "data": params.data}))
+    pointer = build_model(
+        ready.card.model_copy(update={"model": params.model, "data": params.data})
+    )
     with TemporaryDirectory() as empty_store:
         os.environ["WHOM_CACHE"] = empty_store
         ours = questions_a_second(ready, recording)

@@ -64,8 +64,12 @@ def compare_answers(video: Path, truth: Path, made: Path, scratch: Path) -> None
     given = whom.predict_talk(truth, video=video)
     given = given[given.label.isin({line.speaker for line in true})]
     heard = whom.predict_talk(made, video=video, aliases=aliases)
-    answers = {(nearest(true, row.start).start, row.task): row.predicted for row in heard.itertuples()}
-    again = pd.Series([answers.get((row.start, row.task)) for row in given.itertuples()], given.index)
+    answers = {
+        (nearest(true, row.start).start, row.task): row.predicted for row in heard.itertuples()
+    }
+    again = pd.Series(
+        [answers.get((row.start, row.task)) for row in given.itertuples()], given.index
+    )
     print(
         f"{len(given)} labelled questions; from the recording {again.notna().sum()} are posed, and "
         f"{(again == given.predicted).sum()} get the same answer. Right: "

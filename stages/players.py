@@ -9,4 +9,4 @@ from stages.params import Params
 def run(params: Params) -> None:
     roster, anchors = scanned_roster(layout.SCAN), scanned_anchors(layout.SCAN)
     settings = params.players_under(roster.rules)
-    fill_players_folder(roster.games, anchors, layout.POSE, layout.PLAYERS, settings)
+    fill_players_folder(roster.games, anchors, layout.POSE, layout.PLAYERS, settings, layout.LIPS)

@@ -30,6 +30,7 @@ def study_work(model: Path, corpus: Path) -> StudyWork | None:
                 study / layout.POSE,
                 study / layout.FEATURES,
                 study / layout.LIPS,
+                params.lips,
                 _speech_work(study, params.speech),
             )
     return None

@@ -1,6 +1,6 @@
 """Stage: train one task's model, and the `turns` baseline beside it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from models.core.folders import save_skipped
@@ -53,7 +53,9 @@ def _train(params: Params, task: str, train: list[Example], val: list[Example]) 
         games=sorted(games),
         val_games=sorted(val_games),
         samples=len(train),
-        sources=[Source(**asdict(origin) | {"name": origin.name or corpus}) for origin in origins],
+        sources=[
+            Source(**asdict(replace(origin, name=origin.name or corpus))) for origin in origins
+        ],
     )
     card = ModelCard(
         task=task,

@@ -177,8 +177,8 @@ class AddresseeHead(nn.Module):
             (1 / (1 + offsets.abs())).expand(len(row), -1),
         ]
         said = self.as_neighbour(text)[places[row]]
-        steps = [torch.stack(relations, -1), said, said * theirs[..., None], said * own[..., None]]
-        steps = torch.cat(steps, -1) * in_view[row, :, None]
+        told = [torch.stack(relations, -1), said, said * theirs[..., None], said * own[..., None]]
+        steps = torch.cat(told, -1) * in_view[row, :, None]
         sides = (steps[:, : BEFORE + 1], steps[:, BEFORE:].flip(1))
         pair, sentence = pairs[:, BEFORE], text[places[:, BEFORE]]
         attention = functional.dropout(

@@ -14,7 +14,8 @@ def as_recognised(talk: Talk) -> Talk:
 
 
 def _as_recognised(line: Said) -> Said:
-    text, moved = "", {}
+    text = ""
+    moved: dict[int, int] = {}
     for word in _WORD.finditer(line.text):
         text += " " if text else ""
         moved |= {place: len(text) + place - word.start() for place in range(*word.span())}

@@ -12,7 +12,7 @@ from pipeline.inputs.example import Example
 from pipeline.inputs.prepare import Preparer, StudyWork
 from pipeline.inputs.recording import Recording
 from pipeline.inputs.settings import DataSettings
-from pipeline.people.players.poses import PlayerPoses
+from pipeline.people.players.run import Players
 from pipeline.results.answers.table import Answer
 from pipeline.talk.samples.english import looks_english
 from pipeline.talk.transcripts.label_names import label_name
@@ -76,13 +76,13 @@ class Predictor:
         ]
         return sorted(guesses, key=lambda guess: (guess.line, guess.pronoun or ()))
 
-    def poses(self) -> PlayerPoses | None:
+    def players(self) -> Players | None:
         """Those that the model saw or, for one that reads text alone, would have seen."""
         if not self.recording.bodies_are_named:
             return None
         card = max(self.model.cards.values(), key=lambda card: card.uses_poses)
         game = self.recording.game
-        return self._preparer.poses(card.data, [game], card.rules).get(game.name)
+        return self._preparer.players(card.data, [game], card.rules).get(game.name)
 
     def _visual_caveat(self, card: ModelCard) -> str | None:
         recording, cards = self.recording, self.model.cards.values()

@@ -9,7 +9,9 @@ from pipeline.base.errors import notice, refuse
 from pipeline.inputs.prepare import StudyWork, speech_of
 from pipeline.inputs.recording import Details, Recording, read_corpus_game, read_recording
 from pipeline.inputs.recording_folder import check_no_details
+from pipeline.people.players.run import Players
 from pipeline.results.guard import guard_output
+from pipeline.results.identities.page import write_recording_page
 from pipeline.results.review.content import Review
 from pipeline.results.review.page import check_page_name, write_review
 from pipeline.results.spot_check import read_sample
@@ -34,25 +36,35 @@ def review_recording(
     predictor = Predictor(saved, recording, study)
     if recording.pose_source and not recording.bodies_are_named:
         notice("To see names and skeletons, give --players from left to right, or --anchors.")
-    poses = predictor.poses()
+    players = predictor.players()
+    if players and players.grave_doubts:
+        _write_who_is_who(output.with_suffix(".who.html"), players, recording)
     review = Review(
         game=recording.game,
         lines=recording.lines,
         utterances=recording.utterances,
         guesses=predictor.guesses(all_lines),
-        poses=poses,
+        poses=players.poses if players else None,
         video=recording.video,
         synthetic=recording.corpus.synthetic,
         trained_on=", ".join(
             sorted({name for card in saved.cards.values() for name in card.trained_on.corpora})
         ),
-        caveats=predictor.caveats(),
+        caveats=[*predictor.caveats(), *(players.grave_doubts if players else ())],
         sample=sample,
     )
     write_review(output, review)
 
 
-def _recording_or_game(source: Path, game: str | None, details: Details, study: StudyWork | None) -> Recording:
+def _write_who_is_who(page: Path, players: Players, recording: Recording) -> None:
+    shown = players.summary, players.poses, players.unnamed, recording.video
+    write_recording_page(page, *shown, synthetic=recording.corpus.synthetic)
+    notice(f"To settle who is who with a click, open {page}, and give its anchors with --anchors.")
+
+
+def _recording_or_game(
+    source: Path, game: str | None, details: Details, study: StudyWork | None
+) -> Recording:
     if not source.is_dir():
         if game is not None:
             fix = "Give the corpus's folder, or leave out --game."

@@ -46,6 +46,10 @@ def write_corpus_json(
     """With the lowest version that holds these keys, so that an older whom reads what it can."""
     newer = asdict(provenance) if provenance else {}
     newer |= {"synthetic_poses": True} if synthetic_poses else {}
-    options = {"version": VERSION if newer else 1, "rules": rules, "synthetic": synthetic}
+    options: dict[str, object] = {
+        "version": VERSION if newer else 1,
+        "rules": rules,
+        "synthetic": synthetic,
+    }
     options |= {"benchmark": benchmark} if benchmark else {}
     write_json(root / "corpus.json", options | newer)

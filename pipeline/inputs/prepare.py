@@ -20,10 +20,13 @@ from pipeline.inputs.feature_settings import IMAGE_VISUALS, Visual
 from pipeline.inputs.features.run import FeatureMaker
 from pipeline.inputs.features.table import Vector, read_features
 from pipeline.inputs.settings import DataSettings
+from pipeline.inputs.speaking import turns_by_game
 from pipeline.inputs.talk import talks_of
 from pipeline.inputs.windows.cut import Window, cut_windows
-from pipeline.people.players.poses import PlayerPoses
-from pipeline.people.players.run import find_players
+from pipeline.people.lips.run import game_mouths, wants_lips
+from pipeline.people.lips.settings import LipsSettings
+from pipeline.people.lips.table import Mouth
+from pipeline.people.players.run import Players, find_players
 from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.table import read_tracks
@@ -43,6 +46,7 @@ class StudyWork:
     pose_folder: Path
     features_folder: Path
     lips_folder: Path
+    lips: LipsSettings
     speech: SpeechWork
 
 
@@ -96,7 +100,7 @@ class Preparer:
     ) -> None:
         self.corpus, self.utterances, self.machine, self.study = corpus, utterances, machine, study
         self._talks = talks_of(corpus.games, utterances)
-        self._poses: dict[tuple[object, ...], dict[str, PlayerPoses]] = {}
+        self._players: dict[tuple[object, ...], dict[str, Players]] = {}
 
     def examples(
         self,
@@ -120,11 +124,11 @@ class Preparer:
             unlabelled_too=unlabelled_too,
         )
         wants_poses = samples and visual in ("keypoints", "crops")
-        poses = self.poses(settings, games, model_rules) if wants_poses else {}
+        players = self.players(settings, games, model_rules) if wants_poses else {}
         windows, _ = cut_windows(
             samples,
             list(games),
-            lambda game: poses.get(game.name),
+            lambda game: players[game.name].poses if game.name in players else None,
             settings.windows,
             rules=rules,
             online=settings.samples.online,
@@ -132,18 +136,27 @@ class Preparer:
         features = self._features(samples, windows, settings, visual)
         return examples_of(samples, windows, features, rules, self._talks)
 
-    def poses(
+    def players(
         self, settings: DataSettings, games: Collection[Game], model_rules: Rules = "whom"
-    ) -> dict[str, PlayerPoses]:
+    ) -> dict[str, Players]:
         """For those of `games` that have a video or a pose file."""
         players = settings.players_under(self._rules(model_rules))
-        known = self._poses.setdefault((settings.pose, players), {})
+        known = self._players.setdefault((settings.pose, players), {})
         missing = [game for game in games if game.name not in known]
         for game, tracks in tracks_of(
             self.corpus, missing, settings.pose, self.machine, self.study
         ):
-            known[game.name] = find_players(tracks, game, self.corpus.anchors, players)
+            mouths = self._mouths(game, tracks)
+            known[game.name] = find_players(tracks, game, self.corpus.anchors, players, mouths)
         return known
+
+    def _mouths(self, game: Game, tracks: Tracks) -> list[Mouth]:
+        if not wants_lips(self.corpus, game, self.study.lips if self.study else LipsSettings()):
+            return []
+        turns = turns_by_game([game], self.utterances)[game.name]
+        folder = self.study.lips_folder if self.study else None
+        video = self.corpus.videos.get(game.name)
+        return game_mouths(game, video, tracks, turns, self.machine, folder)
 
     def _rules(self, model_rules: Rules) -> Rules:
         return "mmsi" if "mmsi" in (model_rules, self.corpus.rules) else "whom"

@@ -22,7 +22,8 @@ Anchors = Annotated[
     Path | None, typer.Option(metavar="CSV", help="Pixels that are on a player: time,player,x,y.")
 ]
 Aliases = Annotated[
-    Path | None, typer.Option(metavar="CSV", help="Other names, such as Speaker 1, for players: alias,player.")
+    Path | None,
+    typer.Option(metavar="CSV", help="Other names, such as Speaker 1, for players: alias,player."),
 ]
 Offset = Annotated[
     float, typer.Option(metavar="SECONDS", help="Added to transcript times to get video times.")

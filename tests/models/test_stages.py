@@ -125,5 +125,5 @@ def test_a_model_trained_under_the_authors_rules_predicts_with_their_buffer(tmp_
     game = read_corpus(corpus).games[0]
     details = Details(players=game.players, poses=corpus / "poses/game-01.json.gz", pose_fps=2.5)
     recording = read_recording(corpus / "transcripts/game-01.txt", details)
-    Predictor(SavedModel(layout.MODEL), recording).poses()
+    Predictor(SavedModel(layout.MODEL), recording).players()
     assert (params.players.buffer, buffers) == ("last_seen", ["reference"])

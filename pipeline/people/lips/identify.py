@@ -37,7 +37,8 @@ def _disagreement(game: Game, matches: Mapping[int, Match], mouths: Sequence[Mou
     names = game.players
     wrong = {one: match.body for one, match in matches.items() if match.body != one}
     seen = "; ".join(
-        f"while {names[one]} speaks, the lips of the person taken for {names[body]} move" for one, body in wrong.items()
+        f"while {names[one]} speaks, the lips of the person taken for {names[body]} move"
+        for one, body in wrong.items()
     )
     fix = "Check the order, or give an anchor."
     speaker_of = {match.body: one for one, match in matches.items()}
@@ -132,7 +133,7 @@ def _no_body(game: Game, player: int, match: Match | None, mouths: Sequence[Mout
         cause = "no face is seen while they speak alone for a second"
     else:
         cause = "no mouth in view moves clearly more when they speak"
-    fix = "If they are in view, click on them on the identities page, or give an anchor."
+    fix = "If they are in view, click on them on the identities page, which `whom review` writes."
     heard = "" if time is None else f", who speaks at {format_clock(time)[:-4]},"
     return Doubt(f"{game.players[player]}{heard} has no body: {cause}. {fix}", time, is_grave=True)
 

@@ -58,7 +58,7 @@ class FaceMesh:
         return Face(float(gap @ down / (down @ down)), _darkness(image, points[:, :2]), following)
 
 
-def _darkness(image: NDArray[np.float32], points: NDArray[np.float32]) -> float:
+def _darkness(image: NDArray[np.floating], points: NDArray[np.float32]) -> float:
     x, y = points[_UPPER_LIP + _LOWER_LIP].mean(axis=0).tolist()
     width = _PATCH_WIDTH * math.dist(*points[list(_MOUTH_CORNERS)])
     height = _PATCH_HEIGHT * math.dist(points[_FOREHEAD], points[_NOSE_BASE])

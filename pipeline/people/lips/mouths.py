@@ -1,24 +1,21 @@
 """Measuring how much each person's mouth moves in each stretch, once for each video."""
 
-import hashlib
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from pipeline.base.files import fingerprint, store_folder
 from pipeline.base.hashes import remembered_hash
 from pipeline.base.machine import Machine
 from pipeline.base.progress import progress_bars
-from pipeline.base.tables import TableFormat
 from pipeline.base.video.frames import Image, frames_at
 from pipeline.people.lips.mesh import Face, FaceMesh, face_crop
-from pipeline.people.lips.stretches import SECONDS, Turn, choose_stretches, speakers_at
+from pipeline.people.lips.stretches import SECONDS, Turn, choose_stretches
 from pipeline.people.lips.table import Mouth, origin_of, read_mouths, write_mouths
 from pipeline.people.pose.picture import Crop, Picture
 from pipeline.people.pose.tracks import Tracks
@@ -39,7 +36,10 @@ def mouths_for(video: Path, tracks: Tracks, turns: Sequence[Turn], machine: Mach
 
 
 def measure_mouths(
-    images_at: Callable[[Iterable[float]], Iterator[Image]], tracks: Tracks, stretches: Mapping[float, int], machine: Machine
+    images_at: Callable[[Iterable[float]], Iterator[Image]],
+    tracks: Tracks,
+    stretches: Mapping[float, int],
+    machine: Machine,
 ) -> list[Mouth]:
     if not stretches:
         return []

@@ -30,6 +30,7 @@ class Doubt:
     text: str
     time: float | None = None  # where to look
     players: tuple[int, ...] = ()  # whose anchors after `time` would answer it
+    is_grave: bool = False  # someone has no body, or very likely another's
 
 
 @dataclass(frozen=True)

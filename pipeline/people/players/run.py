@@ -7,9 +7,11 @@ from pathlib import Path
 from pipeline.base.errors import warn
 from pipeline.base.files import atomic_folder
 from pipeline.corpus.types import Anchor, Game
+from pipeline.people.lips.identify import identify_with_lips
+from pipeline.people.lips.table import Mouth, read_mouths
 from pipeline.people.players import table
 from pipeline.people.players.buffer import buffered_poses
-from pipeline.people.players.identify import Identities, identify
+from pipeline.people.players.identify import Identities
 from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.people.players.settings import PlayerSettings
 from pipeline.people.pose.table import read_tracks
@@ -25,28 +27,40 @@ class Players:
     unnamed: table.Unnamed
     summary: table.GameSummary
 
+    @property
+    def grave_doubts(self) -> list[str]:
+        return [doubt.text for doubt in self.identities.doubts if doubt.is_grave]
+
 
 def name_players(
-    tracks: Tracks, game: Game, anchors: Sequence[Anchor], settings: PlayerSettings
+    tracks: Tracks,
+    game: Game,
+    anchors: Sequence[Anchor],
+    settings: PlayerSettings,
+    mouths: Sequence[Mouth] = (),
 ) -> Players:
     """The stage and every command name players with this. Other games' anchors are ignored."""
-    identities = identify(tracks, game, anchors)
+    identities = identify_with_lips(tracks, game, anchors, mouths)
     poses = buffered_poses(tracks, identities.player, game, settings.buffer)
     unnamed = table.Unnamed.among(tracks, identities.player)
-    return Players(poses, identities, unnamed, _summarise(game, poses, identities))
+    return Players(poses, identities, unnamed, summarise(game, poses, identities))
 
 
 def find_players(
-    tracks: Tracks, game: Game, anchors: Sequence[Anchor], settings: PlayerSettings
-) -> PlayerPoses:
-    """The poses alone, with the doubts as warnings."""
-    players = name_players(tracks, game, anchors, settings)
+    tracks: Tracks,
+    game: Game,
+    anchors: Sequence[Anchor],
+    settings: PlayerSettings,
+    mouths: Sequence[Mouth] = (),
+) -> Players:
+    """`name_players`, with the doubts as warnings."""
+    players = name_players(tracks, game, anchors, settings, mouths)
     for doubt in players.summary.doubts:
         warn(f"{game.name}: {doubt}")
-    return players.poses
+    return players
 
 
-def _summarise(game: Game, poses: PlayerPoses, identities: Identities) -> table.GameSummary:
+def summarise(game: Game, poses: PlayerPoses, identities: Identities) -> table.GameSummary:
     seen = (poses.state == State.SEEN).sum(axis=0) / max(len(poses.state), 1)
     return table.GameSummary(
         game.name,
@@ -63,6 +77,7 @@ def fill_players_folder(
     pose_folder: Path,
     folder: Path,
     settings: PlayerSettings,
+    lips_folder: Path | None = None,
 ) -> None:
     """Replace `folder` with the players of every game that has tracks in `pose_folder`."""
     summaries = []
@@ -72,7 +87,10 @@ def fill_players_folder(
             if not path.exists():
                 continue
             tracks = read_tracks(path)
-            players = name_players(tracks, game, anchors, settings)
+            mouths = read_mouths(lips_folder / path.name) if lips_folder else []
+            players = name_players(tracks, game, anchors, settings, mouths)
+            for doubt in players.grave_doubts:
+                warn(f"{game.name}: {doubt}")
             table.write_player_poses(partial, game.name, players.poses)
             table.write_track_map(partial, game.name, tracks, players.identities.player)
             table.write_unnamed(partial, game.name, players.unnamed)

@@ -70,10 +70,11 @@ def contact_sheet(
         if frames:
             frames.paste(pictures[place][0], corner)
     chests = [
-        (time, *np.clip(chest_of(keypoints), 0, size).round().astype(int).tolist())
+        (time, x, y)
         for step, time in zip(steps, times, strict=True)
         for keypoints in unnamed.at(step)
         if drawn_joints(keypoints).any()
+        for x, y in [np.clip(chest_of(keypoints), 0, size).round().astype(int).tolist()]
     ]
     return Sheet(drawing, frames, times, columns, tile, (across, down), zoom, chests)
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import networkx as nx
@@ -23,7 +24,7 @@ _FEWEST_LINES = 0.5  # an arrow for less would stand for no line at all
 _MOST_ARROWS = 120
 _MOST_LEVEL_NAMES = 12  # more are turned like spokes
 _LONGEST_NAME = 32
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "font.size": 8,
     "text.parse_math": False,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts

@@ -77,8 +77,8 @@ def _pairs(
     speaker, target = found = np.nonzero(lines.round(_DECIMALS))
     return pd.DataFrame(
         {
-            "speaker": pd.Series([players[each] for each in speaker], dtype=str),
-            heading: pd.Series([targets[each] for each in target], dtype=str),
+            "speaker": pd.Series([players[each] for each in speaker.tolist()], dtype=str),
+            heading: pd.Series([targets[each] for each in target.tolist()], dtype=str),
             "lines": lines[found],
             "low": low[found],
             "high": high[found],

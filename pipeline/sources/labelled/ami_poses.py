@@ -36,7 +36,7 @@ def simulate_keypoints(
     stretches = []
     seating_steps = round(min(seating_seconds * FPS, steps))
     for first in range(0, steps, seating_steps):
-        room = draw_room(len(meeting.roles), layouts[rng.integers(len(layouts))], rng)
+        room = draw_room(len(meeting.roles), layouts[int(rng.integers(len(layouts)))], rng)
         stretch = slice(first, first + seating_steps)
         looked_at, pointed_at = _positions(room, looks[stretch]), _positions(room, points[stretch])
         stretches.append(figures(room, looked_at, pointed_at, rng, noise))

@@ -100,7 +100,7 @@ class _VoiceTree:
         windows = np.unique([voice.start for voice in voices], return_inverse=True)[1]
         kept = np.flatnonzero(windows % math.ceil(len(voices) / _MOST_CLUSTERED) == 0)
         self._windows = windows[kept]
-        self._prints = np.array([voices[place].voiceprint for place in kept])
+        self._prints = np.array([voices[place].voiceprint for place in kept.tolist()])
         self._tree = linkage(self._prints, "ward") if len(kept) > 1 else None
 
     def groups(self, count: int) -> NDArray[np.bool_]:

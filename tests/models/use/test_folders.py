@@ -97,7 +97,7 @@ def test_a_transcripts_own_labels_are_safe_to_write_again_only_while_it_is_answe
     for _ in range(2):
         predict_talk(talks, model=model, output=tmp_path / "a.csv")
     monkeypatch.setattr(ModelSettings, "most_players", 2)
-    with pytest.raises(InputError, match="1 label.*would be lost"):
+    with pytest.raises(InputError, match=r"1 label.*would be lost"):
         predict_talk(talks, model=model, output=tmp_path / "a.csv")
 
 

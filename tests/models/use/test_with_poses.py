@@ -100,7 +100,7 @@ def test_anchors_stand_in_for_the_order(posed, tmp_path):
     for options in ({"anchors": anchors}, {"players": corpus.games[0].players}):
         recording = read_recording(transcript, Details(**options, **files))
         order = [recording.game.players.index(name) for name in scene.names]
-        found.append(Predictor(SavedModel(model), recording).poses().keypoints[:, order])
+        found.append(Predictor(SavedModel(model), recording).players().poses.keypoints[:, order])
     np.testing.assert_array_equal(*found)
 
 

@@ -44,7 +44,9 @@ _NAMES_EVERY_CUE = re.compile(r"\[[^\[\]]+\]:|<v>")
 
 def looks_like_subtitles(rows: Sequence[str]) -> bool:
     """For subtitles that were saved as text, and Teams's older exports."""
-    is_timing = [bool(m := TIMING.fullmatch(row)) and m.end(2) == len(row) for row in rows[:50]]
+    is_timing = [
+        (m := TIMING.fullmatch(row)) is not None and m.end(2) == len(row) for row in rows[:50]
+    ]
     return (
         any(row.startswith("WEBVTT") for row in rows[:3])
         or any(is_timing[:3])

@@ -68,7 +68,8 @@ def _true_headings(
             heading = _in_another_layout(row, speakers)
         headings.append(heading)
     # A time with no name opens a paragraph if it lies between the headings around it.
-    following, later = [], None
+    following: list[Heading | None] = []
+    later = None
     for heading in reversed(headings):
         following.append(later)
         later = heading or later

@@ -106,7 +106,9 @@ def test_shared_mouths_serve_without_the_video_until_the_poses_change(tmp_path):
         corrected = [Turn(second, second + 1, 1 - second % 2) for second in range(12)]
         poses = write_pose_folder(tmp_path / "pose", {"game": tracks})
         corpus = Corpus(tmp_path, (game,), {}, {}, {})
-        fill_lips_folder(corpus, {"game": corrected}, poses, table.parent, LipsSettings(), Machine())
+        fill_lips_folder(
+            corpus, {"game": corrected}, poses, table.parent, LipsSettings(), Machine()
+        )
 
     fill(tracks)
     assert read_mouths(table) == [replace(one, speaker=1 - one.speaker) for one in mouths]

@@ -28,7 +28,7 @@ def bob_at(tracks, step):
 
 
 def players(tracks, buffer, **game):
-    return find_players(tracks, game_of(2, **game), (), PlayerSettings(buffer=buffer))
+    return find_players(tracks, game_of(2, **game), (), PlayerSettings(buffer=buffer)).poses
 
 
 def test_last_seen_uses_only_the_past(tracks):

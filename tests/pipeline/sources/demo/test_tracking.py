@@ -18,7 +18,7 @@ def test_the_real_networks_follow_the_drawn_figures_and_their_arms(tmp_path):
     corpus, scene = read_corpus(tmp_path), demo_scene(settings, 0)
     (game,) = corpus.games
     tracks = tracks_for(corpus.videos[game.name], 4, PoseSettings(), Machine(workers=1))
-    poses = find_players(tracks, game, (), PlayerSettings())
+    poses = find_players(tracks, game, (), PlayerSettings()).poses
 
     truth = scene.keypoints[:: round(scene.fps / poses.fps)][: len(poses.state)]
     seen = poses.state == State.SEEN
