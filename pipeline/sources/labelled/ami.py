@@ -35,7 +35,7 @@ def import_ami(source: Path, destination: Path, pose_seed: int | None = None) ->
     if not meetings:
         fix = "Name the AMI manual annotations, with their dialogueActs/ folder."
         raise refuse(source, "it has no meeting with addressee labels", fix)
-    mentions: dict[str, list] = defaultdict(list)
+    mentions: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for meeting in meetings:
         mentions[meeting.group] += meeting.mentions
     talks = [_talk(meeting, _names(mentions[meeting.group])) for meeting in meetings]

@@ -36,9 +36,7 @@ def read(path: Path) -> list[Line]:
         numbers = iter(places[2:])
         for tier in parsed:
             _, top = next(numbers), next(numbers)
-            entries: list[tuple[int, str, str, str]] = [
-                (next(numbers), *entry) for entry in tier["entries"]
-            ]
+            entries: list[tuple] = [(next(numbers), *entry) for entry in tier["entries"]]
             if tier["class"] != "IntervalTier":
                 cause = f"the tier {quoted(tier['name'])} holds points, and is not read"
                 warn(Fault(path, cause, "Put speech on interval tiers.", top))
