@@ -37,7 +37,7 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
 
     device, roster = choose_device(load_machine()), scanned_roster(layout.SCAN)
     model, baseline = load_model(layout.MODEL / task, device), None
-    if not model.card.model.traits.is_baseline:
+    if not skipped_reason(layout.BASELINE / task):
         baseline = load_model(layout.BASELINE / task, device)
     answers = answer(model, test)
     own = describe(model.card), model.card, answers

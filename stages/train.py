@@ -1,11 +1,13 @@
 """Stage: train one task's model, and the `turns` baseline beside it."""
 
+import shutil
 from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 
-from models.core.folders import save_skipped
+from models.core.folders import save_skipped, task_folders
 from pipeline.base.errors import notice
-from pipeline.base.files import write_json
+from pipeline.base.files import atomic_folder, write_json
 from pipeline.base.machine import load_machine
 from pipeline.corpus.scan.lists import scanned_roster
 from pipeline.inputs.example import Example
@@ -21,8 +23,18 @@ def run(params: Params, task: str) -> None:
     train, val = stored_examples(task, "train", "val")
     if train:
         _train(params, task, train, val)
-    else:
-        _skip(task, "no training game has labels for this task.")
+        return
+    _skip(task, "no training game has labels for this task.")
+    if params.train.init:
+        _keep_untuned(Path(params.train.init).expanduser(), task)
+
+
+def _keep_untuned(parent: Path, task: str) -> None:
+    """Someone who has corrected only addressees still wants their pronouns answered."""
+    if folder := task_folders(parent).get(task):
+        notice(f"{task}: the model of {parent} is kept as it is.")
+        with atomic_folder(layout.MODEL / task) as copy:
+            shutil.copytree(folder, copy, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
 
 def _skip(task: str, reason: str) -> None:
