@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pipeline.base.errors import InputError
 from tests.helpers import ROOT, lacking
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,6 +18,16 @@ def data():
     if not folder.is_dir():
         lacking("real test data: set WHOM_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def ready_model():
+    from models.reader.encoder import ready_encoder
+
+    try:
+        ready_encoder()
+    except InputError:
+        lacking("the ready model's language model, from the Hugging Face Hub")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,10 +1,10 @@
-"""docs/your-recording.md, followed block by block."""
+"""docs/your-recording.md and docs/networks.md, followed block by block."""
 
 import csv
 import re
+import shutil
 
-import numpy as np
-from ruamel.yaml import YAML
+import pytest
 
 from pipeline.base.video.writer import write_video
 from pipeline.sources.demo.build import demo_scene
@@ -12,21 +12,11 @@ from pipeline.sources.demo.draw import draw_frame
 from pipeline.sources.demo.settings import DemoSettings
 from pipeline.talk.transcripts.read import read_transcript
 from tests.helpers import ROOT, run
-from tests.models.use.recordings import PLAYERS, meeting, replies
+from tests.models.use.recordings import PLAYERS, meeting
 from tests.pipeline.results.review.browser import opened
 
-# In place of the preset's language model, which would take minutes.
-QUICK = {"model": {"kind": "turns"}, "train": {"learning_rate": 0.01, "epochs": 5}}
-
-
-def stand_in_for_ami(root):
-    rng = np.random.default_rng(0)
-    rows = ["game,players,split"]
-    for split in ("train", "val", "test"):
-        talk = [*replies(60, rng), ("Ann", "Thank you all. [To Everyone]")]
-        meeting(root / "transcripts" / f"{split}.txt", talk)
-        rows.append(f"{split},{'|'.join(PLAYERS)},{split}")
-    (root / "games.csv").write_text("\n".join(rows))
+pytestmark = pytest.mark.usefixtures("ready_model")
+TALK = [("Cy", "Did you see it?"), ("Ann", "No."), ("Dee", "Did you, Bob?"), ("Bob", "No.")]
 
 
 def record_standup(folder):
@@ -35,39 +25,51 @@ def record_standup(folder):
         draw_frame(zip(scene.outfits, poses, strict=True)) for poses in scene.keypoints[:25:2]
     ]
     write_video(folder / "standup.mp4", frames, 2.5)
-    talk = [("Cy", "Did you see it?"), ("Ann", "No."), ("Dee", "Did you see it?"), ("Bob", "No.")]
-    meeting(folder / "standup.vtt", talk, gap=1.0)
+    meeting(folder / "standup.vtt", TALK, gap=1.0)
 
 
-def change_params(path, *changes):
-    params = YAML().load(path)
-    for section, values in (item for change in changes for item in change.items()):
-        assert values.keys() <= params[section].keys()
-        params[section].update(values)
-    YAML().dump(params, path)
-
-
-def test_the_page_leads_from_a_transcript_and_a_video_to_the_review(tmp_path, monkeypatch):
-    stand_in_for_ami(tmp_path / "ami")
-    record_standup(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    manual = (ROOT / "docs" / "your-recording.md").read_text(encoding="utf-8")
+def follow(page, until=None):
+    """Returns the names that its Python blocks set."""
+    manual, names = (ROOT / "docs" / page).read_text(encoding="utf-8"), {}
+    manual = manual[: manual.index(until)] if until else manual
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", manual, re.M | re.S):
-        if language == "yaml":
-            change_params(tmp_path / "meetings" / "params.yaml", YAML().load(block), QUICK)
-        elif language == "python":
-            exec(block, names := {})
-            assert len(names["addressed"]) == 4
-        else:
+        if language == "python":
+            exec(block, names)
+        elif language == "sh":
             run("bash", "-ec", block, env={"OMP_NUM_THREADS": "1", "DVC_NO_ANALYTICS": "1"})
+    return names
 
-    with (tmp_path / "answers.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    assert [row["predicted"] for row in rows[::2]] == ["Ann", "Bob"]
-    assert all("Everyone" in row["probabilities"] for row in rows)
+
+def predicted(path):
+    with path.open() as file:
+        return [row["predicted"] for row in csv.DictReader(file)]
+
+
+def test_the_page_leads_from_a_transcript_to_a_review_and_a_tuned_model(tmp_path, monkeypatch):
+    record_standup(tmp_path)
+    labelled = [("Bob", "Have you got it? [To Dee]"), ("Dee", "Yes, here. [To Bob]")]
+    meeting(tmp_path / "checked" / "transcripts" / "monday.csv", labelled)
+    (tmp_path / "checked" / "games.csv").write_text(f"game,players\nmonday,{'|'.join(PLAYERS)}")
+    monkeypatch.chdir(tmp_path)
+    assert len(follow("your-recording.md")["addressed"]) == 4
+
+    for answers in ("answers.csv", "tuned.csv"):
+        assert predicted(tmp_path / answers)[::2] == ["Ann", "Bob"]
     assert len(read_transcript(tmp_path / "answers.eaf")) == 4
     with opened(tmp_path / "review.html") as page:
         page.click("#lines li >> nth=2")
         page.wait_for_function("() => document.querySelector('video').currentTime == 2.5")
         assert page.locator(".skeleton").count() == 4
         assert page.locator(".arrow[data-from='3'][data-to='1']").count() == 1
+
+
+def test_two_commands_lead_from_thirty_transcripts_to_their_networks(tmp_path, monkeypatch):
+    (tmp_path / "recordings").mkdir()
+    for number in range(30):
+        shutil.copy(ROOT / "examples" / "meeting.vtt", tmp_path / "recordings" / f"{number:02}.vtt")
+    monkeypatch.chdir(tmp_path)
+    edges = follow("networks.md", until="## How far to trust it")["edges"]
+    assert sorted(set(edges.game)) == [f"{number:02}" for number in range(30)]
+    to_ann = edges[edges.addressee == "Ann"].groupby("speaker").lines.sum()
+    assert to_ann.idxmax() == "Bob"
+    assert len(list((tmp_path / "networks" / "graphs").glob("*.pdf"))) == 30
