@@ -11,7 +11,7 @@ from models.core.logits import OTHER_COLUMNS, Logits, answers, labels_of
 from models.core.model import Model
 from models.evaluation.metrics import calibration_error, interval_over_games
 from models.reader.cues import MENTION_CUES, mention_cues
-from models.reader.learning import as_labelled
+from models.reader.labellers import as_labelled
 from models.reader.recognised import as_recognised
 from models.reader.script import script_of
 from pipeline.inputs.example import Example

@@ -61,9 +61,9 @@ def compare_answers(video: Path, truth: Path, made: Path, scratch: Path) -> None
     names, _ = voice_names(true, read_transcript(made))
     aliases = scratch / "aliases.csv"
     pd.DataFrame(names.items(), columns=["alias", "player"]).to_csv(aliases, index=False)
-    given = whom.predict_talk(truth, video=video)
+    given = whom.predict(truth, video=video)
     given = given[given.label.isin({line.speaker for line in true})]
-    heard = whom.predict_talk(made, video=video, aliases=aliases)
+    heard = whom.predict(made, video=video, aliases=aliases)
     answers = {
         (nearest(true, row.start).start, row.task): row.predicted for row in heard.itertuples()
     }

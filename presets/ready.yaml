@@ -81,7 +81,7 @@ model:
 train:
   seed: 0
   warmup_epochs: 0           # first, without the language model
-  epochs: 4                  # then with it
+  epochs: 3                  # then with it
   patience: null             # stop after this many epochs with no better one
   select_by: loss            # accuracy or loss, on the validation games
   batch_size: 64

@@ -15,6 +15,8 @@ from models.reader.library import ReadTalk
 BEFORE, AFTER = 14, 10  # sentences in view
 _TEXT = 16
 _DROPOUT, _STATE_DROPOUT = 0.2, 0.3
+# Small, so that the head learns from turns and names before it learns each talk's words by heart.
+_STATE_SCALE = 0.4
 # A label may name the speaker, so that answer is unlikely but possible.
 _SCORE_OF_THE_SPEAKER = -12.0
 _RELATIONS = (
@@ -152,7 +154,7 @@ class AddresseeHead(nn.Module):
         distinct, places = near.unique(return_inverse=True)
         state, form = table.features[distinct].split(self.sizes, 1)
         text = self.from_state(
-            functional.dropout(state, _STATE_DROPOUT, self.training)
+            functional.dropout(_STATE_SCALE * state, _STATE_DROPOUT, self.training)
         ) + self.from_cues(form)
         text = functional.gelu(text)
         unit = functional.normalize(state)

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from models.core.card import ModelCard
 from models.core.epochs import Epochs, OnEpoch, validation_figures
-from models.core.logits import Logits, labels_of
+from models.core.logits import labels_of
 from models.core.saving import weights_of
 from models.core.settings import TrainSettings
-from models.reader.cues import BACKCHANNEL_WORDS
+from models.reader.labellers import as_labelled, cannot_be_to_nobody, corpus_of
 from models.reader.network import ReaderNetwork
 from models.reader.questions import Questions
 from models.training.resume import (
@@ -32,13 +31,6 @@ from pipeline.talk.transcripts.types import NOBODY
 _WEIGHT_DECAY = 0.1
 _SIDE_LOSS_WEIGHT = 0.2
 _WARM_UP_SHARE = 0.1
-
-
-def as_labelled(logits: Logits, examples: Sequence[Example]) -> Logits:
-    """Without the answers that the examples' labellers could not have given."""
-    logits = logits.copy()
-    logits[_cannot_be_to_nobody(examples), NOBODY] = -np.inf
-    return logits
 
 
 def train_heads(
@@ -92,7 +84,7 @@ def _run_epoch(
 ) -> float:
     examples = questions.examples
     labels, weights = torch.as_tensor(labels_of(examples)), _weights(examples)
-    not_to_nobody = torch.as_tensor(_cannot_be_to_nobody(examples))
+    not_to_nobody = torch.as_tensor(cannot_be_to_nobody(examples))
     heads.train()
     losses = []
     for number, head in enumerate(heads):
@@ -123,26 +115,6 @@ def _learning_rate(settings: TrainSettings, done: float) -> float:
 
 def _weights(examples: Sequence[Example]) -> Tensor:
     """A large corpus counts for more than a small one, but does not drown it."""
-    sizes = Counter(map(_corpus_of, examples))
-    weights = torch.tensor([sizes[_corpus_of(each)] ** -0.5 for each in examples])
+    sizes = Counter(map(corpus_of, examples))
+    weights = torch.tensor([sizes[corpus_of(each)] ** -0.5 for each in examples])
     return weights / weights.mean()
-
-
-def _cannot_be_to_nobody(examples: Sequence[Example]) -> NDArray[np.bool_]:
-    """The short lines of a corpus that never says Nobody, and so gives "Mm." an addressee.
-
-    Such a label says whom the line is for, and is no evidence against Nobody.
-    """
-    with_nobody = {_corpus_of(each) for each in examples if each.sample.label == NOBODY}
-    return np.array(
-        [
-            each.talk is not None
-            and _corpus_of(each) not in with_nobody
-            and len(each.talk.lines[each.sample.line].text.split()) <= BACKCHANNEL_WORDS
-            for each in examples
-        ]
-    )
-
-
-def _corpus_of(example: Example) -> str | None:
-    return example.talk.game.corpus if example.talk else None

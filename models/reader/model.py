@@ -14,7 +14,8 @@ from models.core.model import Model, OnProgress
 from models.core.precision import cpu_has_bf16
 from models.reader.body import fit_body
 from models.reader.encoder import Encoder, load_frozen_encoder
-from models.reader.learning import as_labelled, train_heads
+from models.reader.labellers import as_labelled
+from models.reader.learning import train_heads
 from models.reader.library import ReadTalk, read_talks
 from models.reader.network import ReaderNetwork
 from models.reader.questions import AddresseeQuestions, PronounQuestions, Questions

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from models.core.logits import Logits, all_columns, stacked_rows
 from models.core.model import OnProgress
 from models.reader.addressee import sentences_of
 from models.reader.cues import MENTION_CUES, mention_cues
+from models.reader.labellers import leaning_to_everyone
 from models.reader.library import ReadTalk
 from models.reader.network import ReaderNetwork
 from models.reader.referent import Pronouns, pronouns_of
@@ -120,17 +122,23 @@ class AddresseeQuestions(Questions):
     def logits(self, head: Any, rows: Rows) -> Tensor:
         parts = [self._sentences[row] for row in rows]
         asked = torch.as_tensor(np.concatenate(parts))
+        question = torch.arange(len(rows)).repeat_interleave(torch.tensor([*map(len, parts)]))
         among, audience = head(self._table, asked)
+        if head.training:
+            audience = audience + functional.pad(self._leanings[rows][question, None], (1, 1))
         # Between two people, the whole group is the other one.
         has_a_group = (self._table.players[asked] > 2) & (EVERYONE in self.other_answers)
         is_possible = functional.pad(has_a_group[:, None], (1, 1), value=True)
         is_possible[:, 2] = NOBODY in self.other_answers
         to_one, everyone, nobody = audience.masked_fill(~is_possible, -torch.inf).log_softmax(1).T
         shares = all_columns(among + to_one[:, None], {EVERYONE: everyone, NOBODY: nobody}).exp()
-        question = torch.arange(len(rows)).repeat_interleave(torch.tensor([*map(len, parts)]))
         mixed = shares.new_zeros(len(rows), shares.shape[1])
         mixed = mixed.index_add(0, question, shares * self._weights[asked, None])
         return mixed.clamp(min=1e-30).log().masked_fill(mixed == 0, -torch.inf).log_softmax(1)
+
+    @cached_property
+    def _leanings(self) -> Tensor:
+        return torch.as_tensor(leaning_to_everyone(self.examples))
 
     def side_loss(self, head: Any) -> Tensor | float:
         """Commas teach which names are calls, so that the head can also tell without them."""

@@ -49,7 +49,7 @@ def test_predict_needs_the_video_alone(scene):
     voices = {"Speaker 1", "Speaker 2", "Speaker 3"}
     assert {row["speaker"] for row in rows} == voices
     asked = [row for row in rows if "you" in row["text"].lower()]
-    assert asked and all(row["predicted_addressee"] in voices - {row["speaker"]} for row in asked)
+    assert asked and all(row["predicted"] in voices - {row["speaker"]} for row in asked)
 
 
 def test_aliases_name_the_voices_and_lips_their_bodies(scene):
