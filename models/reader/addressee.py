@@ -9,8 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models.reader import cues
+from models.reader.calls import Calls
 from models.reader.components import Components, log_attention
 from models.reader.library import ReadTalk
+from models.reader.script import Script
 
 BEFORE, AFTER = 14, 10  # sentences in view
 _TEXT = 16
@@ -45,66 +47,63 @@ class Sentences:
     first_pair: Tensor
     pair_cues: Tensor
     pair_attention: Tensor
-    mention_sentence: Tensor
-    mention_pair: Tensor
-    mention_features: Tensor
+    # Probabilities, of each pair: the sentence calls the player; it speaks of them; its line does.
+    calls: Tensor
+    names: Tensor
+    line_names: Tensor
+    calls_anyone: Tensor  # of each sentence
 
     def cue(self, name: str) -> Tensor:
         return self.features[:, cues.SENTENCE_CUES.index(name) - len(cues.SENTENCE_CUES)]
 
-    @property
-    def is_set_off(self) -> Tensor:
-        """Of each mention."""
-        return self.mention_features[:, cues.MENTION_CUES.index("set off") - len(cues.MENTION_CUES)]
 
-
-def mention_states(talk: ReadTalk) -> Tensor:
-    return talk.reading.kept_states[talk.reading.row_of(torch.as_tensor(talk.tokens.mentions))]
-
-
-def sentences_of(
-    talks: Sequence[ReadTalk], of_sentences: Components, of_words: Components
-) -> Sentences:
+def sentences_of(talks: Sequence[ReadTalk], components: Components, calls: Calls) -> Sentences:
     def joined(parts: list) -> Tensor:
         return torch.cat([torch.as_tensor(part) for part in parts])
 
     scripts = [talk.script for talk in talks]
     counts = torch.tensor([len(script.sentences) for script in scripts])
-    first = counts.cumsum(0) - counts
     players = torch.tensor([script.players for script in scripts]).repeat_interleave(counts)
-    first_pair = players.cumsum(0) - players
-    mention_sentence, mention_player = joined(
-        [
-            cues.mentions_of(script) + np.array([start, 0])
-            for script, start in zip(scripts, first.tolist(), strict=True)
-        ]
-    ).T
     features = [
-        joined([of_sentences(talk.reading.sentence_states) for talk in talks]),
+        joined([components(talk.reading.sentence_states) for talk in talks]),
         joined([cues.sentence_cues(script) for script in scripts]),
     ]
-    mention_features = [
-        joined([of_words(mention_states(talk)) for talk in talks]),
-        joined([cues.mention_cues(script) for script in scripts]),
-    ]
+    called, named, named_in_line = zip(
+        *(_uses_of_names(talk.script, calls(talk).numpy()) for talk in talks), strict=True
+    )
     return Sentences(
-        first=first,
+        first=counts.cumsum(0) - counts,
         talk=torch.arange(len(talks)).repeat_interleave(counts),
         speaker=joined([cues.speakers_of(script) for script in scripts]),
         players=players,
         words=joined([cues.word_counts(script) for script in scripts]),
         features=torch.cat(features, 1),
-        first_pair=first_pair,
+        first_pair=players.cumsum(0) - players,
         pair_cues=joined(
             [cues.turn_cues(script).reshape(-1, cues.TURN_CUES) for script in scripts]
         ),
         pair_attention=joined(
             [talk.reading.sentence_attention.flatten(2).flatten(0, 1) for talk in talks]
         ),
-        mention_sentence=mention_sentence,
-        mention_pair=first_pair[mention_sentence] + mention_player,
-        mention_features=torch.cat(mention_features, 1),
+        calls=joined([each.ravel() for each in called]),
+        names=joined([each.ravel() for each in named]),
+        line_names=joined([each.ravel() for each in named_in_line]),
+        calls_anyone=joined([each.max(1) for each in called]),
     )
+
+
+def _uses_of_names(script: Script, is_call: cues.Array) -> tuple[cues.Array, ...]:
+    """Each as (sentence, player): called; spoken of; spoken of in the line, and never called."""
+    sentence, player = cues.mentions_of(script).T
+    line = np.unique([each.line for each in script.sentences], return_inverse=True)[1]
+
+    def highest(rows: np.ndarray, values: cues.Array) -> cues.Array:
+        table = np.zeros((len(line), script.players), np.float32)
+        np.maximum.at(table, (rows, player), values)
+        return table
+
+    in_line = np.minimum(highest(line[sentence], 1 - is_call), 1 - highest(line[sentence], is_call))
+    return highest(sentence, is_call), highest(sentence, 1 - is_call), in_line[line]
 
 
 class AddresseeHead(nn.Module):
@@ -113,13 +112,13 @@ class AddresseeHead(nn.Module):
     def __init__(self, size: int, heads: int, hidden: int) -> None:
         super().__init__()
         self.sizes = [size, len(cues.SENTENCE_CUES)]
-        self.word_sizes = [size, len(cues.MENTION_CUES)]
         self.from_state = nn.Linear(size, hidden // 2)
         self.from_cues = nn.Linear(len(cues.SENTENCE_CUES), hidden // 2)
         self.as_neighbour = nn.Linear(hidden // 2, _TEXT)
-        self.call_from_state = nn.Linear(size, 1)
-        self.call_from_cues = nn.Linear(len(cues.MENTION_CUES), 1)
-        self.call_weight = nn.Parameter(torch.tensor(4.0))
+        # Few labelled lines have these, so they start at what the words plainly mean.
+        self.call_weight = nn.Parameter(torch.tensor(5.0))
+        self.name_weight = nn.Parameter(torch.tensor(-4.0))
+        self.you_all_weight = nn.Parameter(torch.tensor(2.5))
         step = len(_RELATIONS) + 3 * _TEXT
         self.towards = nn.ModuleList(nn.GRU(step, hidden // 2, batch_first=True) for _ in range(2))
         self.from_attention = nn.Linear(2 * heads, _TEXT)
@@ -131,22 +130,9 @@ class AddresseeHead(nn.Module):
             nn.Linear(2 * hidden + hidden // 2 + 1, hidden), nn.GELU(), nn.Linear(hidden, 3)
         )
 
-    def call_logits(self, table: Sentences) -> Tensor:
-        """For each mention: whether the name calls the player, or is said of them."""
-        state, form = table.mention_features.split(self.word_sizes, 1)
-        return (self.call_from_state(state) + 4 * self.call_from_cues(form))[:, 0]
-
     def forward(self, table: Sentences, asked: Tensor) -> tuple[Tensor, Tensor]:
         """Log-probabilities among the players, and logits of the audience, for these sentences."""
-        is_call = self.call_logits(table).sigmoid()
-        calls, names = (
-            torch.zeros(len(table.pair_cues)).scatter_reduce(0, table.mention_pair, each, "amax")
-            for each in (is_call, 1 - is_call)
-        )
-        calls_anyone = torch.zeros(len(table.talk)).scatter_reduce(
-            0, table.mention_sentence, is_call, "amax"
-        )
-
+        calls, names, calls_anyone = table.calls, table.names, table.calls_anyone
         offsets = torch.arange(-BEFORE, AFTER + 1)
         near = (asked[:, None] + offsets).clamp(0, len(table.talk) - 1)
         in_view = (table.talk[near] == table.talk[asked, None]) & (near == asked[:, None] + offsets)
@@ -203,12 +189,13 @@ class AddresseeHead(nn.Module):
             empty.scatter_reduce(0, index, players, how, include_self=False)
             for how in ("mean", "amax")
         )
-        scores = (
-            self.score(torch.cat([players, peak[row]], 1))[:, 0] + self.call_weight * calls[pair]
-        )
+        scores = self.score(torch.cat([players, peak[row]], 1))[:, 0]
+        scores = scores + self.call_weight * calls[pair] + self.name_weight * table.line_names[pair]
         among = torch.where(is_present, _SCORE_OF_THE_SPEAKER, -torch.inf).index_put(
             (row, player), scores
         )
         audience = self.audience(torch.cat([mean, peak, sentence, calls_anyone[asked, None]], 1))
-        to_one = functional.pad(self.call_weight * calls_anyone[asked, None], (0, 2))
-        return among.log_softmax(1), audience + to_one
+        to_one = self.call_weight * calls_anyone[asked]
+        to_all = self.you_all_weight * table.cue("you all")[asked]
+        plain = torch.stack([to_one, to_all, torch.zeros_like(to_one)], 1)
+        return among.log_softmax(1), audience + plain

@@ -21,7 +21,9 @@ def _has(pattern: str) -> Callable[[str], object]:
 _SENTENCE_PATTERNS = {
     "you": _has(r"\b(?:you|your|yours|yourself)\b(?! know\b)"),
     "you all": _has(
-        r"\b(?:you (?:guys|all|two|both|lot)|y'all|guys|everyone|everybody|any(one|body))\b"
+        r"\b(?:you (?:guys|all|two|both|lot)|y'all|guys|everyone|everybody|any(?:one|body)"
+        r"|(?:all|both|any|each) of you"
+        r"|any (?:other |more )?(?:questions|comments|ideas|thoughts))\b"
     ),
     "me": _has(r"\b(?:i|me|my)\b"),
     "we": _has(r"\b(?:we|us|our|let's)\b"),

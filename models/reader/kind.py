@@ -33,4 +33,5 @@ READER = Kind(
     visuals=("keypoints", "none"),
     answers_sentences=True,
     does_without_poses=True,
+    poses_are_extra=True,
 )

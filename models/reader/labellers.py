@@ -61,7 +61,9 @@ def leaning_to_everyone(examples: Sequence[Example]) -> NDArray[np.float32]:
         if not (corpus[True] and corpus[False]):
             return 0.0
         usual = corpus[True] / corpus.total()
-        return logit((own[True] + _PRIOR_LINES * usual) / (own.total() + _PRIOR_LINES)) - logit(usual)
+        return logit((own[True] + _PRIOR_LINES * usual) / (own.total() + _PRIOR_LINES)) - logit(
+            usual
+        )
 
     leanings = {talk: leaning(talk) for talk in set(talks)}
     return np.array([leanings[talk] for talk in talks], np.float32)

@@ -29,7 +29,6 @@ from pipeline.inputs.example import Example
 from pipeline.talk.transcripts.types import NOBODY
 
 _WEIGHT_DECAY = 0.1
-_SIDE_LOSS_WEIGHT = 0.2
 _WARM_UP_SHARE = 0.1
 
 
@@ -100,7 +99,7 @@ def _run_epoch(
             each = functional.cross_entropy(logits, columns, reduction="none")
             loss = (each * weights[rows]).mean()
             optimiser.zero_grad()
-            (loss + _SIDE_LOSS_WEIGHT * questions.side_loss(head)).backward()
+            loss.backward()
             nn.utils.clip_grad_norm_(head.parameters(), 1.0)
             optimiser.step()
             losses.append(loss.item())

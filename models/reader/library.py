@@ -24,7 +24,6 @@ class ReadTalk:
     script: Script
     tokens: Tokens
     reading: Reading
-    punctuated: Script | None = None  # where this is a copy of that without its punctuation
 
 
 def read_talks(talks: Sequence[Talk], encoder: Encoder, *, bf16: bool) -> list[ReadTalk]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -64,8 +65,10 @@ class ReaderModel(Model):
         precision = self.card.train.precision
         talks = self._read(train, precision)
         self.network.fit_components(list({talk.key: talk for talk in talks}.values()))
-        recognised, recognised_talks = self._as_recognised(train, talks, precision)
-        questions = self._questions([*train, *recognised], [*talks, *recognised_talks])
+        if self.card.task == "sti":
+            self.network.calls.fit_once(train, partial(self._read_talks, precision=precision))
+        again = self._as_recognised(train)
+        questions = self._questions([*train, *again], [*talks, *self._read(again, precision)])
         held_out = self._questions(val, self._read(val, precision)) if val else None
         epochs = train_heads(self.card, self.network, questions, held_out, on_epoch)
         self._fit_body(train, talks)
@@ -89,28 +92,23 @@ class ReaderModel(Model):
     def _read(self, examples: Sequence[Example], precision: str) -> list[ReadTalk]:
         """The talk of each example."""
         talks = list(dict.fromkeys(map(_talk_of, examples)))
-        on_cpu = self._encoder.device.type == "cpu"
-        bf16 = precision == "bf16" or (precision == "auto" and on_cpu and cpu_has_bf16())
-        read = dict(zip(talks, read_talks(talks, self._encoder, bf16=bf16), strict=True))
+        read = dict(zip(talks, self._read_talks(talks, precision), strict=True))
         return [read[_talk_of(example)] for example in examples]
 
-    def _as_recognised(
-        self, examples: Sequence[Example], talks: Sequence[ReadTalk], precision: str
-    ) -> tuple[list[Example], list[ReadTalk]]:
+    def _read_talks(self, talks: Sequence[Talk], precision: str) -> list[ReadTalk]:
+        on_cpu = self._encoder.device.type == "cpu"
+        bf16 = precision == "bf16" or (precision == "auto" and on_cpu and cpu_has_bf16())
+        return read_talks(talks, self._encoder, bf16=bf16)
+
+    def _as_recognised(self, examples: Sequence[Example]) -> list[Example]:
         """The examples of some talks again, in lower case and without punctuation."""
-        originals = dict(zip(map(_talk_of, examples), talks, strict=True))
+        share = self.card.model.reader.recognised_share
         plain = {
             talk: as_recognised(talk)
-            for talk in originals
-            if np.random.default_rng(seed_of(talk)).random()
-            < self.card.model.reader.recognised_share
+            for talk in set(map(_talk_of, examples))
+            if np.random.default_rng(seed_of(talk)).random() < share
         }
-        chosen = [example for example in examples if example.talk in plain]
-        again = [replace(example, talk=plain[_talk_of(example)]) for example in chosen]
-        return again, [
-            replace(read, punctuated=originals[_talk_of(example)].script)
-            for example, read in zip(chosen, self._read(again, precision), strict=True)
-        ]
+        return [replace(each, talk=plain[each.talk]) for each in examples if each.talk in plain]
 
     def _fit_body(self, train: Sequence[Example], talks: Sequence[ReadTalk]) -> None:
         rows = [row for row, example in enumerate(train) if example.window is not None]

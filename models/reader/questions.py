@@ -16,7 +16,6 @@ from torch.nn import functional
 from models.core.logits import Logits, all_columns, stacked_rows
 from models.core.model import OnProgress
 from models.reader.addressee import sentences_of
-from models.reader.cues import MENTION_CUES, mention_cues
 from models.reader.labellers import leaning_to_everyone
 from models.reader.library import ReadTalk
 from models.reader.network import ReaderNetwork
@@ -50,10 +49,6 @@ class Questions(ABC):
 
     @abstractmethod
     def logits(self, head: Any, rows: Rows) -> Tensor: ...
-
-    def side_loss(self, head: Any) -> Tensor | float:
-        """What a head learns without labels."""
-        return 0.0
 
     @torch.no_grad()
     def mean_logits(self, network: ReaderNetwork, on_progress: OnProgress | None = None) -> Logits:
@@ -91,22 +86,17 @@ class AddresseeQuestions(Questions):
     ) -> None:
         super().__init__(examples, talks, other_answers)
         distinct = {talk.key: talk for talk in talks}
-        assert network.of_sentences is not None
-        self._table = table = sentences_of(
-            [*distinct.values()], network.of_sentences, network.of_words
-        )
+        self._table = table = sentences_of([*distinct.values()], network.components, network.calls)
         first = dict(zip(distinct, table.first.tolist(), strict=True))
         self._sentences = [
             first[talk.key] + _sentences_asked(example, talk)
             for example, talk in zip(examples, talks, strict=True)
         ]
-        calls = torch.zeros(len(table.talk)).index_add(0, table.mention_sentence, table.is_set_off)
         self._weights = (
-            _WEIGHT_OF_A_CALL * calls.clamp(max=1)
-            + _WEIGHT_OF_YOU * table.cue("you")
+            _WEIGHT_OF_A_CALL * table.calls_anyone
+            + _WEIGHT_OF_YOU * table.cue("you").maximum(table.cue("you all"))
             + _WEIGHT_OF_A_WORD * table.words.clamp(1, _MOST_WORDS)
         )
-        self._is_call = torch.as_tensor(np.concatenate([*map(_calls_by_commas, distinct.values())]))
 
     def training_batches(self, size: int, rng: np.random.Generator) -> Iterator[Rows]:
         rows = np.roll(np.arange(len(self.examples)), rng.integers(_RUN))
@@ -140,13 +130,6 @@ class AddresseeQuestions(Questions):
     def _leanings(self) -> Tensor:
         return torch.as_tensor(leaning_to_everyone(self.examples))
 
-    def side_loss(self, head: Any) -> Tensor | float:
-        """Commas teach which names are calls, so that the head can also tell without them."""
-        if not (known := self._is_call.isfinite()).any():
-            return 0.0
-        logits = head.call_logits(self._table)[known]
-        return functional.binary_cross_entropy_with_logits(logits, self._is_call[known])
-
 
 def _sentences_asked(example: Example, talk: ReadTalk) -> Rows:
     sentences, line = talk.script.sentences, example.sample.line
@@ -154,14 +137,6 @@ def _sentences_asked(example: Example, talk: ReadTalk) -> Rows:
     first = bisect_right(sentences, (line, start), key=lambda each: (each.line, each.span[0])) - 1
     last = bisect_left(sentences, (line, end), key=lambda each: (each.line, each.span[0]))
     return np.arange(first, max(last, first + 1))
-
-
-def _calls_by_commas(talk: ReadTalk) -> NDArray[np.float32]:
-    """For each mention: whether commas set it off. NaN where the talk has no commas to tell by."""
-    script = talk.punctuated or talk.script
-    is_set_off = mention_cues(script)[:, MENTION_CUES.index("set off")]
-    has_commas = any("," in sentence.text for sentence in script.sentences)
-    return is_set_off if has_commas else np.full_like(is_set_off, np.nan)
 
 
 class PronounQuestions(Questions):
@@ -175,7 +150,7 @@ class PronounQuestions(Questions):
     ) -> None:
         super().__init__(examples, talks, other_answers)
         distinct = {talk.key: talk for talk in talks}
-        self._of_words, self._meanings = network.of_words, meanings
+        self._of_words, self._meanings = network.components, meanings
         self._tables: dict[tuple[str, bool], Pronouns] = {}
         lines = {
             key: [each.line for each in talk.script.sentences for _ in each.pronouns]

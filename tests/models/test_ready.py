@@ -7,6 +7,7 @@ import pytest
 import whom
 from models.core.folders import READY, model_folder, read_card, task_folders
 from stages.tools.study import make_study
+from tests.helpers import ROOT
 from tests.models.use.recordings import meeting
 from tests.stages.study.studies import repro
 
@@ -27,7 +28,14 @@ def answers_to(tmp_path, *lines, task="sti"):
 
 
 @pytest.mark.parametrize(
-    "text", ["Bob, what do you think?", "What do you think, Bob?", "bob what do you think"]
+    "text",
+    [
+        "Bob, what do you think?",
+        "What do you think, Bob?",
+        "What do you think Bob?",
+        "Thanks Bob.",
+        "bob what do you think",
+    ],
 )
 def test_a_name_that_calls_someone_outweighs_the_order_of_turns(tmp_path, text):
     answers = answers_to(tmp_path, ("Ann", text), ("Cy", "Can I say one more thing first?"))
@@ -37,6 +45,16 @@ def test_a_name_that_calls_someone_outweighs_the_order_of_turns(tmp_path, text):
 def test_a_name_that_is_said_of_someone_does_not_call_them(tmp_path):
     answers = answers_to(tmp_path, ("Ann", "Did you ask Bob?"), ("Cy", "No, not yet."))
     assert answers.predicted.iloc[0] == "Cy"
+
+
+def test_someone_who_is_spoken_of_is_not_spoken_to_though_they_answer(tmp_path):
+    answers = answers_to(tmp_path, ("Ann", "Bob has the slides."), ("Bob", "No, I don't."))
+    assert answers.predicted.iloc[0] != "Bob"
+
+
+def test_a_first_use_gives_no_warning(tmp_path, caplog):
+    assert len(whom.predict(ROOT / "examples" / "meeting.vtt")) > 10
+    assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
 def test_a_back_channel_is_to_nobody(tmp_path):
