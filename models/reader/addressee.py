@@ -118,7 +118,7 @@ class AddresseeHead(nn.Module):
         # Few labelled lines have these, so they start at what the words plainly mean.
         self.call_weight = nn.Parameter(torch.tensor(5.0))
         self.name_weight = nn.Parameter(torch.tensor(-4.0))
-        self.you_all_weight = nn.Parameter(torch.tensor(2.5))
+        self.plural_weights = nn.Parameter(torch.tensor([4.5, 2.5]))
         step = len(_RELATIONS) + 3 * _TEXT
         self.towards = nn.ModuleList(nn.GRU(step, hidden // 2, batch_first=True) for _ in range(2))
         self.from_attention = nn.Linear(2 * heads, _TEXT)
@@ -196,6 +196,7 @@ class AddresseeHead(nn.Module):
         )
         audience = self.audience(torch.cat([mean, peak, sentence, calls_anyone[asked, None]], 1))
         to_one = self.call_weight * calls_anyone[asked]
-        to_all = self.you_all_weight * table.cue("you all")[asked]
+        plurals = torch.stack([table.cue("you all")[asked], table.cue("the group")[asked]], 1)
+        to_all = (self.plural_weights * plurals).amax(1)
         plain = torch.stack([to_one, to_all, torch.zeros_like(to_one)], 1)
         return among.log_softmax(1), audience + plain

@@ -18,13 +18,17 @@ def _has(pattern: str) -> Callable[[str], object]:
     return re.compile(pattern, re.IGNORECASE).search
 
 
+_GROUP = "(?:everyone|everybody|guys|folks)"
 _SENTENCE_PATTERNS = {
     "you": _has(r"\b(?:you|your|yours|yourself)\b(?! know\b)"),
     "you all": _has(
-        r"\b(?:you (?:guys|all|two|both|lot)|y'all|guys|everyone|everybody|any(?:one|body)"
-        r"|(?:all|both|any|each) of you"
+        r"\b(?:you (?:guys|all|lot)|y'all|(?:all|any|each) of you"
+        rf"|(?:thanks|thank you|hi|hey|hello|morning|welcome|okay|bye) {_GROUP}"
+        r"|(?:does|did|has|is|can|would) any(?:one|body)"
         r"|any (?:other |more )?(?:questions|comments|ideas|thoughts))\b"
+        rf"|(?:^|, ){_GROUP}(?:[,.?!]|$)"
     ),
+    "the group": _has(rf"\b(?:you (?:two|both)|both of you|any(?:one|body)|{_GROUP})\b"),
     "me": _has(r"\b(?:i|me|my)\b"),
     "we": _has(r"\b(?:we|us|our|let's)\b"),
     "he or she": _has(r"\b(?:he|she|him|her|his)\b"),
@@ -37,7 +41,10 @@ _OPENERS = r"(?:(?:so|and|but|okay|ok|hey|hi|well|oh|now|wait|yeah|yes|no|uh|um|
 _BEFORE_A_NAME = {
     "opens": _has(rf"^\W*{_OPENERS}$"),
     "comma before": _has(r"[,–—-] ?$"),
-    "after a preposition": _has(r"\b(?:to|with|for|of|about|from|at|and|or|is|am|i'm|it's) $"),
+    "object": _has(
+        r"\b(?:to|with|for|of|about|from|at|by|and|or|is|am|i'm|it's|tell|told|met|saw|seen|gave"
+        r"|(?:ask|call|help|invite|email|meet|give|send|trust|believe)(?:e?d|ing)?) $"
+    ),
 }
 _AFTER_A_NAME = {
     "closes": _has(r"^\W*$"),

@@ -34,7 +34,7 @@ def answers_to(tmp_path, *lines, task="sti"):
         "What do you think, Bob?",
         "What do you think Bob?",
         "Thanks Bob.",
-        "bob what do you think",
+        "Bob what do you think",
     ],
 )
 def test_a_name_that_calls_someone_outweighs_the_order_of_turns(tmp_path, text):
@@ -62,8 +62,11 @@ def test_a_back_channel_is_to_nobody(tmp_path):
     assert answers.predicted.iloc[0] == "Nobody"
 
 
-def test_a_question_for_the_group_is_to_everyone(tmp_path):
-    answers = answers_to(tmp_path, ("Ann", "Okay, does anybody have another idea?"))
+@pytest.mark.parametrize(
+    "text", ["Okay, does anybody have another idea?", "What do you all think?"]
+)
+def test_a_question_for_the_group_is_to_everyone(tmp_path, text):
+    answers = answers_to(tmp_path, ("Ann", text))
     assert answers.predicted.iloc[0] == "Everyone"
 
 
@@ -96,6 +99,7 @@ def test_it_is_small_and_calibrated_and_credits_its_sources():
 
 def test_fine_tuning_learns_a_correction_and_keeps_the_pronouns(tmp_path):
     """In this group, the line of thanks is for Dee, who never speaks next to it."""
+
     def talk(label=""):
         return [*OPENING, ("Ann", f"Thanks for the coffee.{label}"), ("Bob", "Is he late?")] * 20
 

@@ -70,7 +70,7 @@ def test_samples_survive_their_table(samples_of, tmp_path):
 NAMES = st.sampled_from(GAME.players)
 WORDS = st.one_of(
     st.sampled_from(["you", "card", "it?", "[laughs]"]).map(lambda word: (word, word)),
-    st.builds(str.format, st.sampled_from(["{}", "{}'s", '"{}!"', "({})"]), NAMES).map(
+    st.builds(str.format, st.sampled_from(["{}", "{}'s", '"{}!"', "(says {})"]), NAMES).map(
         lambda word: (word, word)
     ),
     st.builds(
