@@ -1,48 +1,80 @@
-"""Three of the paper's ablations on real transcripts, scaled down to one CPU core.
+"""The paper's ablations on the paper's model, scaled down to a CPU.
 
-    python -m benchmarks.sweeps FOLDER
+    python -m benchmarks.sweeps FOLDER simulated|werewolf [--seeds N]
 
-makes a study per corpus in FOLDER, and prints each table. Run it again to resume.
+makes a study in FOLDER, and prints each table. Run it again to resume.
 """
 
 import argparse
+import gzip
+import json
 import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.common import DATA
-from benchmarks.studies import prepare_study
+import numpy as np
 
-# Over the demo preset. `pointer`, because `paper` is still at chance after the few epochs that a
-# CPU affords.
-SETTINGS = {
+from benchmarks.common import DATA
+from benchmarks.samples import preset_with
+from benchmarks.studies import prepare_study
+from pipeline.base.files import atomic_folder
+from pipeline.sources.demo.build import build_demo
+
+PRESET = "paper-demo"
+# In the demo, whoever is away is never meant, so the buffer would have nothing to do.
+UNSEEN_SHARE, UNSEEN_STEPS = 0.15, 20  # of each player's time, in stretches of 8 s
+WEREWOLF = {
     "samples.context_before": 5,
     "samples.context_after": 5,
-    "train.warmup_epochs": 6,
-    "train.epochs": 1,
-}
-WEREWOLF = {
-    "model.language_model": "distilbert/distilroberta-base",
+    "model.visual": "none",
     "model.max_tokens": 64,
-    "train.frozen_layers": 5,
+    "train.warmup_epochs": 0,
+    "train.epochs": 12,
+    "train.select_by": "accuracy",
+    "train.batch_size": 16,
+    "train.language_learning_rate": 1e-4,
+    "train.frozen_layers": 0,
 }
 STUDIES = {
-    "werewolf-youtube": ("mpp", ["context", "permutation"], WEREWOLF),
-    "ami": ("sti", ["gaze"], {"samples.sti_lines": "all", "model.max_tokens": 48}),
+    "simulated": ("sti", ["gaze", "permutation", "correction"], {}),
+    "werewolf": ("mpp", ["permutation"], WEREWOLF),
 }
+
+
+def hide_players(poses: Path, rng: np.random.Generator) -> None:
+    """As when someone leans out of the picture, and goes on talking. All are seen at first."""
+    entries = json.loads(gzip.decompress(poses.read_bytes()))
+    places = [(int(Path(e["image_id"]).stem) // UNSEEN_STEPS, e["idx"]) for e in entries]
+    is_unseen = rng.random(np.max(places, axis=0) + 1) < UNSEEN_SHARE
+    is_unseen[0] = False
+    kept = [entry for entry, place in zip(entries, places, strict=True) if not is_unseen[place]]
+    poses.write_bytes(gzip.compress(json.dumps(kept).encode(), 1, mtime=0))
+
+
+def simulated_corpus(folder: Path) -> Path:
+    if not folder.exists():
+        with atomic_folder(folder) as partial:
+            build_demo(partial, preset_with(PRESET, {"demo.rendered_games": 0}).demo)
+            for seed, poses in enumerate(sorted((partial / "poses").iterdir())):
+                hide_players(poses, np.random.default_rng(seed))
+    return folder
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    for corpus, (_, _, settings) in STUDIES.items():
-        prepare_study(folder / corpus, DATA / corpus, "demo", SETTINGS | settings)
-    for corpus, (task, sweeps, _) in STUDIES.items():
-        for name in sweeps:
-            command = [sys.executable, "-m", "stages", "sweep", name, "--seeds=1", f"--task={task}"]
-            subprocess.run(command, cwd=folder / corpus, check=True)
-    print("The keypoints of ami are synthetic: made from its gaze labels, with the arms still.")
+    parser.add_argument("study", choices=STUDIES)
+    parser.add_argument("--seeds", default="1")
+    options = parser.parse_args()
+    task, sweeps, settings = STUDIES[options.study]
+    is_simulated, study = options.study == "simulated", options.folder / options.study
+    corpus = (
+        simulated_corpus(options.folder / "games") if is_simulated else DATA / "werewolf-youtube"
+    )
+    prepare_study(study, corpus, PRESET, settings)
+    for name in sweeps:
+        command = ["sweep", name, "--seeds", options.seeds, "--task", task]
+        subprocess.run([sys.executable, "-m", "stages", *command], cwd=study, check=True)
 
 
 if __name__ == "__main__":

@@ -80,8 +80,8 @@ model:
 
 train:
   seed: 0
-  warmup_epochs: 120         # first, without the language model
-  epochs: 8                  # then with it
+  warmup_epochs: 140         # first, without the language model
+  epochs: 4                  # then with it
   patience: null             # stop after this many epochs with no better one
   select_by: loss            # accuracy or loss, on the validation games
   batch_size: 32
