@@ -27,17 +27,16 @@ def register(app: typer.Typer) -> None:
         ] = None,
     ) -> None:
         """Score a saved model on a corpus."""
-        from models.core.folders import read_card, task_folders
+        from models.core.folders import task_folders
         from pipeline.corpus.read import read_corpus
         from pipeline.inputs.prepare import speech_of
         from pipeline.results.guard import guard_output
         from stages.study_work import study_work
 
         # All are checked before the wait for torch.
-        folders, study = task_folders(model), study_work(model, corpus)
+        folders = task_folders(model)
+        study = study_work(model, corpus)
         games = read_corpus(corpus, speech_of(study).hashes)
-        for folder in folders.values():
-            read_card(folder)
         guard_output(predictions, [corpus, *folders.values()])
 
         from models.use.corpus_evaluation import evaluate_corpus

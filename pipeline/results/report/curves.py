@@ -19,7 +19,8 @@ def loss_curves(folder: Path) -> bytes:
             axes.plot(*np.loadtxt(path, skiprows=1, ndmin=2).T, marker=".", label=label)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, nbins=6))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    if axes.lines:
+        axes.legend(frameon=False)
     image = io.BytesIO()
     figure.savefig(image, format="png")
     return image.getvalue()

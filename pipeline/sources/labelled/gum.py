@@ -72,6 +72,8 @@ def _read_sentences(file: PublishedFile) -> list[_Sentence]:
     """Those that someone says: an interview's heading and introduction have no speaker."""
     with file.expecting("a CoNLL-U file"):
         text = file.read_bytes().decode("utf-8-sig").replace("\r\n", "\n")
+        if not text.endswith("\n\n"):
+            raise ValueError("it ends inside a sentence")
         sentences = [_sentence(block.split("\n")) for block in text.strip().split("\n\n")]
     return [sentence for sentence in sentences if sentence.speakers]
 

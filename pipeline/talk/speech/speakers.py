@@ -17,6 +17,8 @@ _SHORTEST_VOICE = 0.2  # seconds; less gives no voiceprint at all
 _RELIABLE_VOICE = 1.0  # seconds alone; a shorter voice joins a speaker, and never founds one
 # Cosine of two groups' mean voiceprints. Higher splits one person in two; lower merges two people.
 _SAME_SPEAKER = 0.85
+# So few voices may be one sentence, heard in overlapping windows, and its voiceprint is less exact.
+_ONE_SENTENCE, _SAME_SPEAKER_BY_ONE_SENTENCE = 4, 0.75
 _SURELY_SAME_SPEAKER = 0.92  # where the user has said that there are so many
 # Within a window the segmenter tells voices apart better than voiceprints do. This is the share of
 # a group's voices that must share a window with another group's, for the two to be two people.
@@ -84,11 +86,11 @@ def _speaker_voiceprints(voices: Sequence[Voice], speakers: int | None) -> NDArr
     tree = _VoiceTree(reliable or voices)
     if speakers is None:
         speakers = 1
-        while speakers < MOST_SPEAKERS and tree.has_speakers(speakers + 1, _SAME_SPEAKER):
+        while speakers < MOST_SPEAKERS and tree.has_speakers(speakers + 1, is_given=False):
             speakers += 1
     else:
         # Where someone says next to nothing, the full number would split the main speaker.
-        while speakers > 1 and not tree.has_speakers(speakers, _SURELY_SAME_SPEAKER):
+        while speakers > 1 and not tree.has_speakers(speakers, is_given=True):
             speakers -= 1
     return tree.centres(tree.groups(speakers))
 
@@ -112,14 +114,15 @@ class _VoiceTree:
         sums = groups @ self._prints
         return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
-    def has_speakers(self, count: int, same_speaker: float) -> bool:
+    def has_speakers(self, count: int, *, is_given: bool) -> bool:
         """Whether every two of so many groups sound different, or are often heard side by side."""
         groups = self.groups(count)
         centres = self.centres(groups)
         side_by_side = np.array(
             [[len({*self._windows[a]} & {*self._windows[b]}) for b in groups] for a in groups]
         )
-        sizes = groups.sum(axis=1)
-        together = side_by_side >= _OFTEN_TOGETHER * np.minimum.outer(sizes, sizes)
-        distinct = together | (centres @ centres.T < same_speaker)
+        smaller = np.minimum.outer(groups.sum(axis=1), groups.sum(axis=1))
+        together = side_by_side >= _OFTEN_TOGETHER * smaller
+        limit = np.where(smaller > _ONE_SENTENCE, _SAME_SPEAKER, _SAME_SPEAKER_BY_ONE_SENTENCE)
+        distinct = together | (centres @ centres.T < (_SURELY_SAME_SPEAKER if is_given else limit))
         return len(groups) == count and bool(distinct[np.triu_indices(count, 1)].all())

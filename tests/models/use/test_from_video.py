@@ -21,7 +21,7 @@ from tests.pipeline.talk.speech.sounds import TINY, need_speech_models
 def scene_in(tmp_path_factory):
     need_speech_models()
     folder, rng = tmp_path_factory.mktemp("spoken"), np.random.default_rng(1)
-    game = simulate_spoken_game(12, rng)
+    game = simulate_spoken_game(20, rng)
     write_spoken_video(folder / "game.mp4", game, rng)
     write_transcript(folder / "true.vtt", [turn.line for turn in game.scene.turns])
     voices = dict.fromkeys(turn.line.speaker for turn in game.scene.turns)

@@ -63,7 +63,7 @@ def test_a_sweep_survives_resumes_and_leaves_the_study_alone(study, tmp_path, mo
 
     other = make_corpus(tmp_path / "other", {"five": "test"})
     elsewhere = whom("sweep", "one.yaml", *command[2:], "--test-corpus", other)
-    assert "| 1     | 6       | 1     |" in elsewhere.stdout
+    assert "| 1 | 6 | 1 |" in " ".join(elsewhere.stdout.split())
 
     # The study's own training, the broken one and its repeat: the rest came from DVC's cache.
     assert trainings.read_text().splitlines() == ["2 7", "0 7", "0 7"]

@@ -49,7 +49,8 @@ def test_a_game_of_a_corpus_comes_with_its_labels_and_poses(review, folder):
 
 
 def test_a_video_call_plays_without_skeletons(review, folder):
-    assert "give --players" in review("call.vtt --video call.mp4").stderr
+    said = review("call.vtt --video call.mp4").stderr
+    assert "No one was found" in said
     page, content = content_of(folder)
     assert content["poses"] is None and 'data-link="call.mp4"' in page
     assert "trained on synthetic data" in page

@@ -20,7 +20,8 @@ def unpacked(root, files):
 
 
 def zipped(root):
-    return root.with_name(shutil.make_archive(str(root), "zip", root.parent, root.name))
+    shutil.make_archive(str(root), "zip", root.parent, root.name)
+    return root.with_suffix(".zip")
 
 
 def spoken(folder, game):

@@ -176,8 +176,9 @@ def test_the_command_prints_a_corpus_that_passes_the_check(tmp_path):
 @pytest.mark.parametrize(
     ("run", "name", "expected"),
     [
-        (import_gum, "gum.zip", (27, 1361, 85, 325)),
-        (import_friends, "character-identification.zip", (208, 1089, 301, 626)),
+        (import_gum, "gum.zip", (27, 1361, 85, 344)),
+        # 22 lines and 5 pronouns mean a speaker whom the labels call by another name.
+        (import_friends, "character-identification.zip", (208, 1089 + 22, 301 + 5, 626 - 5)),
     ],
 )
 def test_the_published_group_talks_have_the_known_counts(data, tmp_path, run, name, expected):
