@@ -14,13 +14,16 @@ from stages.tools.study import make_study
 from tests.models.tiny import SMALL_PAPER, tiny_language_model
 from tests.stages.study.studies import repro, set_params, small_corpus
 
-KINDS = ("pointer", "paper")
+KINDS = ("pointer", "paper", "reader")
 SETTINGS = {
     "corpus": "corpus",
     "model.language_model": "tiny-bert",
     "model.max_tokens": 48,
     "model.pointer.hidden_size": 8,
     "model.pointer.name_draws": 2,
+    "model.reader.components": 4,
+    "model.reader.hidden_size": 4,
+    "model.reader.members": 1,
     "train.warmup_epochs": 1,
     "train.epochs": 3,
     "train.learning_rate": 0.01,
@@ -39,7 +42,8 @@ def freeze(target):
             repro(study)
             shutil.copytree(study / "results/model/sti", target / kind / "sti")
             shutil.copy(study / "results/evaluate/sti/predictions.parquet", target / kind)
-        for folder in ("corpus", "work"):
+        # A reader model does not store its language model.
+        for folder in ("corpus", "work", "tiny-bert"):
             shutil.copytree(study / folder, target / folder, ignore=shutil.ignore_patterns(".*"))
         shutil.copy(study / "params.yaml", target)
 

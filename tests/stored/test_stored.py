@@ -19,12 +19,17 @@ from stages.params import load_params
 from stages.stored import stored_examples
 from tests.stored.freeze import KINDS
 
-STUDIES = sorted(path.parent for path in Path(__file__).parent.glob("*/params.yaml"))
+HERE = Path(__file__).parent
+STUDIES = sorted(path.parent.name for path in HERE.glob("*/params.yaml"))
+each_model = pytest.mark.parametrize(
+    ("study", "kind"),
+    [(study, kind) for study in STUDIES for kind in KINDS if (HERE / study / kind).is_dir()],
+)
 
 
-@pytest.fixture(autouse=True, params=STUDIES, ids=lambda study: study.name)
-def study(request, monkeypatch):
-    monkeypatch.chdir(request.param)
+@pytest.fixture(autouse=True)
+def in_the_study(study, monkeypatch):
+    monkeypatch.chdir(HERE / study)
 
 
 def assert_same_answers(kind, examples):
@@ -35,12 +40,12 @@ def assert_same_answers(kind, examples):
         np.testing.assert_allclose(new.probabilities, old.probabilities, atol=1e-4)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@each_model
 def test_a_stored_model_answers_the_same_from_stored_tables(kind):
     assert_same_answers(kind, *stored_examples("sti", "test"))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@each_model
 def test_a_stored_model_answers_the_same_from_the_stored_corpus(kind):
     params = load_params(layout.PARAMS)
     corpus = read_corpus(params.corpus_folder)
@@ -49,6 +54,7 @@ def test_a_stored_model_answers_the_same_from_the_stored_corpus(kind):
     assert_same_answers(kind, preparer.examples("sti", params.data, "keypoints", games))
 
 
+@pytest.mark.parametrize("study", STUDIES)
 def test_stored_lines_and_tracks_open():
     corpus = read_corpus(Path("corpus"))
     assert load_utterances(layout.TRANSCRIPTS) == read_utterances(corpus)
