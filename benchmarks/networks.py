@@ -1,7 +1,7 @@
 """How near the networks come to the labels of AMI's meetings, and how often the intervals hold.
 
     whom import ami ami-annotations.zip ami
-    python -m benchmarks.networks ready ami answers-val.csv [--split test] [--tilt 0.4 0.4]
+    python -m benchmarks.networks ready ami answers-val.csv [--split test] [--tilt 0.3 0.3]
 
 The answers are kept in the CSV, so that trying another tilt does not run the model again. Only
 labelled lines are counted, on both sides. Choose a tilt on the validation meetings alone.

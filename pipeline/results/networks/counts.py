@@ -22,8 +22,8 @@ class Tilt:
     Larger values widen the intervals. `benchmarks/networks.py` measures how often they hold.
     """
 
-    target: float = 0.4  # towards one target, from every speaker
-    pair: float = 0.4  # from one speaker towards one target
+    target: float = 0.3  # towards one target, from every speaker
+    pair: float = 0.3  # from one speaker towards one target
 
 
 @dataclass(frozen=True)
