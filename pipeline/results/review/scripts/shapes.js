@@ -90,6 +90,7 @@ class Room {
     .map(([across, down]) => ({ across, down, cost: 3 * Math.abs(across) + (down > 0 ? 3 * down : -down) }))
     .sort((one, other) => one.cost - other.cost);
   #taken = [];
+  #heads = []; // of arrows: a label may lie on a shaft, but not on these
 
   constructor(width, height) {
     Object.assign(this, { width, height });
@@ -102,7 +103,7 @@ class Room {
       x: clamp(wanted.x + across * wanted.width, wanted.width / 2 + 3, this.width - wanted.width / 2 - 3),
       y: clamp(wanted.y + down * (wanted.height + 4), wanted.height / 2 + 3, this.height - wanted.height / 2 - 3),
     });
-    const isFree = (place) => !this.#taken.some((each) => overlap(place, each, 1));
+    const isFree = (place) => ![...this.#taken, ...this.#heads].some((each) => overlap(place, each, 1));
     this.#taken.push(moved(Room.#MOVES.find((move) => isFree(moved(move))) ?? Room.#MOVES[0]));
     return this.#taken.at(-1);
   }
@@ -120,10 +121,12 @@ class Room {
         const [x, y] = beside(from, to, times * bend);
         const through = [x + slide * (to.x - from.x), y + slide * (to.y - from.y)];
         const blocked = Array.from({ length: 41 }, (_, at) => along(from, to, through, at / 40)).filter(isBlocked).length;
-        if (blocked === 0) return through;
         if (blocked < best.blocked) best = { blocked, through };
       }
+      if (best.blocked === 0) break;
     }
+    const [x, y] = along(from, to, best.through, 0.95);
+    this.#heads.push({ x, y, width: 16, height: 16 });
     return best.through;
   }
 }
