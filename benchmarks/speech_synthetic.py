@@ -105,6 +105,11 @@ def main() -> None:
         return transcript_for(video, None, SpeechSettings(model=options.model), Machine(workers=1))
 
     with TemporaryDirectory() as scratch:
+        # First, since a child's peak memory starts at its parent's.
+        if "length" in options.parts:
+            for repeats in (1, 10):
+                seconds, megabytes = cost_of(video, repeats, Path(scratch))
+                print(f"{2 * repeats} minutes: {seconds:.0f} CPU s, {megabytes:.0f} MB", flush=True)
         if "speakers" in options.parts:
             heard = read_transcript(made())
             share = voice_names(read_transcript(truth), heard)[1]
@@ -112,10 +117,6 @@ def main() -> None:
             print(f"{voices} voices found; {share:.1%} of words have the right one", flush=True)
         if "answers" in options.parts:
             compare_answers(video, truth, made(), Path(scratch))
-        if "length" in options.parts:
-            for repeats in (1, 10):
-                seconds, megabytes = cost_of(video, repeats, Path(scratch))
-                print(f"{2 * repeats} minutes: {seconds:.0f} CPU s, {megabytes:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -23,9 +23,20 @@ _SURELY_SAME_SPEAKER = 0.92  # where the user has said that there are so many
 # Within a window the segmenter tells voices apart better than voiceprints do. This is the share of
 # a group's voices that must share a window with another group's, for the two to be two people.
 _OFTEN_TOGETHER = 0.2
+# After a pause, the segmenter may take a like voice for the last one. So a stretch that is long
+# enough goes to another speaker if its own voiceprint is nearer to theirs by this much.
+_PAUSE, _SHORTEST_STRETCH, _CLEARLY_NEARER = 0.5, 0.5, 0.1  # seconds, seconds, cosine
 _MOST_CLUSTERED = 2000  # voices; clustering takes memory by their square
 
 Voiceprint = Callable[[Samples], NDArray[np.float32]]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A part of a voice, between pauses."""
+
+    ticks: slice  # of its window
+    voiceprint: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,7 @@ class Voice:
     speaking: NDArray[np.float16]  # (tick,) probability
     seconds_alone: float
     voiceprint: NDArray[np.float32]
+    stretches: tuple[Stretch, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,15 +62,25 @@ def hear_voices(windows: Iterable[Window], voiceprint: Voiceprint, duration: flo
         heard.coverage[window.start : window.start + len(window.speaking)] += 1
         active = window.speaking > 0.5
         alone = active & (active.sum(axis=1, keepdims=True) == 1)
-        voices = []
+        voices, by_tick = [], window.samples.reshape(-1, TICK_SAMPLES)
         for voice in np.flatnonzero(active.sum(axis=0) * TICK >= _SHORTEST_VOICE):
             seconds_alone = float(alone[:, voice].sum() * TICK)
             ticks = (alone if seconds_alone >= _SHORTEST_VOICE else active)[:, voice]
-            samples = window.samples.reshape(-1, TICK_SAMPLES)[ticks].ravel()
             speaking = window.speaking[:, voice].astype(np.float16)
-            voices.append(Voice(window.start, speaking, seconds_alone, voiceprint(samples)))
+            whole = voiceprint(by_tick[ticks].ravel())
+            stretches = tuple(
+                Stretch(slice(run[0], run[-1] + 1), voiceprint(by_tick[run].ravel()))
+                for run in _between_pauses(np.flatnonzero(alone[:, voice]))
+            )
+            voices.append(Voice(window.start, speaking, seconds_alone, whole, stretches))
         heard.voices.append(voices)
     return heard
+
+
+def _between_pauses(ticks: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """The runs that are long enough; none where there is no pause."""
+    runs = np.split(ticks, np.flatnonzero(np.diff(ticks) * TICK > _PAUSE) + 1)
+    return [run for run in runs if len(runs) > 1 and len(run) * TICK >= _SHORTEST_STRETCH]
 
 
 def speaker_activity(heard: Heard, speakers: int | None) -> NDArray[np.float32]:
@@ -75,8 +97,13 @@ def speaker_activity(heard: Heard, speakers: int | None) -> NDArray[np.float32]:
         rows, columns = linear_sum_assignment(likeness, maximize=True)
         chosen[rows] = columns
         for voice, speaker in zip(window, chosen, strict=True):
-            held = activity[voice.start : voice.start + len(voice.speaking), speaker]
-            held += voice.speaking[: len(held)]
+            owners = np.full(len(voice.speaking), speaker)
+            for stretch in voice.stretches:
+                nearness = centres @ stretch.voiceprint
+                if nearness.max() > nearness[speaker] + _CLEARLY_NEARER:
+                    owners[stretch.ticks] = nearness.argmax()
+            ticks = np.arange(min(len(owners), len(activity) - voice.start))
+            activity[voice.start + ticks, owners[ticks]] += voice.speaking[ticks]
     return activity / heard.coverage[:, None]
 
 
