@@ -80,12 +80,12 @@ model:
 
 train:
   seed: 0
-  warmup_epochs: 140         # first, without the language model
-  epochs: 4                  # then with it
+  warmup_epochs: 200         # first, without the language model
+  epochs: 3                  # then with it
   patience: null             # stop after this many epochs with no better one
   select_by: loss            # accuracy or loss, on the validation games
   batch_size: 32
-  learning_rate: 2.0e-4
+  learning_rate: 3.0e-4
   language_learning_rate: 5.0e-5  # 0 freezes the language model
   schedule: linear           # constant, or linear: up for a tenth of the steps, then down to 0
   frozen_layers: 5           # the language model's lowest layers, with its embeddings
