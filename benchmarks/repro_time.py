@@ -18,7 +18,8 @@ from tests.stages.study.studies import QUICK, set_params, small_corpus
 
 def cpu_seconds(study: Path) -> float:
     """With an empty store, and with the study's own code."""
-    variables = {"WHOM_CACHE": str(study.with_suffix(".store")), "PYTHONPATH": ""}
+    variables = dict.fromkeys(("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"), "")
+    variables["WHOM_CACHE"] = str(study.with_suffix(".store"))
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     run("dvc", "repro", cwd=study, env=variables)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
