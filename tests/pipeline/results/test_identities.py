@@ -24,7 +24,7 @@ from pipeline.results.identities.joints import drawn_joints
 from pipeline.results.identities.page import write_identity_pages, write_recording_page
 from pipeline.results.identities.timeline import STATE_COLOURS, timeline
 from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene, write_pose_folder
-from tests.pipeline.results.review.browser import opened
+from tests.pipeline.results.review.browser import opened, reload
 from tests.pipeline.results.review.reviews import sliding_poses
 
 CLEAR = Game("a clear one", ("Ann", "Bob"))
@@ -162,7 +162,7 @@ def test_links_land_on_their_game_and_clicks_become_anchors(tmp_path):
         sheet.click(position=dict(zip("xy", (chest * scale).tolist(), strict=True)))
         assert page.locator(".mark").all_text_contents() == ["?"]
         page.click("#choices >> text=Bob")
-        page.reload()
+        reload(page)
         assert page.locator(".mark").all_text_contents() == ["Bob"]
         page.evaluate("() => { navigator.clipboard.writeText = async (t) => (window.copied = t) }")
         page.click("#copy")

@@ -24,14 +24,27 @@ def chromium():
 @contextmanager
 def watched_tab(browser):
     """Fails if a script raises, or if a page asks for anything that is not on this disk."""
-    tab = browser.new_page(viewport={"width": 1280, "height": 720}, offline=True)
+    context = browser.new_context(viewport={"width": 1280, "height": 720}, offline=True)
+    tab = context.new_page()
     problems, requests = [], []
     tab.on("pageerror", lambda error: problems.append(error))
     tab.on("request", lambda request: requests.append(request.url))
     yield tab
-    tab.close()
+    context.close()
     assert not problems
     assert all(url.startswith(("file:", "blob:")) for url in requests), requests
+
+
+def reload(tab):
+    """Once another tab sees what this one stored: on a busy machine, a reload can overtake it."""
+    stored = "JSON.stringify(Object.entries(localStorage).sort())"
+    with tab.context.new_page() as witness:
+        witness.goto(tab.url)
+        witness.wait_for_function(
+            f"(ours) => {stored} === ours", arg=tab.evaluate(stored), polling=50
+        )
+        tab.bring_to_front()
+        tab.reload()
 
 
 @contextmanager

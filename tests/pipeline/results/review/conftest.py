@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.results.review.page import write_review
-from tests.pipeline.results.review.browser import chromium, watched_tab
+from tests.pipeline.results.review.browser import chromium, reload, watched_tab
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def show(tab, tmp_path):
         tab.goto(path.as_uri())
         if tab.evaluate("localStorage.length"):
             tab.evaluate("localStorage.clear()")
-            tab.reload()
+            reload(tab)
         return tab
 
     return show

@@ -24,6 +24,7 @@ from tests.models.use.recordings import PLAYERS, meeting, replies, untrained
 from tests.models.use.test_fine_tuning import examples_of
 from tests.pipeline.base.video.clips import counting
 from tests.pipeline.results import answered
+from tests.pipeline.results.review.browser import reload
 from tests.pipeline.results.review.reviews import GUESSES, LINES, guess, make_review
 
 
@@ -54,12 +55,12 @@ def test_ten_answers_corrected_by_keyboard_outlive_a_reload_and_fine_tune(tab, t
     truth = {}
     for count in range(10):
         if count == 6:
-            tab.reload()
+            reload(tab)
         line = chosen(tab)
         truth[line] = talk[line + 1][0]  # whoever is asked replies
         is_right = tab.text_content(".chosen .name") == truth[line]
         press(tab, "Enter" if is_right else str(PLAYERS.index(truth[line]) + 1))
-    tab.reload()
+    reload(tab)
     assert len(truth) == 10 and tab.text_content("#progress") == "10 checked · not saved"
     saved(tab, tmp_path / "corpus" / "transcripts" / "a.csv")
     assert tab.text_content("#progress") == "10 checked"
@@ -117,7 +118,7 @@ def test_renamed_people_are_renamed_in_every_column(show, tmp_path):
     for place, name in enumerate(("Bob", '=Zoë "<b>"')):
         page.fill(f"#names input >> nth={place}", name)
     press(page, "Enter")
-    page.reload()
+    reload(page)
     assert page.locator(".tag").all_text_contents() == ["Bob", '=Zoë "<b>"', "Cy"]
     read = read_transcript(path := saved(page, tmp_path / "saved.csv"))
     assert [(line.speaker, line.addressee) for line in read] == [
@@ -148,7 +149,7 @@ def test_a_label_changed_in_the_transcript_outranks_an_earlier_decision(show, tm
         tmp_path / "pages" / "review.html",
         make_review([replace(LINES[0], addressee="Everyone"), *LINES[1:]]),
     )
-    page.reload()
+    reload(page)
     assert read_transcript(saved(page, tmp_path / "saved.csv"))[0].addressee == "Everyone"
 
 
