@@ -6,15 +6,16 @@ const csvCell = (text) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}
 const layoutOf = (section) => JSON.parse(section.querySelector(".sheet").dataset.sheet);
 const sections = [...document.querySelectorAll("section:has(.sheet)")];
 
-let anchors = storedAnchors(); // each {game, time, player, x, y}
+let anchors = []; // each {game, time, player, x, y}
 let asked = null; // a click that has no name yet
 
-function storedAnchors() {
+function restoreAnchors() {
   try {
-    return JSON.parse(localStorage.getItem(STORAGE_KEY)) ?? [];
+    anchors = JSON.parse(localStorage.getItem(STORAGE_KEY)) ?? [];
   } catch {
-    return [];
+    anchors = [];
   }
+  show();
 }
 
 function setAnchors(changed) {
@@ -120,8 +121,7 @@ $("#copy").addEventListener("click", () => {
 $("#clear").addEventListener("click", () => {
   if (!anchors.length || confirm(`Forget ${anchors.length} anchor(s)? anchors.csv is not changed.`)) setAnchors([]);
 });
-addEventListener("storage", () => {
-  anchors = storedAnchors();
-  show();
+whenStorageIsReady(() => {
+  addEventListener("storage", restoreAnchors);
+  restoreAnchors();
 });
-show();

@@ -140,7 +140,7 @@ def test_frames_can_be_kept_apart_from_the_pages(tmp_path):
         page.wait_for_function("document.querySelector('.frames').naturalWidth > 0")
         assert page.is_visible("text=Synthetic data") and not page.is_visible(".no-frames")
         kept.unlink()
-        page.reload()
+        reload(page)
         page.wait_for_selector(".no-frames")
 
 

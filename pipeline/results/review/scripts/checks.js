@@ -8,13 +8,10 @@ class Checks {
   #listeners = [];
   isKept = true;
 
-  constructor() {
+  /** Takes up the work that the browser has kept, and follows other tabs from then on. */
+  restore() {
+    addEventListener("storage", (event) => event.key === this.#key && this.#load());
     this.#load();
-    addEventListener("storage", (event) => {
-      if (event.key !== this.#key) return;
-      this.#load();
-      this.#tell(null);
-    });
   }
 
   /** `listener` gets the answer that changed, or null where anything may have. */
@@ -86,6 +83,7 @@ class Checks {
     } catch {
       this.isKept = false;
     }
+    this.#tell(null);
   }
 
   #store(isSaved, answer) {

@@ -143,7 +143,6 @@ $("#speed").addEventListener("change", returnFocus);
 $("#skeletons").addEventListener("change", draw);
 $("#threshold").addEventListener("input", draw);
 document.addEventListener("click", returnFocus);
-document.addEventListener("keydown", onKey);
 // After Back, a browser may put old values in the controls, and sends no event for that.
 addEventListener("pageshow", () =>
   setTimeout(() => {
@@ -153,6 +152,9 @@ addEventListener("pageshow", () =>
   }),
 );
 new ResizeObserver(draw).observe($("#stage"));
-$("#lines").focus({ preventScroll: true });
-if (transcript.stops.some(({ answer }) => answer && (answer.sampled || checks.decisionOn(answer) !== null))) bringUpNext(1, {});
-draw();
+whenStorageIsReady(() => {
+  checks.restore();
+  document.addEventListener("keydown", onKey);
+  $("#lines").focus({ preventScroll: true });
+  if (transcript.stops.some(({ answer }) => answer && (answer.sampled || checks.decisionOn(answer) !== null))) bringUpNext(1, {});
+});

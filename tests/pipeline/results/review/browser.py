@@ -35,20 +35,22 @@ def watched_tab(browser):
     assert all(url.startswith(("file:", "blob:")) for url in requests), requests
 
 
+def wait_until_ready(tab):
+    tab.wait_for_selector("body:not([inert])", state="attached")
+
+
+def visit(tab, path):
+    tab.goto(path.as_uri())
+    wait_until_ready(tab)
+
+
 def reload(tab):
-    """Once another tab sees what this one stored: on a busy machine, a reload can overtake it."""
-    stored = "JSON.stringify(Object.entries(localStorage).sort())"
-    with tab.context.new_page() as witness:
-        witness.goto(tab.url)
-        witness.wait_for_function(
-            f"(ours) => {stored} === ours", arg=tab.evaluate(stored), polling=50
-        )
-        tab.bring_to_front()
-        tab.reload()
+    tab.reload()
+    wait_until_ready(tab)
 
 
 @contextmanager
 def opened(path):
     with chromium() as browser, watched_tab(browser) as tab:
-        tab.goto(path.as_uri())
+        visit(tab, path)
         yield tab

@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.results.review.page import write_review
-from tests.pipeline.results.review.browser import chromium, reload, watched_tab
+from tests.pipeline.results.review.browser import chromium, reload, visit, watched_tab
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +14,7 @@ def tab():
 def show(tab, tmp_path):
     def show(review):
         write_review(path := tmp_path / "pages" / "review.html", review)
-        tab.goto(path.as_uri())
+        visit(tab, path)
         if tab.evaluate("localStorage.length"):
             tab.evaluate("localStorage.clear()")
             reload(tab)

@@ -24,7 +24,7 @@ from tests.models.use.recordings import PLAYERS, meeting, replies, untrained
 from tests.models.use.test_fine_tuning import examples_of
 from tests.pipeline.base.video.clips import counting
 from tests.pipeline.results import answered
-from tests.pipeline.results.review.browser import reload
+from tests.pipeline.results.review.browser import reload, visit
 from tests.pipeline.results.review.reviews import GUESSES, LINES, guess, make_review
 
 
@@ -50,7 +50,7 @@ def test_ten_answers_corrected_by_keyboard_outlive_a_reload_and_fine_tune(tab, t
     source, page = meeting(tmp_path / "a.vtt", talk), tmp_path / "review.html"
     arguments = ["review", str(model), str(source), "--players", "|".join(PLAYERS), "-o", str(page)]
     assert CliRunner().invoke(app, arguments).exit_code == 0
-    tab.goto(page.as_uri())
+    visit(tab, page)
     press(tab, "j")
     truth = {}
     for count in range(10):

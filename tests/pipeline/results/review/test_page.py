@@ -8,6 +8,7 @@ from pipeline.people.players.poses import State
 from pipeline.results.review.page import write_review
 from pipeline.talk.transcripts.types import Line
 from tests.pipeline.base.video.clips import HEIGHT, WIDTH, counting
+from tests.pipeline.results.review.browser import reload, wait_until_ready
 from tests.pipeline.results.review.reviews import guess, make_review, sliding_poses
 
 
@@ -106,7 +107,7 @@ def test_a_moved_video_can_be_found_again(show, tmp_path):
     page = show(make_review(video=(video := counting(tmp_path / "a.mp4"))))
     assert not page.is_visible("#lost")
     moved = video.rename(tmp_path / "b.mp4")
-    page.reload()
+    reload(page)
     page.wait_for_selector("#lost")
     click_line(page, 3)
     assert arrows(page) == [[0, 1]]
@@ -118,14 +119,14 @@ def test_a_moved_video_can_be_found_again(show, tmp_path):
 def test_another_video_gets_a_warning_and_can_be_removed(show, tmp_path):
     page = show(make_review(video=(video := counting(tmp_path / "a.mp4"))))
     video.unlink()
-    page.reload()
+    reload(page)
     write_video(other := tmp_path / "b.mp4", [np.zeros((HEIGHT, WIDTH, 3), np.uint8)] * 9, 1)
     page.set_input_files("#find", other)
     page.wait_for_selector("text=b.mp4 is not the video that this page was made with")
     page.click("#unload")
     page.wait_for_selector("text=a.mp4 is missing")
     other.rename(video)
-    page.reload()
+    reload(page)
     page.wait_for_selector("text=it lasts 0:09, not 0:0")
 
 
@@ -234,6 +235,7 @@ def test_after_back_the_controls_show_what_is_in_force(show, tmp_path):
     (other := tmp_path / "other.html").write_text("<p>Elsewhere</p>")
     page.goto(other.as_uri())
     page.go_back()
+    wait_until_ready(page)
     page.wait_for_timeout(200)
     assert page.text_content("#threshold-value") == f"{page.input_value('#threshold')}%"
     assert page.evaluate("video.playbackRate") == float(page.input_value("#speed"))
