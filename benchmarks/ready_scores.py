@@ -10,7 +10,7 @@ from scipy.special import softmax
 from models.core.logits import OTHER_COLUMNS, Logits, answers, labels_of
 from models.core.model import Model
 from models.evaluation.metrics import calibration_error, interval_over_games
-from models.reader.cues import MENTION_CUES, mention_cues
+from models.reader.cues import are_set_off
 from models.reader.labellers import as_labelled
 from models.reader.recognised import as_recognised
 from models.reader.script import script_of
@@ -46,10 +46,9 @@ def calls_its_addressee(examples: Sequence[Example]) -> NDArray[np.bool_]:
     for talk in {each.talk for each in examples}:
         script = script_of(talk, [0.0] * len(talk.game.players))
         named = [(each.line, player) for each in script.sentences for *_, player in each.mentions]
-        is_set_off = mention_cues(script)[:, MENTION_CUES.index("set off")]
         calls |= {
             (talk, line, script.numbers.index(player))
-            for (line, player), is_call in zip(named, is_set_off, strict=True)
+            for (line, player), is_call in zip(named, are_set_off(script), strict=True)
             if is_call
         }
     return np.array(

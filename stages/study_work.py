@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from models.core.folders import read_card, task_folders
+from models.core.folders import check_model
 from pipeline.base.errors import muted
 from pipeline.corpus.scan.images import read_images
 from pipeline.corpus.scan.lists import scanned_recordings
@@ -17,8 +17,7 @@ from stages.params import load_params
 def study_work(model: Path, corpus: Path) -> StudyWork | None:
     """That of the study of `corpus`, if this is run in it, or the model or corpus lies in it."""
     # First, as only a study's own code can read the settings of a kind that it has added.
-    for folder in task_folders(model).values():
-        read_card(folder)
+    check_model(model)
     if not corpus.is_dir():
         return None
     starts = (Path.cwd(), model.absolute(), corpus.absolute())

@@ -52,6 +52,12 @@ def task_folders(model: Path) -> dict[str, Path]:
     return folders
 
 
+def check_model(model: Path) -> None:
+    """Refuse now what would be refused on loading."""
+    for folder in task_folders(model).values():
+        read_card(folder)
+
+
 def read_card(folder: Path) -> ModelCard:
     """Refuses a model that this code would not run as the code that trained it did."""
     path = folder / CARD

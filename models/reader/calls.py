@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.reader.cues import MENTION_CUES, mention_cues
+from models.reader.cues import MENTION_CUES, are_set_off, mention_cues
 from models.reader.library import ReadTalk
 from models.reader.recognised import as_recognised
 from models.reader.script import script_of
@@ -18,7 +18,6 @@ from pipeline.talk.transcripts.types import PLAYER_TAG
 
 Read = Callable[[Sequence[Talk]], Sequence[ReadTalk]]
 
-_SET_OFF = MENTION_CUES.index("set off")
 _CUE_SCALE = 4.0  # so that the penalty spares the few cues, beside the many states
 _PENALTY = 0.02
 _STEPS = 100
@@ -37,7 +36,7 @@ class Calls(nn.Module):
 
     def forward(self, talk: ReadTalk) -> Tensor:
         """The probability for each mention."""
-        is_set_off = torch.as_tensor(mention_cues(talk.script)[:, _SET_OFF])
+        is_set_off = torch.as_tensor(are_set_off(talk.script))
         return (_features(talk) @ self.weight + self.bias).sigmoid().maximum(is_set_off)
 
     def fit_once(self, examples: Sequence[Example], read: Read) -> None:
@@ -77,7 +76,7 @@ def _lessons(examples: Sequence[Example]) -> list[tuple[Talk, list[bool]]]:
             for sentence in script.sentences
             for *_, player in sentence.mentions
         ]
-        calls = (mention_cues(script)[:, _SET_OFF].astype(bool) | is_addressee).tolist()
+        calls = (are_set_off(script).astype(bool) | is_addressee).tolist()
         lessons += [(plain(excerpt), calls) for plain in (_without_commas, as_recognised)]
     return lessons
 

@@ -108,13 +108,18 @@ def mention_cues(script: Script) -> Array:
     return np.array(rows, np.float32).reshape(-1, len(MENTION_CUES))
 
 
+def are_set_off(script: Script) -> Array:
+    """1 for each mention that punctuation sets off, as when it calls someone; else 0."""
+    return mention_cues(script)[:, MENTION_CUES.index("set off")]
+
+
 def turn_cues(script: Script) -> Array:
     """(sentence, player, cue): how each player stands to the speaker, before and after."""
     speakers, words = speakers_of(script), word_counts(script)
     speaks = speakers[:, None] == np.arange(script.players)
     named, called = np.zeros((2, *speaks.shape))
     sentence, player = mentions_of(script).T
-    is_set_off = mention_cues(script)[:, MENTION_CUES.index("set off")]
+    is_set_off = are_set_off(script)
     np.maximum.at(called, (sentence, player), is_set_off)
     np.maximum.at(named, (sentence, player), 1 - is_set_off)
     asks = sentence_cues(script)[:, SENTENCE_CUES.index("question")]

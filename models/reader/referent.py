@@ -68,7 +68,7 @@ def pronouns_of(
 
     player_at, set_off_at = np.full(len(tokens.ids), NO_PLAYER), np.zeros(len(tokens.ids))
     mention_sentence, player_at[tokens.mentions] = cues.mentions_of(script).T
-    set_off_at[tokens.mentions] = cues.mention_cues(script)[:, cues.MENTION_CUES.index("set off")]
+    set_off_at[tokens.mentions] = cues.are_set_off(script)
     named, called = np.zeros((2, len(script.sentences), script.players))
     np.maximum.at(
         called, (mention_sentence, player_at[tokens.mentions]), set_off_at[tokens.mentions]

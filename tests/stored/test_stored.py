@@ -17,13 +17,13 @@ from pipeline.talk.transcripts.table import load_utterances
 from stages import layout
 from stages.params import load_params
 from stages.stored import stored_examples
-from tests.stored.freeze import KINDS
 
 HERE = Path(__file__).parent
 STUDIES = sorted(path.parent.name for path in HERE.glob("*/params.yaml"))
+KINDS = {"v1": ("pointer", "paper"), "v2": ("pointer", "paper", "reader")}
 each_model = pytest.mark.parametrize(
     ("study", "kind"),
-    [(study, kind) for study in STUDIES for kind in KINDS if (HERE / study / kind).is_dir()],
+    [(study, kind) for study in STUDIES for kind in KINDS[study]],
 )
 
 
