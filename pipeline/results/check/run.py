@@ -11,12 +11,12 @@ from pipeline.corpus.read import read_sound_part
 from pipeline.corpus.split.assign import assign_splits, split_warnings
 from pipeline.corpus.split.settings import SplitSettings
 from pipeline.corpus.types import SPLITS, Game
-from pipeline.results.check.near_misses import NearMiss, NearMisses, likely_player
 from pipeline.results.check.video import check_video
 from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.samples.targets import labelled_targets
 from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.names import Names
+from pipeline.talk.transcripts.near_misses import NearMiss, NearMisses, likely_player
 from pipeline.talk.transcripts.run import read_game
 from pipeline.talk.transcripts.types import Line, Utterance, has_times
 

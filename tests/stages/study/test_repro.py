@@ -37,8 +37,8 @@ def test_a_transcript_re_runs_the_text_but_not_poses(study):
     path = study / "corpus" / "transcripts" / "game-03.txt"
     path.write_text(path.read_text().replace("take it?", "take my card."))
     ran, _ = repro(study)
-    text = {"scan", "transcripts", "samples", "windows"}
-    assert ran - {"features", "lips"} == text | TRAINING | ALL_SCORING
+    text = {"scan", "transcripts", "lips", "samples", "windows"}
+    assert ran - {"features"} == text | TRAINING | ALL_SCORING
 
 
 def test_an_added_video_is_the_only_one_processed(study, tmp_path):
