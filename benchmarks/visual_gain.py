@@ -3,8 +3,9 @@
     python -m benchmarks.visual_gain
 
 It trains the `paper-demo` preset, so permutation, mirroring and the warm-up are on. With poses the
-model must beat its language-only variant by 15 points, and lose that gain when the windows are
-dealt out to the wrong samples. The data is synthetic.
+model must gain 15 points, and lose that gain when the windows are dealt out to the wrong samples.
+A gain is over the language-only variant, or over chance if that is higher: chance never answers
+with the speaker, which a model must first learn. The data is synthetic.
 """
 
 import sys
@@ -56,11 +57,11 @@ def simulated_splits(params: Params) -> list[list[Example]]:
         return [preparer.examples(TASK, params.data, "keypoints", games) for games in splits]
 
 
-def accuracy(name: str, card: ModelCard, splits: list[list[Example]]) -> float:
+def score(name: str, card: ModelCard, splits: list[list[Example]]) -> dict[str, float]:
     train, val, test = splits
     scores, _ = evaluate(fit(card, train, val, choose_device(load_machine())), test)
     print(summary_line(name, scores, synthetic=True), flush=True)
-    return scores["accuracy"]
+    return scores
 
 
 def main() -> None:
@@ -68,12 +69,14 @@ def main() -> None:
     splits = simulated_splits(params)
     card = card_for(params, TASK, "demo")
     without_poses = preset_with("paper-demo", SETTINGS | {"model.visual": "none"})
-    posed = accuracy("with poses", card, splits)
-    plain = accuracy("language only", card_for(without_poses, TASK, "demo"), splits)
-    mixed = accuracy("windows shuffled", card, [shuffled(each) for each in splits])
-    accuracy("turns", baseline_card(card), splits)
-    print(f"gain {100 * (posed - plain):+.1f} points; shuffled, {100 * (mixed - plain):+.1f}")
-    if posed - plain < NEEDED_GAIN or mixed - plain > NEEDED_GAIN / 3:
+    posed = score("with poses", card, splits)
+    plain = score("language only", card_for(without_poses, TASK, "demo"), splits)
+    mixed = score("windows shuffled", card, [shuffled(each) for each in splits])
+    score("turns", baseline_card(card), splits)
+    floor = max(plain["accuracy"], plain["chance"])
+    gain, shuffled_gain = posed["accuracy"] - floor, mixed["accuracy"] - floor
+    print(f"gain {100 * gain:+.1f} points; shuffled, {100 * shuffled_gain:+.1f}")
+    if gain < NEEDED_GAIN or shuffled_gain > NEEDED_GAIN / 3:
         sys.exit("The target is missed.")
 
 
