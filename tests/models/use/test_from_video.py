@@ -44,12 +44,14 @@ def whom(*arguments):
     return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 
-def test_predict_needs_the_video_alone(scene):
-    rows = list(csv.DictReader(io.StringIO(whom("predict", "model", "game.mp4").stdout)))
+def test_predict_needs_the_video_alone(scene, ready_model):
+    rows = list(csv.DictReader(io.StringIO(whom("predict", "game.mp4").stdout)))
     voices = {"Speaker 1", "Speaker 2", "Speaker 3"}
     assert {row["speaker"] for row in rows} == voices
-    asked = [row for row in rows if "you" in row["text"].lower()]
-    assert asked and all(row["predicted"] in voices - {row["speaker"]} for row in asked)
+    lines = [row for row in rows if row["task"] == "sti"]
+    assert {int(row["line"]) for row in lines} == set(range(1, int(rows[-1]["line"]) + 1))
+    assert {row["predicted"] for row in lines} - {"Everyone", "Nobody"} == voices
+    assert all(row["predicted"] != row["speaker"] for row in lines)
 
 
 def test_aliases_name_the_voices_and_lips_their_bodies(scene):
