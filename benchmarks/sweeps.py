@@ -24,15 +24,14 @@ PRESET = "paper-demo"
 # In the demo, whoever is away is never meant, so the buffer would have nothing to do.
 UNSEEN_SHARE, UNSEEN_STEPS = 0.15, 20  # of each player's time, in stretches of 8 s
 WEREWOLF = {
-    "samples.context_before": 5,
-    "samples.context_after": 5,
     "model.visual": "none",
+    "model.language_model": "google/bert_uncased_L-2_H-128_A-2",
     "model.max_tokens": 64,
     "train.warmup_epochs": 0,
-    "train.epochs": 12,
+    "train.epochs": 30,
     "train.select_by": "accuracy",
-    "train.batch_size": 16,
-    "train.language_learning_rate": 1e-4,
+    "train.batch_size": 32,
+    "train.language_learning_rate": 3e-4,
     "train.frozen_layers": 0,
 }
 STUDIES = {
