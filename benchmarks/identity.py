@@ -21,12 +21,12 @@ from numpy.typing import NDArray
 
 from benchmarks.common import DATA
 from benchmarks.identity_scenes import FPS, NOBODY, Scene, drawn_scenes, filmed_scenes
+from benchmarks.single_file import tracks_for
 from pipeline.base.machine import load_machine
 from pipeline.base.skeleton import GAZE, indices
 from pipeline.base.video.writer import write_video
 from pipeline.corpus.types import Game
 from pipeline.people.players.identify import identify
-from pipeline.people.pose.run import tracks_for
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import Tracks
 

@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.single_file import tracks_for
 from pipeline.base.errors import muted
 from pipeline.base.machine import Machine
 from pipeline.base.video.frames import Image
@@ -31,7 +32,6 @@ from pipeline.people.lips.stretches import choose_stretches
 from pipeline.people.lips.table import Mouth
 from pipeline.people.players.identify import NOBODY, identify
 from pipeline.people.pose.results import read_results
-from pipeline.people.pose.run import tracks_for
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import Tracks
 from pipeline.sources.demo.draw import draw_frame

@@ -23,7 +23,7 @@ from pipeline.people.pose.builtin.finder import Finder
 from pipeline.people.pose.builtin.litert import Network
 from pipeline.people.pose.builtin.model_files import LANDMARKS, model_folder
 from pipeline.people.pose.picture import Crop, Picture
-from pipeline.people.pose.table import read_tracks
+from pipeline.people.pose.tracks import read_tracks
 
 CLIP = DATA / "video" / "four-people.mp4"  # 10 s of 720p at 60 frames a second
 PEOPLE, FPS, FILES = 4, 2.5, 6

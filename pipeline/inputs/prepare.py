@@ -29,8 +29,7 @@ from pipeline.people.lips.table import Mouth
 from pipeline.people.players.run import Players, find_players
 from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.people.pose.table import read_tracks
-from pipeline.people.pose.tracks import Tracks
+from pipeline.people.pose.tracks import Tracks, read_tracks
 from pipeline.talk.samples.build import build_samples
 from pipeline.talk.samples.types import Sample
 from pipeline.talk.speech.run import NO_SPEECH, SpeechWork

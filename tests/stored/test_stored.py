@@ -10,7 +10,7 @@ from models.evaluation.scores import answer
 from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
 from pipeline.inputs.prepare import Preparer
-from pipeline.people.pose.table import read_tracks
+from pipeline.people.pose.tracks import read_tracks
 from pipeline.results.answers.table import read_answers
 from pipeline.talk.transcripts.run import read_utterances
 from pipeline.talk.transcripts.table import load_utterances

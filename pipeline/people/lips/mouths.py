@@ -15,7 +15,7 @@ from pipeline.base.machine import Machine
 from pipeline.base.progress import progress_bars
 from pipeline.base.video.frames import Image, frames_at
 from pipeline.people.lips.mesh import Face, FaceMesh, face_crop
-from pipeline.people.lips.stretches import SECONDS, Turn, choose_stretches
+from pipeline.people.lips.stretches import SECONDS, SpeechSpan, choose_stretches
 from pipeline.people.lips.table import Mouth, origin_of, read_mouths, write_mouths
 from pipeline.people.pose.picture import Crop, Picture
 from pipeline.people.pose.tracks import Tracks
@@ -25,7 +25,9 @@ _FEWEST_FRAMES = 7  # with a face, for a movement to count
 _DRIFT = 0.06  # of a crop's side. A crop that followed every move would shake the mesh
 
 
-def mouths_for(video: Path, tracks: Tracks, turns: Sequence[Turn], machine: Machine) -> list[Mouth]:
+def mouths_for(
+    video: Path, tracks: Tracks, turns: Sequence[SpeechSpan], machine: Machine
+) -> list[Mouth]:
     stretches = choose_stretches(turns, tracks.steps / tracks.fps)
     key = fingerprint(remembered_hash(video), origin_of(tracks), list(stretches))
     entry = store_folder("lips") / f"{key}.parquet"

@@ -9,10 +9,9 @@ from pipeline.base.machine import Machine
 from pipeline.base.text.faults import collecting
 from pipeline.corpus.types import Corpus, Game
 from pipeline.people.lips.settings import LipsSettings
-from pipeline.people.lips.stretches import Turn
+from pipeline.people.lips.stretches import SpeechSpan
 from pipeline.people.lips.table import Mouth, kept_mouths, write_mouths
-from pipeline.people.pose.table import read_tracks
-from pipeline.people.pose.tracks import Tracks
+from pipeline.people.pose.tracks import Tracks, read_tracks
 
 
 def wants_lips(corpus: Corpus, game: Game, settings: LipsSettings) -> bool:
@@ -25,7 +24,7 @@ def game_mouths(
     game: Game,
     video: Path | None,
     tracks: Tracks,
-    turns: Sequence[Turn],
+    turns: Sequence[SpeechSpan],
     machine: Machine,
     folder: Path | None,
 ) -> list[Mouth]:
@@ -57,7 +56,7 @@ def game_mouths(
 
 def fill_lips_folder(
     corpus: Corpus,
-    turns: Mapping[str, Sequence[Turn]],
+    turns: Mapping[str, Sequence[SpeechSpan]],
     pose_folder: Path,
     folder: Path,
     settings: LipsSettings,

@@ -14,7 +14,7 @@ _ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
-class Turn:
+class SpeechSpan:
     """Someone speaks from `start` to `end`, in seconds of the video."""
 
     start: float
@@ -22,7 +22,7 @@ class Turn:
     speaker: int | None  # Player#, or None for someone who is not on the roster
 
 
-def solo_turns(turns: Sequence[Turn], duration: float) -> Iterator[Turn]:
+def solo_turns(turns: Sequence[SpeechSpan], duration: float) -> Iterator[SpeechSpan]:
     """The parts of players' turns that nobody talks over and the video shows, in order."""
     edges = [(max(turn.start, 0), 1, turn.speaker) for turn in turns]
     edges += [(max(turn.end, 0), -1, turn.speaker) for turn in turns]
@@ -33,14 +33,16 @@ def solo_turns(turns: Sequence[Turn], duration: float) -> Iterator[Turn]:
         talking[speaker] += change
         if start < min(end, duration):
             voices = list(+talking)
-            pieces.append(Turn(start, min(end, duration), voices[0] if len(voices) == 1 else None))
+            pieces.append(
+                SpeechSpan(start, min(end, duration), voices[0] if len(voices) == 1 else None)
+            )
     for speaker, group in groupby(pieces, lambda piece: piece.speaker):
         if speaker is not None:
             run = list(group)
-            yield Turn(run[0].start, run[-1].end, speaker)
+            yield SpeechSpan(run[0].start, run[-1].end, speaker)
 
 
-def choose_stretches(turns: Sequence[Turn], duration: float) -> dict[float, int]:
+def choose_stretches(turns: Sequence[SpeechSpan], duration: float) -> dict[float, int]:
     """From each stretch's start to its speaker, in order, spread over the whole recording."""
     starts: dict[int, list[float]] = defaultdict(list)
     for turn in solo_turns(turns, duration):
@@ -62,7 +64,7 @@ def choose_stretches(turns: Sequence[Turn], duration: float) -> dict[float, int]
 
 
 def speakers_at(
-    starts: Sequence[float], turns: Sequence[Turn], duration: float
+    starts: Sequence[float], turns: Sequence[SpeechSpan], duration: float
 ) -> dict[float, int]:
     """Those of earlier stretches in which, by these turns, one player still speaks alone."""
     slack = 0.1 * SECONDS

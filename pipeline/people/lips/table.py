@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from pipeline.base.files import fingerprint
 from pipeline.base.tables import TableFormat
-from pipeline.people.lips.stretches import Turn, speakers_at
+from pipeline.people.lips.stretches import SpeechSpan, speakers_at
 from pipeline.people.pose.tracks import Tracks
 
 METHOD_VERSION = 1  # raise it when the same video, poses and stretches give other movements
@@ -47,7 +47,7 @@ def read_mouths(path: Path) -> list[Mouth]:
     return [Mouth(**row) for row in MOUTHS.rows(path)] if path.exists() else []
 
 
-def kept_mouths(path: Path, tracks: Tracks, turns: Sequence[Turn]) -> list[Mouth] | None:
+def kept_mouths(path: Path, tracks: Tracks, turns: Sequence[SpeechSpan]) -> list[Mouth] | None:
     """What a table from another machine says under today's transcript; None if it is stale."""
     if not path.is_file() or MOUTHS.facts(path)["origin"] != origin_of(tracks):
         return None

@@ -34,7 +34,7 @@ class Doubt:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Casting:
     """The names that were given, and what they rest on."""
 
     bodies: Bodies
@@ -55,21 +55,21 @@ class Outcome:
         return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def open_doubts(outcome: Outcome, kinds: Iterable[Iterable[Doubt]]) -> tuple[Doubt, ...]:
+def open_doubts(casting: Casting, kinds: Iterable[Iterable[Doubt]]) -> tuple[Doubt, ...]:
     """A few of each kind, less those that anchors have answered."""
     return tuple(
         doubt
         for kind in kinds
-        for doubt in _first_few([one for one in kind if not _is_answered(one, outcome)])
+        for doubt in _first_few([one for one in kind if not _is_answered(one, casting)])
     )
 
 
-def _is_answered(doubt: Doubt, outcome: Outcome) -> bool:
+def _is_answered(doubt: Doubt, casting: Casting) -> bool:
     """An anchor answers a doubt soon after it, or at any time until its player is next lost."""
-    bodies, start, named = outcome.bodies, doubt.time or 0, set()
-    for row, player in outcome.anchored.items():
+    bodies, start, named = casting.bodies, doubt.time or 0, set()
+    for row, player in casting.anchored.items():
         if player in doubt.players and start <= bodies.time(row):
-            rows = outcome.cast[player]
+            rows = casting.cast[player]
             late = bodies.step[rows] / bodies.tracks.fps >= start + _THRESHOLDS.answer_within
             first_late = int(late.argmax()) if late.any() else len(rows)
             if not breaks(
@@ -88,42 +88,42 @@ def _first_few(doubts: Sequence[Doubt]) -> list[Doubt]:
     return shown
 
 
-def unseen_players(outcome: Outcome) -> Iterator[Doubt]:
-    bodies, found = outcome.bodies, outcome.found
-    if missing := set(range(len(outcome.names))).difference(found):
-        text = f"No one was found for {outcome.listed(missing, 'or')}."
-        if outcome.naming.unsettled.intersection(found):
+def unseen_players(casting: Casting) -> Iterator[Doubt]:
+    bodies, found = casting.bodies, casting.found
+    if missing := set(range(len(casting.names))).difference(found):
+        text = f"No one was found for {casting.listed(missing, 'or')}."
+        if casting.naming.unsettled.intersection(found):
             text += (
                 " Names go from left to right, so if an earlier one is the player out of view, the "
                 "names after it are wrong: add anchors."
             )
         yield Doubt(text)
     for player in found:
-        name, rows = outcome.names[player], outcome.cast[player]
+        name, rows = casting.names[player], casting.cast[player]
         share = len(rows) / (bodies.tracks.steps - bodies.step[rows[0]])
         if share < _THRESHOLDS.min_seen_share:
             yield Doubt(f"{name} is seen for only {share:.0%} of the time after first appearing.")
 
 
-def frozen_players(outcome: Outcome) -> Iterator[Doubt]:
-    for player in outcome.found:
-        anchored = player in outcome.anchored.values()
-        if not anchored and outcome.likeness.is_frozen(outcome.cast[player]):
-            yield Doubt(f"{outcome.names[player]} hardly moves, and may be a picture of a person.")
+def frozen_players(casting: Casting) -> Iterator[Doubt]:
+    for player in casting.found:
+        anchored = player in casting.anchored.values()
+        if not anchored and casting.likeness.is_frozen(casting.cast[player]):
+            yield Doubt(f"{casting.names[player]} hardly moves, and may be a picture of a person.")
 
 
-def renamed_players(outcome: Outcome) -> Iterator[Doubt]:
-    if renamed := outcome.naming.renamed:
+def renamed_players(casting: Casting) -> Iterator[Doubt]:
+    if renamed := casting.naming.renamed:
         yield Doubt(
-            f"The anchors also changed who is called {outcome.listed(renamed, 'and')}, and leave "
+            f"The anchors also changed who is called {casting.listed(renamed, 'and')}, and leave "
             "more than one choice. Check, and add an anchor for each."
         )
 
 
-def title_card(outcome: Outcome, card: Sequence[Rows]) -> Iterator[Doubt]:
-    if card and outcome.naming.unsettled:
-        first = outcome.bodies.time(card[0][0])
-        last = max(outcome.bodies.time(rows[-1]) for rows in card)
+def title_card(casting: Casting, card: Sequence[Rows]) -> Iterator[Doubt]:
+    if card and casting.naming.unsettled:
+        first = casting.bodies.time(card[0][0])
+        last = max(casting.bodies.time(rows[-1]) for rows in card)
         yield Doubt(
             f"The people seen from {first:.1f} s to {last:.1f} s were taken for a title card, and "
             "have no name. If they play, add an anchor on one of them.",
@@ -131,10 +131,10 @@ def title_card(outcome: Outcome, card: Sequence[Rows]) -> Iterator[Doubt]:
         )
 
 
-def unnamed_people(outcome: Outcome) -> Iterator[Doubt]:
-    bodies, likeness = outcome.in_frame, outcome.likeness
-    least = min((likeness.score(outcome.cast[player]) for player in outcome.found), default=0)
-    for person, rows in sorted(outcome.unnamed.items(), key=lambda item: -len(item[1])):
+def unnamed_people(casting: Casting) -> Iterator[Doubt]:
+    bodies, likeness = casting.in_frame, casting.likeness
+    least = min((likeness.score(casting.cast[player]) for player in casting.found), default=0)
+    for person, rows in sorted(casting.unnamed.items(), key=lambda item: -len(item[1])):
         score, glimpse = likeness.score(rows), bodies.seconds(rows) < _THRESHOLDS.long_enough
         if likeness.is_frozen(rows) and not glimpse:
             continue
@@ -145,15 +145,15 @@ def unnamed_people(outcome: Outcome) -> Iterator[Doubt]:
             f"(at {x:.0f},{y:.0f} at {bodies.time(row):.1f} s)"
         )
         noticeable = not likeness.is_frozen(rows) and (score or not glimpse)
-        if noticeable and (away := _away_meanwhile(outcome, rows, missing_only=not score)):
-            text = f"has no name, and could be {outcome.listed(away, 'or')}. If so, add an anchor."
-        elif person in outcome.naming.ruled_out or not outcome.naming.unsettled:
+        if noticeable and (away := _away_meanwhile(casting, rows, missing_only=not score)):
+            text = f"has no name, and could be {casting.listed(away, 'or')}. If so, add an anchor."
+        elif person in casting.naming.ruled_out or not casting.naming.unsettled:
             continue
         elif noticeable and is_rival(score, least):
             text = "was taken for a bystander. If they play, add an anchor."
-        elif later := _named_after(outcome, rows):
+        elif later := _named_after(casting, rows):
             text = (
-                f"has no name, though seen before {outcome.listed(later, 'and')}. If they play, "
+                f"has no name, though seen before {casting.listed(later, 'and')}. If they play, "
                 "the names after theirs have moved along: add an anchor."
             )
         else:
@@ -161,24 +161,24 @@ def unnamed_people(outcome: Outcome) -> Iterator[Doubt]:
         yield Doubt(f"{someone} {text}", bodies.time(row))
 
 
-def _away_meanwhile(outcome: Outcome, rows: Rows, missing_only: bool) -> list[int]:
+def _away_meanwhile(casting: Casting, rows: Rows, missing_only: bool) -> list[int]:
     """The players who are mostly out of view while `rows` are seen, and not anchored then."""
-    bodies = outcome.bodies
-    anchored = np.array(list(outcome.anchored), np.intp)
-    beside = {outcome.anchored[row] for row in anchored[bodies.clashes(anchored, rows)].tolist()}
+    bodies = casting.bodies
+    anchored = np.array(list(casting.anchored), np.intp)
+    beside = {casting.anchored[row] for row in anchored[bodies.clashes(anchored, rows)].tolist()}
     return [
         player
-        for player, own in enumerate(outcome.cast)
+        for player, own in enumerate(casting.cast)
         if not (missing_only and len(own))
         and player not in beside
         and bodies.clashes(rows, own).mean() < 0.5
     ]
 
 
-def _named_after(outcome: Outcome, rows: Rows) -> list[int]:
+def _named_after(casting: Casting, rows: Rows) -> list[int]:
     """The late arrivals who have a name only because `rows` were passed over. After the first shot,
     a glimpse is taken for a stray detection."""
-    bodies, cast = outcome.bodies, [outcome.cast[player] for player in outcome.found]
+    bodies, cast = casting.bodies, [casting.cast[player] for player in casting.found]
     first = min(cast, key=lambda own: own[0], default=rows)
     if (
         bodies.seconds(rows) < _THRESHOLDS.long_enough
@@ -187,32 +187,32 @@ def _named_after(outcome: Outcome, rows: Rows) -> list[int]:
         return []
     return [
         player
-        for player in outcome.naming.unsettled.intersection(outcome.found)
-        if bodies.step[outcome.cast[player][0]] > bodies.step[rows[0]]
-        and not arrives_with(bodies, outcome.cast[player], first)
+        for player in casting.naming.unsettled.intersection(casting.found)
+        if bodies.step[casting.cast[player][0]] > bodies.step[rows[0]]
+        and not arrives_with(bodies, casting.cast[player], first)
     ]
 
 
-def guesses(outcome: Outcome, guessed: Iterable[tuple[int, int]]) -> Iterator[Doubt]:
+def guesses(casting: Casting, guessed: Iterable[tuple[int, int]]) -> Iterator[Doubt]:
     """`guessed` has the first row of each guess and its Player#, negative for nobody."""
     for row, player in guessed:
         if player >= 0:
-            time = outcome.bodies.time(row)
-            text = f"The person who appears at {time:.1f} s was named {outcome.names[player]}"
+            time = casting.bodies.time(row)
+            text = f"The person who appears at {time:.1f} s was named {casting.names[player]}"
             yield Doubt(f"{text} only because no one else fits.", time, (player,))
 
 
-def reframings(outcome: Outcome, times: Iterable[float]) -> Iterator[Doubt]:
+def reframings(casting: Casting, times: Iterable[float]) -> Iterator[Doubt]:
     for time in times:
         text = f"The framing changes at {time:.1f} s; players were kept in the same order."
-        yield Doubt(text, time, tuple(outcome.found))
+        yield Doubt(text, time, tuple(casting.found))
 
 
-def late_in_place(outcome: Outcome) -> Iterator[Doubt]:
+def late_in_place(casting: Casting) -> Iterator[Doubt]:
     """Someone hidden at the start looks like a late arrival, which shifts the order."""
-    bodies, cast, anchored = outcome.bodies, outcome.cast, set(outcome.anchored.values())
+    bodies, cast, anchored = casting.bodies, casting.cast, set(casting.anchored.values())
     before: list[int] = []
-    for group in arrival_groups(bodies, cast, outcome.found):
+    for group in arrival_groups(bodies, cast, casting.found):
         for player in group:
             rows = cast[player]
             # If this player was only hidden, all of these have the wrong name too.
@@ -226,37 +226,37 @@ def late_in_place(outcome: Outcome) -> Iterator[Doubt]:
             if shifted and not anchored & {player, *shifted} and not walks_in(bodies, rows):
                 time = bodies.time(rows[0])
                 yield Doubt(
-                    f"{outcome.names[player]} is first seen at {time:.1f} s, already in place, and "
+                    f"{casting.names[player]} is first seen at {time:.1f} s, already in place, and "
                     "was taken for a late arrival. If they were only hidden, add anchors.",
                     time,
                 )
         before += group
 
 
-def told_by_seat(outcome: Outcome) -> Iterator[Doubt]:
+def told_by_seat(casting: Casting) -> Iterator[Doubt]:
     """Without pixels, two players who are away together could come back in each other's seats."""
-    bodies, absences = outcome.bodies, []
+    bodies, absences = casting.bodies, []
     long_enough = bodies.steps_in(_THRESHOLDS.long_enough)
-    for player, rows in enumerate(outcome.cast):
+    for player, rows in enumerate(casting.cast):
         steps = bodies.step[rows]
         gaps = np.flatnonzero(np.diff(steps) > long_enough)
         absences += [(int(steps[gap + 1]), int(steps[gap]), player) for gap in gaps]
     group: dict[int, set[int]] = {}
     absences.sort()
     for place, (back, left, player) in enumerate(absences):
-        for _, other_left, other in absences[place + 1 : place + len(outcome.cast)]:
+        for _, other_left, other in absences[place + 1 : place + len(casting.cast)]:
             if back - max(left, other_left) > long_enough:
                 group.setdefault(back, {player}).add(other)
     for back, players in group.items():
         time = back / bodies.tracks.fps
-        text = f"{outcome.listed(players, 'and')} are out of view together before {time:.1f} s"
+        text = f"{casting.listed(players, 'and')} are out of view together before {time:.1f} s"
         yield Doubt(f"{text}, and were told apart by seat and size alone.", time, tuple(players))
 
 
-def moved_unseen(outcome: Outcome) -> Iterator[Doubt]:
+def moved_unseen(casting: Casting) -> Iterator[Doubt]:
     """Without pixels, a player who turns up in another seat may be someone else."""
-    bodies = outcome.bodies
-    for player, (name, rows) in enumerate(zip(outcome.names, outcome.cast, strict=True)):
+    bodies = casting.bodies
+    for player, (name, rows) in enumerate(zip(casting.names, casting.cast, strict=True)):
         moved = length(np.diff(bodies.centre[rows], axis=0)) > bodies.size[rows[1:]]
         moved &= np.diff(bodies.view[rows]) == 0
         for place in np.flatnonzero(moved) + 1:
@@ -272,22 +272,22 @@ def moved_unseen(outcome: Outcome) -> Iterator[Doubt]:
                 )
 
 
-def traded_ids(outcome: Outcome) -> Iterator[Doubt]:
+def traded_ids(casting: Casting) -> Iterator[Doubt]:
     """Without pixels, two IDs that change places look the same as two people who do."""
-    bodies, changes = outcome.bodies, []
-    for rows in outcome.cast:
+    bodies, changes = casting.bodies, []
+    for rows in casting.cast:
         track = bodies.tracks.track[rows].tolist()
         places = np.flatnonzero(np.diff(track))
         changes.append(
             {(int(bodies.step[rows[at + 1]]), track[at], track[at + 1]) for at in places}
         )
-    for pair in combinations(range(len(outcome.cast)), 2):
+    for pair in combinations(range(len(casting.cast)), 2):
         for step, old, new in sorted(changes[pair[0]]):
             if (step, new, old) in changes[pair[1]]:
                 time = step / bodies.tracks.fps
                 yield Doubt(
                     f"Tracks {old} and {new} change places at {time:.1f} s; "
-                    f"{outcome.listed(pair, 'and')} were kept in their seats. If they did move, "
+                    f"{casting.listed(pair, 'and')} were kept in their seats. If they did move, "
                     "add anchors.",
                     time,
                     pair,

@@ -68,22 +68,22 @@ def identify(tracks: Tracks, game: Game, anchors: Sequence[Anchor]) -> Identitie
     for number, rows in enumerate(cast):
         player[rows] = number
 
-    outcome = doubts.Outcome(bodies, in_frame, names, cast, unnamed, likeness, naming, anchored)
+    casting = doubts.Casting(bodies, in_frame, names, cast, unnamed, likeness, naming, anchored)
     kinds = [
         missed,
-        doubts.renamed_players(outcome),
-        doubts.unseen_players(outcome),
-        doubts.frozen_players(outcome),
-        doubts.title_card(outcome, card),
-        doubts.unnamed_people(outcome),
-        doubts.guesses(outcome, [(row, int(player[row])) for row in guessed]),
-        doubts.late_in_place(outcome),
-        doubts.reframings(outcome, reframed),
+        doubts.renamed_players(casting),
+        doubts.unseen_players(casting),
+        doubts.frozen_players(casting),
+        doubts.title_card(casting, card),
+        doubts.unnamed_people(casting),
+        doubts.guesses(casting, [(row, int(player[row])) for row in guessed]),
+        doubts.late_in_place(casting),
+        doubts.reframings(casting, reframed),
     ]
     if tracks.appearance is None:
         without_pixels = doubts.told_by_seat, doubts.moved_unseen, doubts.traded_ids
-        kinds += [check(outcome) for check in without_pixels]
-    return Identities(player, doubts.open_doubts(outcome, kinds))
+        kinds += [check(casting) for check in without_pixels]
+    return Identities(player, doubts.open_doubts(casting, kinds))
 
 
 def _as_given(tracks: Tracks, game: Game, anchors: Sequence[Anchor]) -> Identities:

@@ -14,8 +14,7 @@ from pipeline.people.players.buffer import buffered_poses
 from pipeline.people.players.identify import Identities
 from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.people.players.settings import PlayerSettings
-from pipeline.people.pose.table import read_tracks
-from pipeline.people.pose.tracks import Tracks
+from pipeline.people.pose.tracks import Tracks, read_tracks
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from pipeline.base.errors import InputError
 from pipeline.base.files import fingerprint, store_folder
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.job import Job, Origin, Report, check_source
-from pipeline.people.pose.table import read_origin, read_tracks, write_tracks
-from pipeline.people.pose.tracks import Tracks
+from pipeline.people.pose.tracks import Tracks, read_origin, read_tracks, write_tracks
 
 
 def wanted_appearance(job: Job) -> dict[str, Any] | None:

@@ -9,13 +9,13 @@ from typing import Any
 
 from pipeline.base.errors import Fault, InputError, refuse
 from pipeline.people.pose.job import Job, keep
-from pipeline.people.pose.workers import Outcome
+from pipeline.people.pose.workers import JobResult
 
 _RETRIES = 3  # after a worker or a node dies
 _ALPHAPOSE_MEMORY = 3 * 2**30  # bytes: 2 GB for its networks, and its queues
 
 
-def run_on_ray(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
+def run_on_ray(jobs: Sequence[Job], address: str) -> Iterator[JobResult]:
     """Nodes read the videos at their own paths, and send the poses back to this machine's store."""
     ray = _connect(address)
     try:

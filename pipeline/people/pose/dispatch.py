@@ -10,7 +10,7 @@ from pipeline.people.pose.alphapose_install import check_install
 from pipeline.people.pose.builtin.model_files import model_folder
 from pipeline.people.pose.cluster import run_on_ray
 from pipeline.people.pose.job import Job, Work
-from pipeline.people.pose.workers import Outcome, ReportJob, run_locally
+from pipeline.people.pose.workers import JobResult, ReportJob, run_locally
 
 _SMALL_RESULTS = 2**22  # bytes of results files that are read sooner than a worker starts
 
@@ -51,7 +51,7 @@ def _with_progress(
         bars.update(bar, completed=100)
 
 
-def _dispatch(jobs: Sequence[Work], machine: Machine, report: ReportJob) -> Iterator[Outcome]:
+def _dispatch(jobs: Sequence[Work], machine: Machine, report: ReportJob) -> Iterator[JobResult]:
     method = jobs[0].method
     if method in ("builtin", "alphapose") and machine.ray_address:
         return run_on_ray([job for job in jobs if isinstance(job, Job)], machine.ray_address)

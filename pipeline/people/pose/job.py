@@ -18,8 +18,7 @@ from pipeline.base.files import (
 from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.people.pose.table import TRACKS, read_origin, write_tracks
-from pipeline.people.pose.tracks import Tracks
+from pipeline.people.pose.tracks import TRACKS, Tracks, read_origin, write_tracks
 from pipeline.people.pose.versions import METHOD_VERSIONS, method_key
 
 Report = Callable[[float], None]  # is told the share of a job that is done

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.errors import refuse
+from pipeline.base.errors import Fault, refuse
 from pipeline.base.skeleton import JOINTS
 from pipeline.people.pose.geometry import bounding_boxes
 from pipeline.people.pose.json_list import JsonList, NotAListError
@@ -19,6 +19,8 @@ from pipeline.people.pose.tracks import UNTRACKED, Tracks
 
 MAX_STEPS = 10_000_000
 MAX_PEOPLE_IN_A_FRAME = 500  # everyone in a frame is compared with everyone in the next
+ALWAYS_ALLOWED = 1_000_000  # frames × players: 200 MB of keypoints, or 2 hours of four at 30 fps
+MOST_PER_DETECTION = 50  # frames × players, past that
 _BODY_POINTS = (17, 26, 133, 136)  # all of these start with COCO's 17
 _VALUES = len(JOINTS) * 3
 _FRAME_NAME = re.compile(r"(.*?)(?<!\d)(\d{1,30})(\D*?)(\.[A-Za-z]\w*)?", re.ASCII | re.DOTALL)
@@ -53,6 +55,28 @@ def read_results(path: Path, fps: float) -> Tracks:
         )
         raise refuse(path, cause, "Check that image_id gives each frame its own number.")
     return link_untracked(tracks)
+
+
+def emptiness_fault(
+    source: Path | str, step: NDArray, steps: int, fps: float, players: int
+) -> Fault | None:
+    """The fault of a file with too few detections. `step` has the frame of each, in order.
+
+    Later stages hold a pose for each player at each frame, seen or not. This limit keeps their
+    memory in proportion to the size of the file.
+    """
+    if steps * players <= max(ALWAYS_ALLOWED, MOST_PER_DETECTION * len(step)):
+        return None
+    bounds = np.concatenate([[-1], step, [steps]])
+    gap = int(np.diff(bounds).argmax())
+    cause = (
+        f"it spans {steps:,} frames ({steps / fps / 3600:.1f} hours) with only {len(step):,} "
+        f"detections, and has nobody from frame {bounds[gap] + 1:,} to {bounds[gap + 1] - 1:,}. "
+        f"Past {ALWAYS_ALLOWED:,} frames × players, whom needs a detection for "
+        f"one in {MOST_PER_DETECTION} of them"
+    )
+    fix = "Number the frames from 0 and remove stray entries, or split the recording."
+    return Fault(source, cause, fix)
 
 
 class _BadEntryError(Exception):

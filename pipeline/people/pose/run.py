@@ -2,12 +2,10 @@
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from pipeline.base.errors import Fault, InputError, notice, raise_if_any, refuse, warn
-from pipeline.base.files import atomic_file, content_hash, remove_partial_files
+from pipeline.base.errors import Fault, InputError, notice, raise_if_any, warn
+from pipeline.base.files import atomic_file, remove_partial_files
 from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.alphapose_install import weights_fingerprint
@@ -20,38 +18,11 @@ from pipeline.people.pose.appearance_job import (
 )
 from pipeline.people.pose.dispatch import run_jobs
 from pipeline.people.pose.job import Job
-from pipeline.people.pose.limits import emptiness_fault
-from pipeline.people.pose.results import is_results_file
+from pipeline.people.pose.results import emptiness_fault
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.people.pose.table import TRACKS, read_origin, read_tracks
-from pipeline.people.pose.tracks import Tracks
+from pipeline.people.pose.tracks import TRACKS, read_origin
 
 _RUN_AGAIN = "`dvc repro -f -s pose`"
-
-
-def tracks_for(
-    source: Path,
-    players: int,
-    settings: PoseSettings,
-    machine: Machine,
-    pose_fps: float | None = None,
-    video: Path | None = None,
-) -> Tracks:
-    """The people in one video, or in one results file of `pose_fps` frames a second.
-
-    `video` is the one that a results file was made from.
-    """
-    for file in filter(None, (source, video)):
-        if not file.is_file():
-            raise refuse(file, "there is no such file", "Give a video or AlphaPose's results.")
-    media = Media("game", "video", content_hash(source), None, players)
-    if is_results_file(source):
-        video_hash = content_hash(video) if video else None
-        media = replace(media, kind="poses", pose_fps=pose_fps, video_hash=video_hash)
-    with TemporaryDirectory() as folder:
-        videos = {"game": video} if video else {}
-        fill_pose_folder([media], {"game": source}, Path(folder), settings, machine, videos)
-        return read_tracks(Path(folder, "game.parquet"))
 
 
 def fill_pose_folder(

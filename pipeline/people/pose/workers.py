@@ -14,11 +14,11 @@ from typing import Any
 from pipeline.base.errors import Fault, InputError
 from pipeline.people.pose.job import Report, Work, fill_store
 
-Outcome = tuple[int, tuple[Fault, ...]]  # a job's place in the list, and what was wrong with it
+JobResult = tuple[int, tuple[Fault, ...]]  # a job's place in the list, and what was wrong with it
 ReportJob = Callable[[int, float], None]
 
 
-def run_locally(jobs: Sequence[Work], workers: int, report: ReportJob) -> Iterator[Outcome]:
+def run_locally(jobs: Sequence[Work], workers: int, report: ReportJob) -> Iterator[JobResult]:
     """Fill the store with each job. A job that fails, or kills its process, stops no other."""
     processes = min(workers, len(jobs))
     if processes == 1:

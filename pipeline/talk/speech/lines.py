@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from pipeline.base.text.text import tidy
 from pipeline.talk.speech.segmenter import TICK
-from pipeline.talk.speech.words import Word
+from pipeline.talk.speech.words import HeardWord
 from pipeline.talk.transcripts.types import Line
 
 _PAUSE = 1.0  # seconds between words that end a line whatever the punctuation
 _MOST_WORDS = 40  # Whisper sometimes leaves out all punctuation
-# Seconds of speech that a cut inside a sentence must give to the right speaker. Word times are
+# Seconds of speech that a cut inside a sentence must give to the right speaker. HeardWord times are
 # off by some tenths, so less would hand first and last words to the neighbours.
 _WORTH_A_CUT = 0.6
 _SENTENCE_END = re.compile(r"[.?!。？！؟।][\"”’)]?$")
@@ -27,7 +27,7 @@ def speaker_name(number: int) -> str:
     return f"Speaker {number}"
 
 
-def make_lines(words: Sequence[Word], activity: NDArray[np.float32]) -> list[Line]:
+def make_lines(words: Sequence[HeardWord], activity: NDArray[np.float32]) -> list[Line]:
     """Speakers are numbered from 1, as they are first heard. `activity` is (tick, speaker)."""
     numbers: dict[int, int] = {}
     lines: list[Line] = []
@@ -42,7 +42,7 @@ def make_lines(words: Sequence[Word], activity: NDArray[np.float32]) -> list[Lin
     return lines
 
 
-def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+def _sentences(words: Sequence[HeardWord]) -> Iterator[Sequence[HeardWord]]:
     cuts = [place for place, pair in enumerate(pairwise(words), 1) if _sentence_ends(*pair)]
     for start, end in pairwise([0, *cuts, len(words)]):
         while end - start > _MOST_WORDS:
@@ -54,7 +54,7 @@ def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
             yield words[start:end]
 
 
-def _sentence_ends(word: Word, following: Word) -> bool:
+def _sentence_ends(word: HeardWord, following: HeardWord) -> bool:
     if (following.start - word.end) * TICK > _PAUSE:
         return True
     if following.begins_phrase and following.text.lstrip()[:1].isupper() and word.text[-1:] != ",":
@@ -65,8 +65,8 @@ def _sentence_ends(word: Word, following: Word) -> bool:
 
 
 def _by_speaker(
-    words: Sequence[Word], activity: NDArray[np.float32]
-) -> Iterator[tuple[int, Sequence[Word]]]:
+    words: Sequence[HeardWord], activity: NDArray[np.float32]
+) -> Iterator[tuple[int, Sequence[HeardWord]]]:
     seconds = np.array([activity[word.start : word.end].sum(axis=0) for word in words]) * TICK
     before, total = seconds.cumsum(axis=0)[:-1], seconds.sum(axis=0)
     gains = before.max(axis=1) + (total - before).max(axis=1) - total.max()
@@ -78,7 +78,7 @@ def _by_speaker(
         yield (int(total.argmax()) if total.any() else _nearest_speaker(words, activity)), words
 
 
-def _nearest_speaker(words: Sequence[Word], activity: NDArray[np.float32]) -> int:
+def _nearest_speaker(words: Sequence[HeardWord], activity: NDArray[np.float32]) -> int:
     """For words that only Silero heard."""
     reach = 1
     while True:

@@ -24,7 +24,7 @@ _FRAME_SAMPLES, _FIRST_FRAME_CENTRE = 270, 495
 
 
 @dataclass(frozen=True)
-class Window:
+class SoundWindow:
     """Its three voices are its own: the next window may number them otherwise."""
 
     start: int  # in ticks
@@ -42,11 +42,11 @@ class Segmenter:
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
-    def windows(self, sound: Sound) -> Iterator[Window]:
+    def windows(self, sound: Sound) -> Iterator[SoundWindow]:
         centres = (np.arange(_WINDOW_TICKS) + 0.5) * TICK_SAMPLES
         for start in window_starts(sound.duration):
             samples = sound.between(start * TICK, (start + _WINDOW_TICKS) * TICK)
             (log_probabilities,) = self._session.run(None, {"input_values": samples[None, None]})[0]
             frames = np.rint((centres - _FIRST_FRAME_CENTRE) / _FRAME_SAMPLES).astype(int)
             by_tick = log_probabilities[frames.clip(0, len(log_probabilities) - 1)]
-            yield Window(start, samples, np.exp(by_tick) @ _VOICES_OF_CLASS)
+            yield SoundWindow(start, samples, np.exp(by_tick) @ _VOICES_OF_CLASS)

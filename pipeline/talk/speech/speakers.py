@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
 
-from pipeline.talk.speech.segmenter import TICK, TICK_SAMPLES, Window
+from pipeline.talk.speech.segmenter import TICK, TICK_SAMPLES, SoundWindow
 from pipeline.talk.speech.settings import MOST_SPEAKERS
 from pipeline.talk.speech.sound import Samples
 
@@ -56,7 +56,7 @@ class Heard:
     coverage: NDArray[np.float32]  # (tick,) how many windows hold it
 
 
-def hear_voices(windows: Iterable[Window], voiceprint: Voiceprint, duration: float) -> Heard:
+def hear_voices(windows: Iterable[SoundWindow], voiceprint: Voiceprint, duration: float) -> Heard:
     heard = Heard([], np.zeros(math.ceil(duration / TICK), np.float32))
     for window in windows:
         heard.coverage[window.start : window.start + len(window.speaking)] += 1

@@ -12,7 +12,7 @@ from pipeline.talk.speech.settings import SpeechSettings
 from pipeline.talk.speech.sound import open_sound
 from pipeline.talk.speech.speakers import hear_voices, speaker_activity
 from pipeline.talk.speech.voiceprints import VoiceEncoder
-from pipeline.talk.speech.words import Recogniser, Word, detect_speech, passages
+from pipeline.talk.speech.words import HeardWord, Recogniser, detect_speech, passages
 from pipeline.talk.transcripts.types import Line
 
 
@@ -35,7 +35,7 @@ class Transcriber:
 
     def __call__(self, recording: Path, speakers: int | None) -> Transcription:
         language = self._language
-        words: list[Word] = []
+        words: list[HeardWord] = []
         with open_sound(recording) as sound, progress_bars() as bars:
             count = len(window_starts(sound.duration))
             windows = bars.track(self._segmenter.windows(sound), count, description="voices")

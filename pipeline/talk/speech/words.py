@@ -25,7 +25,7 @@ _TEMPERATURES = (0.0, 0.2, 0.4, 0.6)
 
 
 @dataclass(frozen=True)
-class Word:
+class HeardWord:
     start: int  # in ticks
     end: int
     text: str  # with its space before, if it has one
@@ -78,7 +78,7 @@ class Recogniser:
 
     def phrases(
         self, sound: Sound, ticks: Ticks, speech: NDArray[np.bool_], language: str | None
-    ) -> tuple[str, Iterator[list[Word]]]:
+    ) -> tuple[str, Iterator[list[HeardWord]]]:
         """The language, and the words of each of Whisper's segments as they come."""
         segments, found = self._model.transcribe(
             _levelled(sound, ticks),
@@ -92,7 +92,7 @@ class Recogniser:
         )
         return found.language, (
             [
-                Word(*place_word(word.start, word.end, ticks, speech), word.word, not number)
+                HeardWord(*place_word(word.start, word.end, ticks, speech), word.word, not number)
                 for number, word in enumerate(segment.words or ())
             ]
             for segment in segments

@@ -8,7 +8,7 @@ import pytest
 from pipeline.base.code import edited_code, read_origin, write_origin
 from pipeline.base.errors import InputError
 from pipeline.base.version import VERSION
-from pipeline.people.pose.table import read_tracks
+from pipeline.people.pose.tracks import read_tracks
 from stages.params import defaulted_keys, load_params
 from stages.tools import upgrade
 from stages.tools.new_keys import with_new_keys

@@ -11,7 +11,7 @@ from pipeline.corpus.types import Anchor, Corpus
 from pipeline.people.lips.identify import identify_with_lips
 from pipeline.people.lips.run import fill_lips_folder
 from pipeline.people.lips.settings import LipsSettings
-from pipeline.people.lips.stretches import Turn, choose_stretches
+from pipeline.people.lips.stretches import SpeechSpan, choose_stretches
 from pipeline.people.lips.table import Mouth, read_mouths, write_mouths
 from pipeline.people.players.identify import NOBODY
 from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene, game_of, write_pose_folder
@@ -87,12 +87,17 @@ def test_the_true_order_is_not_disputed_even_where_no_lips_move(talking):
 
 
 def test_stretches_leave_out_overlap_outsiders_and_what_the_video_lacks():
-    turns = [Turn(0, 3, 0), Turn(2, 5.5, 1), Turn(6, 9, None), Turn(59, 70, 2)]
+    turns = [
+        SpeechSpan(0, 3, 0),
+        SpeechSpan(2, 5.5, 1),
+        SpeechSpan(6, 9, None),
+        SpeechSpan(59, 70, 2),
+    ]
     assert choose_stretches(turns, 60) == {0: 0, 1: 0, 3.25: 1, 4.25: 1, 59: 2}
 
 
 def test_a_long_recording_is_sampled_throughout():
-    starts = list(choose_stretches([Turn(0, 4000, 0)], 4000))
+    starts = list(choose_stretches([SpeechSpan(0, 4000, 0)], 4000))
     assert starts == list(range(100, 4000, 200))
 
 
@@ -103,7 +108,7 @@ def test_shared_mouths_serve_without_the_video_until_the_poses_change(tmp_path):
     write_mouths(table, mouths, tracks)
 
     def fill(tracks):
-        corrected = [Turn(second, second + 1, 1 - second % 2) for second in range(12)]
+        corrected = [SpeechSpan(second, second + 1, 1 - second % 2) for second in range(12)]
         poses = write_pose_folder(tmp_path / "pose", {"game": tracks})
         corpus = Corpus(tmp_path, (game,), {}, {}, {})
         fill_lips_folder(

@@ -5,8 +5,7 @@ import numpy as np
 from pipeline.corpus.types import Game
 from pipeline.people.players.identify import NOBODY, identify
 from pipeline.people.pose.geometry import bounding_boxes
-from pipeline.people.pose.table import write_tracks
-from pipeline.people.pose.tracks import Tracks
+from pipeline.people.pose.tracks import Tracks, write_tracks
 from pipeline.sources.demo.body import figure_keypoints
 
 NAMES = ("Ann", "Bob", "Cy", "Di", "Ed", "Flo")

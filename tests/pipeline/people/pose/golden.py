@@ -13,11 +13,11 @@ import cv2
 import numpy as np
 
 from benchmarks.common import DATA
+from benchmarks.single_file import tracks_for
 from pipeline.base.machine import Machine, load_machine
 from pipeline.base.skeleton import UPPER_BODY, indices
 from pipeline.base.video.frames import sample_frames
 from pipeline.people.pose.appearance import BINS
-from pipeline.people.pose.run import tracks_for
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.versions import METHOD_VERSIONS
 from tests.pipeline.base.video.clips import counting, encode

@@ -11,13 +11,14 @@ import numpy as np
 import psutil
 import pytest
 
+from benchmarks.single_file import tracks_for
 from pipeline.base.errors import InputError
 from pipeline.base.files import fingerprint
 from pipeline.base.machine import Machine
 from pipeline.people.pose.results import read_results
-from pipeline.people.pose.run import fill_pose_folder, tracks_for
+from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.people.pose.table import read_tracks, write_tracks
+from pipeline.people.pose.tracks import read_tracks, write_tracks
 from tests.helpers import ROOT
 from tests.pipeline.base.video.clips import counting
 from tests.pipeline.people.pose.files import (
@@ -79,7 +80,7 @@ def test_a_failure_says_what_to_do_and_leaves_no_process(tmp_path, video, ending
 def test_it_ends_when_whom_is_killed(tmp_path, video):
     machine = install(tmp_path / "ap", "hang")
     script = (
-        "import sys; from pipeline.people.pose.run import *; tracks_for(Path(sys.argv[1]), 1, "
+        "import sys; from benchmarks.single_file import *; tracks_for(Path(sys.argv[1]), 1, "
         "PoseSettings(backend='alphapose'), Machine.model_validate_json(sys.argv[2]))"
     )
     whom = subprocess.Popen(

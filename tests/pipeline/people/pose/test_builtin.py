@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.pose_quality import STILLS, skeletons_per_head
+from benchmarks.single_file import tracks_for
 from pipeline.base.errors import InputError
 from pipeline.base.machine import Machine
 from pipeline.base.skeleton import JOINT, UPPER_BODY, indices
@@ -14,7 +15,6 @@ from pipeline.people.pose.builtin import slow_detector as detr
 from pipeline.people.pose.builtin.litert import Network
 from pipeline.people.pose.builtin.model_files import LANDMARKS, model_folder
 from pipeline.people.pose.builtin.schedule import Schedule
-from pipeline.people.pose.run import tracks_for
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.sources.demo.body import figure_keypoints
 from tests.helpers import ROOT, run
@@ -84,7 +84,7 @@ def test_a_bystander_does_not_hide_a_late_player(track_frames):
 
 def test_torch_is_not_loaded_while_faces_find_everyone(tmp_path, models):
     script = (
-        "import sys; from pipeline.people.pose.run import *; "
+        "import sys; from benchmarks.single_file import *; "
         "machine = Machine(pose_models=sys.argv[2]); "
         "tracks = tracks_for(Path(sys.argv[1]), 1, PoseSettings(), machine); "
         "print(len(tracks.step), 'torch' in sys.modules)"

@@ -7,9 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks.single_file import tracks_for
 from pipeline.base.errors import InputError
 from pipeline.base.machine import Machine
-from pipeline.people.pose.run import fill_pose_folder, tracks_for
+from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
 from tests.helpers import lacking
 from tests.pipeline.people.pose.files import (

@@ -8,7 +8,7 @@ import pytest
 from pipeline.base.errors import InputError
 from pipeline.people.pose import json_list
 from pipeline.people.pose.results import read_results
-from pipeline.people.pose.table import read_tracks, write_tracks
+from pipeline.people.pose.tracks import read_tracks, write_tracks
 from tests.pipeline.people.pose.files import entry, results
 
 

@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from benchmarks.single_file import tracks_for
 from pipeline.base.errors import InputError
 from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import read_media, write_media
 from pipeline.people.pose.job import Job, fill_store
-from pipeline.people.pose.run import fill_pose_folder, tracks_for
+from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
 from tests.helpers import ROOT
 from tests.pipeline.people.pose.files import (

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.single_file import tracks_for
 from pipeline.base.files import content_hash
 from pipeline.base.machine import Machine
 from pipeline.base.skeleton import indices
@@ -13,9 +14,9 @@ from pipeline.base.video.writer import write_video
 from pipeline.corpus.types import Game
 from pipeline.people.players.identify import identify
 from pipeline.people.pose.appearance import colour_difference
-from pipeline.people.pose.run import fill_pose_folder, tracks_for
+from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.people.pose.table import read_tracks
+from pipeline.people.pose.tracks import read_tracks
 from tests.pipeline.people.pose.files import contents, filmed, listed
 
 ALONE = Machine(workers=1)

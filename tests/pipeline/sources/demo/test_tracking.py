@@ -1,12 +1,12 @@
 import numpy as np
 
+from benchmarks.single_file import tracks_for
 from pipeline.base.machine import Machine
 from pipeline.base.skeleton import JOINT, UPPER_BODY, indices
 from pipeline.corpus.read import read_corpus
 from pipeline.people.players.poses import State
 from pipeline.people.players.run import find_players
 from pipeline.people.players.settings import PlayerSettings
-from pipeline.people.pose.run import tracks_for
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.sources.demo.build import build_demo, demo_scene
 from pipeline.sources.demo.settings import DemoSettings
