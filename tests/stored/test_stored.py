@@ -1,9 +1,13 @@
 """What earlier versions stored still opens, and gives the answers that it gave then."""
 
+import json
+import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from models.core.saving import load_model
 from models.evaluation.scores import answer
@@ -15,6 +19,7 @@ from pipeline.results.answers.table import read_answers
 from pipeline.talk.transcripts.run import read_utterances
 from pipeline.talk.transcripts.table import load_utterances
 from stages import layout
+from stages.cli import app
 from stages.params import load_params
 from stages.stored import stored_examples
 
@@ -61,3 +66,30 @@ def test_stored_lines_and_tracks_open():
     for game in corpus.games:
         tracks = read_tracks(layout.POSE / f"{game.name}.parquet")
         assert len(set(tracks.track)) >= len(game.players)
+
+
+@pytest.mark.parametrize("study", ["v2"])
+@pytest.mark.parametrize("kind", KINDS["v2"])
+@pytest.mark.parametrize("command", ["evaluate", "predict"])
+def test_stored_models_of_every_task_give_the_files_that_they_gave(command, kind, tmp_path):
+    """v2-tasks holds PCR and MPP models from the same release as v2, and a synthetic transcript."""
+    frozen, output = HERE / "v2-tasks", tmp_path / "now.csv"
+    model = shutil.copytree(frozen / kind, tmp_path / "model")
+    shutil.copytree(Path(kind) / "sti", model / "sti")
+    corpus = shutil.copytree("corpus", tmp_path / "corpus")
+    transcript = shutil.copy(frozen / "game-01.txt", corpus / "transcripts")
+    poses = ["--poses", corpus / "poses/game-01.json.gz", "--pose-fps", 2.5]
+    arguments = {
+        "evaluate": [corpus, "--predictions", output],
+        "predict": [transcript, *poses, "--players", "Fay|Zoe|Finn|Ben", "-o", output],
+    }[command]
+    CliRunner().invoke(app, [*map(str, [command, model, *arguments])], catch_exceptions=False)
+    then, now = map(with_a_column_per_answer, (frozen / kind / f"{command}.csv", output))
+    pd.testing.assert_frame_equal(now[then.columns], then, atol=2e-4)
+
+
+def with_a_column_per_answer(path):
+    table = pd.read_csv(path)
+    if "probabilities" not in table:
+        return table
+    return table.join(pd.DataFrame([*map(json.loads, table.pop("probabilities").fillna("{}"))]))
