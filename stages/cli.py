@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import pkgutil
 import sys
 from typing import Annotated
@@ -52,11 +53,12 @@ for _name in dict.fromkeys([*filter(_names.__contains__, _FIRST), *_names]):
 def main() -> None:
     from pipeline.base.errors import InputError
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A terminal that cannot show a name should not end the command.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_stdout()
     try:
-        app(prog_name="whom")
+        try:
+            app(prog_name="whom")
+        finally:
+            _flush_stdout()
     except InputError as error:
         for fault in error.faults:
             print(f"error: {fault}", file=sys.stderr)
@@ -65,3 +67,26 @@ def main() -> None:
         from pipeline.base.files import os_fault
 
         sys.exit(f"error: {os_fault(error)}")
+
+
+def _prepare_stdout() -> None:
+    if not isinstance(sys.stdout, io.TextIOWrapper):
+        return
+    if isinstance(sys.stdout.buffer, io.FileIO):
+        # With PYTHONUNBUFFERED, a write that fits only in part is cut short with no error.
+        buffered = io.BufferedWriter(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(buffered, sys.stdout.encoding, line_buffering=True)
+    # A terminal that cannot show a name should not end the command.
+    sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _flush_stdout() -> None:
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        # Python would try again at exit, and print an error of its own.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # The reader, such as `head`, has seen enough.
+            sys.exit(1)
+        raise OSError(error.errno, error.strerror, "standard output") from None

@@ -14,10 +14,11 @@ from models.core.saving import CARD, save_model
 from models.core.settings import ModelSettings
 from models.paper.model import PaperModel
 from pipeline.base.errors import refuse, warn
+from pipeline.base.files import check_unused
 from pipeline.inputs.settings import DataSettings
 from pipeline.inputs.windows.settings import WindowSettings
 from pipeline.people.players.settings import PlayerSettings
-from pipeline.sources.importers.folders import SUBSETS, check_unused
+from pipeline.sources.importers.folders import SUBSETS
 from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.samples.types import TASKS
 

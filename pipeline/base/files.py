@@ -7,22 +7,30 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from pipeline.base.errors import Fault
+from pipeline.base.errors import Fault, refuse
 
 _PARTIAL = ".partial-"
 _OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT)
 
 
+def real_path(path: Path) -> Path:
+    """Where a write to `path` lands. `nowhere/../study` is `study`, though it does not exist."""
+    return Path(os.path.realpath(path))
+
+
 def _partial_name(path: Path) -> Path:
     # The suffix stays last, because FFmpeg and Matplotlib choose a format by it.
-    digest = hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]
-    return path.with_name(f"{_PARTIAL}{os.getpid()}-{digest}{path.suffix[:16]}")
+    return path.with_name(f"{_PARTIAL}{os.getpid()}-{_name_digest(path)}{path.suffix[:16]}")
+
+
+def _name_digest(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]
 
 
 def _remove(path: Path) -> None:
@@ -66,27 +74,90 @@ def os_fault(error: OSError) -> Fault:
     else:
         cause, fix = error.strerror or str(error), "Check the path and its permissions."
     if in_store:
-        fix = "It is in whom's store: mend that, or set WHOM_CACHE to another folder."
+        fix = "It is in whom's store: fix that, or set WHOM_CACHE to another folder."
     return Fault(place or "whom", cause, fix)
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
-    """Yield a path to write; it replaces `path` only if the block finishes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = _partial_name(path)
+def atomic_file(path: Path, private: bool = False) -> Iterator[Path]:
+    """Yield a path to write; it replaces `path` only if the block finishes.
+
+    A symbolic link is written through, and a file that is replaced keeps its permissions.
+    A new file that is `private` can be read by its owner alone.
+    """
+    target = real_path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(_partial_name(path).name)
     try:
         with _blaming(path, partial):
+            if private or target.exists():
+                partial.touch(0o600)
             yield partial
-            partial.replace(path)
+            _copy_permissions(target, partial)
+            partial.replace(target)
+    finally:
+        _remove(partial)
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    # There may be no old file, and some drives have no modes or groups.
+    with suppress(OSError):
+        shutil.copymode(old, new)
+        if hasattr(os, "chown"):
+            os.chown(new, -1, old.stat().st_gid)
+
+
+def check_unused(folder: Path) -> None:
+    """Refuse anything but a new or an empty folder. What a killed run left does not count."""
+    target = real_path(folder)
+    if os.path.lexists(target) and not (
+        target.is_dir() and all(entry.name.startswith(_PARTIAL) for entry in target.iterdir())
+    ):
+        raise refuse(folder, "this exists already", "Name a new or empty folder.")
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a folder to fill, whose content is at `path` once the block finishes.
+
+    This is for a folder that the user names: nothing is ever replaced.
+    """
+    check_unused(path)
+    target = real_path(path)
+    # An empty folder is filled in place, since a shell may be standing in it.
+    in_place = target.exists()
+    with scratch_folder(target / target.name if in_place else target) as partial:
+        yield partial
+        check_unused(path)
+        if in_place:
+            for entry in list(partial.iterdir()):
+                entry.rename(target / entry.name)
+        else:
+            partial.rename(target)
+
+
+@contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder beside `path`. If the block finishes, those of killed runs go with it."""
+    partial = _partial_name(path)
+    _remove(partial)
+    try:
+        with _blaming(path, partial):
+            partial.mkdir(parents=True)
+            yield partial
+        for left in path.parent.glob(f"{_PARTIAL}*-{_name_digest(path)}*"):
+            _remove(left)
     finally:
         _remove(partial)
 
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield an empty folder to fill; it replaces `path` only if the block finishes."""
-    path = path.absolute()
+    """Yield an empty folder to fill; it replaces `path`, with all in it, if the block finishes.
+
+    This is only for folders that are whom's own, such as a stage's output.
+    """
+    path = real_path(path.parent) / path.name
     partial = _partial_name(path)
     earlier = partial.with_name(f"{partial.name}.earlier")
     _remove(partial)
@@ -110,8 +181,8 @@ def remove_partial_files(folder: Path) -> None:
         _remove(partial)
 
 
-def write_text(path: Path, text: str) -> None:
-    with atomic_file(path) as partial:
+def write_text(path: Path, text: str, private: bool = False) -> None:
+    with atomic_file(path, private) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
 
 
@@ -158,5 +229,4 @@ def store_lock(entry: Path) -> FileLock:
 
 def describe_folder(folder: Path, description: str) -> None:
     """For a stage's folder that may hold nothing: DVC would warn of that at every later stage."""
-    with atomic_file(folder / "about.txt") as partial:
-        partial.write_text(f"{description}\n", encoding="utf-8")
+    write_text(folder / "about.txt", f"{description}\n")

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.base.errors import refuse
-from pipeline.base.files import atomic_folder
+from pipeline.base.files import new_folder
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.types import Corpus, Game
 from pipeline.corpus.write import write_corpus_json, write_games
@@ -47,10 +46,8 @@ def import_name_labels(source: Path, destination: Path, femininity: Femininity) 
     """
     corpus = read_corpus(source)
     kept = [game for game in corpus.games if game.split != "test"]
-    if destination.exists():
-        raise refuse(destination, "this exists already", "Name a new folder.")
     addressees = pronouns = 0
-    with atomic_folder(destination) as folder:
+    with new_folder(destination) as folder:
         for game in kept:
             lines = list(_labelled_lines(corpus, game, femininity(game.players)))
             write_transcript(folder / "transcripts" / f"{game.name}.csv", lines)

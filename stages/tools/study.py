@@ -8,7 +8,7 @@ from pathlib import Path
 from models.core.folders import READY
 from pipeline.base.code import CODE_ROOT, PACKAGES, write_origin
 from pipeline.base.errors import refuse
-from pipeline.base.files import atomic_folder
+from pipeline.base.files import check_unused, new_folder
 from pipeline.corpus.read import read_corpus
 from stages import layout
 from stages.tools.git import Git
@@ -35,22 +35,13 @@ def preset_path(name: str) -> Path:
 
 def make_study(folder: Path, corpus: Path | None, preset: str) -> None:
     params = preset_path(preset).read_text(encoding="utf-8")
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise refuse(folder, "this exists, and is not an empty folder", "Name a new folder.")
+    check_unused(folder)
     if corpus is not None:
         read_corpus(corpus)
         # Absolute, because DVC's experiments run in another folder.
         line = f"corpus: {json.dumps(str(corpus.resolve()), ensure_ascii=False)}"
         params = re.sub(r"^corpus:.*$", lambda _: line, params, count=1, flags=re.MULTILINE)
-    if folder.exists():
-        # Filled in place, since a shell may be standing in it.
-        staged = folder / ".whom-init"
-        _write_study(staged, params)
-        for entry in staged.iterdir():
-            entry.rename(folder / entry.name)
-        staged.rmdir()
-    else:
-        _write_study(folder, params)
+    _write_study(folder, params)
 
 
 def write_release(folder: Path) -> None:
@@ -69,7 +60,7 @@ def write_release(folder: Path) -> None:
 
 
 def _write_study(folder: Path, params: str) -> None:
-    with atomic_folder(folder) as study:
+    with new_folder(folder) as study:
         git = Git(study)
         write_release(study)
         shutil.copyfile(README, study / "README.md")

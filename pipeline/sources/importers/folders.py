@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.base.errors import Fault, raise_if_any, refuse
-from pipeline.base.files import atomic_folder
+from pipeline.base.files import check_unused, new_folder
 from pipeline.base.text.faults import BadValue, collecting, quoted
 from pipeline.base.text.text import parse_json, read_text
 from pipeline.corpus.games import check_game_name
@@ -54,17 +54,12 @@ def roster_in(record: Any, source: Path, game: str) -> tuple[str, ...]:
         raise refuse(source, f"in {game}, {error.cause}", error.fix) from None
 
 
-def check_unused(destination: Path) -> None:
-    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-        raise refuse(destination, "this exists already", "Name a new or empty folder.")
-
-
 def write_corpora(destination: Path, writers: Mapping[str, Callable[[Path], None]]) -> list[Path]:
     """One subset becomes `destination`; several each get a folder in it. All or nothing."""
     check_unused(destination)
     places = {subset: subset if len(writers) > 1 else "" for subset in writers}
     faults: list[Fault] = []
-    with atomic_folder(destination.resolve()) as folder:
+    with new_folder(destination) as folder:
         for subset, write in writers.items():
             (folder / places[subset]).mkdir(exist_ok=True)
             with collecting(faults):

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from pipeline.base.errors import Fault, InputError, notice, refuse, warn
+from pipeline.base.files import check_unused
 from pipeline.corpus.types import Game
 from pipeline.corpus.write import write_corpus_json, write_games
 from pipeline.sources.importers.base import FOLDERS, BaseSubset, by_title, find_subsets, title_key
 from pipeline.sources.importers.folders import (
     GameName,
-    check_unused,
     read_json,
     roster_in,
     write_corpora,

@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from pipeline.base.errors import refuse
+from pipeline.base.files import check_unused
 from pipeline.corpus.types import Game, Provenance
-from pipeline.sources.importers.folders import check_unused, write_corpora
+from pipeline.sources.importers.folders import write_corpora
 from pipeline.sources.labelled.ami_files import Act, Meeting, joined, read_meetings
 from pipeline.sources.labelled.ami_poses import simulate_keypoints, write_pose_file
 from pipeline.sources.labelled.published import open_published

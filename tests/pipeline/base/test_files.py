@@ -1,14 +1,26 @@
 import errno
 import os
 import shutil
+import signal
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from pipeline.base import hashes
-from pipeline.base.files import atomic_file, content_hash, os_fault, remove_folder, store_folder
-from tests.helpers import lacking
+from pipeline.base.errors import InputError
+from pipeline.base.files import (
+    atomic_file,
+    content_hash,
+    new_folder,
+    os_fault,
+    remove_folder,
+    store_folder,
+    write_text,
+)
+from tests.helpers import ROOT, lacking, run
 
 
 def test_a_full_disk_is_named_with_the_file_that_was_asked_for(tmp_path):
@@ -63,3 +75,56 @@ def test_read_only_files_are_removed_where_the_system_refuses_as_windows_does(
     assert objects.exists()
     remove_folder(tmp_path / "clone")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
+def test_a_replaced_file_keeps_its_permissions_and_its_link(tmp_path, mode):
+    (key := tmp_path / "key.csv").write_text("old")
+    key.chmod(mode)
+    (link := tmp_path / "link.csv").symlink_to(key)
+    write_text(link, "new")
+    assert link.is_symlink() and key.read_text() == "new"
+    assert stat.S_IMODE(key.stat().st_mode) == mode
+
+
+@pytest.mark.parametrize("spelling", ["study", "nowhere/../study", "link", "study/x/..", "."])
+def test_a_new_folder_never_takes_the_place_of_another(tmp_path, monkeypatch, spelling):
+    monkeypatch.chdir(tmp_path)
+    write_text(Path("study/notes.txt"), "mine")
+    Path("link").symlink_to("study")
+    with pytest.raises(InputError, match="exists already"), new_folder(Path(spelling)):
+        pass
+    assert sorted(map(str, Path().rglob("*"))) == ["link", "study", "study/notes.txt"]
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_killed_run_does_not_block_the_next_and_is_cleared_by_it(tmp_path, exists):
+    study = tmp_path / "study"
+    if exists:
+        study.mkdir()
+    killed = (
+        "import os, pathlib, signal, sys; from pipeline.base.files import new_folder\n"
+        "with new_folder(pathlib.Path(sys.argv[1])) as folder:\n"
+        "    (folder / 'half').touch(); os.kill(os.getpid(), signal.SIGKILL)"
+    )
+    assert run("python", "-c", killed, study, cwd=ROOT, check=False).returncode == -signal.SIGKILL
+    with new_folder(study) as folder:
+        (folder / "whole").touch()
+    assert sorted(tmp_path.rglob("*")) == [study, study / "whole"]
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_output_that_is_cut_short_is_an_error(tmp_path, unbuffered):
+    resource = pytest.importorskip("resource")
+    with (tmp_path / "out.csv").open("wb") as output:
+        result = subprocess.run(
+            [sys.executable, "-B", "-m", "stages", "convert", "examples/meeting.vtt"],
+            cwd=ROOT,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+            stdout=output,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+    assert result.returncode == 1
+    assert result.stderr.startswith("error: standard output:") and result.stderr.count("\n") == 1

@@ -109,7 +109,7 @@ def test_init_takes_a_corpus_and_a_preset_into_an_empty_folder(tmp_path):
 def test_a_refused_init_changes_nothing(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     for folder, corpus, preset, message in (
-        (tmp_path, None, "demo", "not an empty folder"),
+        (tmp_path, None, "demo", "exists already"),
         (tmp_path / "new", None, "fast", "no preset 'fast'"),
         (tmp_path / "new", tmp_path, "demo", "no games.csv"),
     ):
