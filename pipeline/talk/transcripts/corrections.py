@@ -7,7 +7,7 @@ name throughout the file changes both, and turns no guess into a label.
 
 import re
 from bisect import bisect
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -62,6 +62,14 @@ def referenced_pronoun(text: str, reference: str) -> tuple[int, int]:
     return found[0]
 
 
+def with_speaker_confidence(line: Line, value: object) -> Line:
+    if value is None:
+        return line
+    if not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise BadValue("`speaker_confidence` is not from 0 to 1", "Correct it, or leave it out.")
+    return replace(line, speaker_confidence=value)
+
+
 @dataclass
 class Corrections:
     """Settles each guess of one file, and then says what became of them."""
@@ -113,6 +121,8 @@ class Corrections:
             earlier = None
         answered = recorded_answer(fields["model_record"])
         name = self.settle(fields["label"] or earlier or "", fields["predicted"], answered, number)
+        if name:
+            line = replace(line, is_corrected=True)
         if name and fields["sentence"] and not span:
             sentence = referenced_sentence(line.text, fields["sentence"])
             if name_key(other := by_sentence.setdefault(sentence, name)) != name_key(name):

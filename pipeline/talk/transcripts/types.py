@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 MASK = "[MASK]"
@@ -45,6 +45,9 @@ class Line:
     text: str
     addressee: str | None = None  # a name, "Everyone", "Nobody" or "Unknown"
     referents: tuple[Referent, ...] = ()
+    speaker_confidence: float | None = None  # from 0 to 1, where whom told the voices apart
+    # Its labels come from a corrected file of answers, so they are no fair test of the model.
+    is_corrected: bool = field(default=False, compare=False)
 
     @property
     def start_or_none(self) -> float | None:

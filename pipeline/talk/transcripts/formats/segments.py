@@ -17,6 +17,7 @@ from pipeline.talk.transcripts.corrections import (
     pronoun_reference,
     record_of,
     referenced_pronoun,
+    with_speaker_confidence,
 )
 from pipeline.talk.transcripts.formats.services import (
     Segment,
@@ -29,7 +30,7 @@ from pipeline.talk.transcripts.labels import bare_label, make_line, with_address
 from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
 from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
 
-VERSION = 2  # 2 added `sentence`; a file without one is still written as 1
+VERSION = 3  # 2 added `sentence`, and 3 added `speaker_confidence`
 _TIME_KEY = re.compile("start|begin|time|offset|onset|^end", re.IGNORECASE)
 _SHAPE = 'Write {"segments": [{"start": 12.0, "speaker": "Ann", "text": "words"}]}.'
 
@@ -54,7 +55,10 @@ def read(path: Path) -> list[Line]:
         with at_line(faults, path, number):
             if segment is None:
                 raise BadValue("a segment is not an object", _SHAPE)
-            lines += _labelled(_line(number, segment, unit, is_timed), segment, corrections)
+            line = _line(number, segment, unit, is_timed)
+            if version:  # other programs use this key with scales of their own
+                line = with_speaker_confidence(line, segment.get("speaker_confidence"))
+            lines += _labelled(line, segment, corrections)
     raise_if_any(faults)
     corrections.report()
     return lines
@@ -66,6 +70,7 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
             "start": line.start_or_none,
             "end": line.end,
             "speaker": line.speaker or None,
+            "speaker_confidence": line.speaker_confidence,
             "text": line.text,
             "addressee": line.addressee,
             "referents": [
@@ -88,8 +93,7 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
             "sentence": guess.sentence and sentence_reference(text, guess.sentence),
         }
         segments[guess.line].setdefault("predictions", []).append(prediction)
-    version = VERSION if any(guess.sentence for guess in guesses) else 1
-    content = {"whom_version": version, "segments": segments}
+    content = {"whom_version": VERSION, "segments": segments}
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -124,3 +125,12 @@ def test_json_holds_the_probabilities_and_takes_corrections(tmp_path):
 
 def test_subtitles_show_the_answers(tmp_path):
     assert "he → Cy (70%); his → ? (40%)" in predicted(tmp_path, ".vtt").read_text()
+
+
+def test_json_keeps_the_confidence_in_each_speaker(tmp_path):
+    lines = [replace(LINES[0], speaker_confidence=0.4), *LINES[1:]]
+    write_transcript(path := tmp_path / "a.json", lines)
+    assert [line.speaker_confidence for line in read_transcript(path)] == [0.4, None, None]
+    path.write_text(path.read_text().replace("0.4", "40"))
+    with pytest.raises(InputError, match="not from 0 to 1"):
+        read_transcript(path)

@@ -51,7 +51,7 @@ CASES = [
     ("json", '[\n{"start": 1, "text": "a"},\n\n{"start": NaN, "text": "b"}]', ":4: `start` is not"),
     ("json", '{"segments":\n[{', ":2: this is not valid JSON"),
     ("json", "[" * 100_000, "nested too deeply"),
-    ("json", '{"whom_version": 3, "segments": []}', "Upgrade whom"),
+    ("json", '{"whom_version": 4, "segments": []}', "Upgrade whom"),
     ("tsv", "start\tend\ttext\n0\t1500\tHi", ":1: the header has no `speaker` column"),
     ("tsv", "start\tend\tspeaker\ttext\n0\t1500\tAnn\tHi\n1500\t4000\tBob\tHo", "milliseconds"),
     ("csv", HEAD + "0:12:00,Ann,a\n0:15:00,Bob,b\n1:02:00,Ann,c", "a spreadsheet took for hours"),
