@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import conllu
+from conllu.exceptions import ParseException
+
 from pipeline.base.errors import refuse
 from pipeline.base.text.text import tidy
 from pipeline.corpus.types import Game, Provenance
@@ -74,20 +77,20 @@ def _read_sentences(file: PublishedFile) -> list[_Sentence]:
         text = file.read_bytes().decode("utf-8-sig").replace("\r\n", "\n")
         if not text.endswith("\n\n"):
             raise ValueError("it ends inside a sentence")
-        sentences = [_sentence(block.split("\n")) for block in text.strip().split("\n\n")]
+        try:
+            sentences = [_sentence(each) for each in conllu.parse(text)]
+        except ParseException as error:
+            raise ValueError(error) from None
     return [sentence for sentence in sentences if sentence.speakers]
 
 
-def _sentence(rows: Sequence[str]) -> _Sentence:
-    comments = dict(row[2:].partition(" = ")[::2] for row in rows if row.startswith("#"))
+def _sentence(parsed: conllu.TokenList) -> _Sentence:
+    comments = parsed.metadata
     tokens = []
-    for row in rows:
-        fields = row.split("\t")
-        if fields[0].isdigit():  # Not 1-2, which spans "he" and "'s", nor 1.1, which is unspoken.
-            mentions = _ONE_WORD_MENTION.findall(fields[9])
-            tokens.append(_Token(tidy(fields[1]), mentions[-1] if mentions else None))
-        elif not re.match(r"#|\d+[-.]\d+\t", row):
-            raise ValueError(f"a row begins {row[:20]!r}")
+    for token in parsed:
+        if isinstance(token["id"], int):  # Not 1-2, which spans "he" and "'s", nor unspoken 1.1.
+            mentions = _ONE_WORD_MENTION.findall((token["misc"] or {}).get("Entity") or "")
+            tokens.append(_Token(tidy(token["form"]), mentions[-1] if mentions else None))
     speakers, addressees = (
         tuple(re.findall(r"\w+", comments.get(key, ""))) for key in ("speaker", "addressee")
     )
