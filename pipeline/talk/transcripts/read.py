@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -10,18 +9,7 @@ from pathlib import Path
 from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.text.faults import quoted
 from pipeline.base.text.numbers import format_clock
-from pipeline.base.text.office import workbook_lines
-from pipeline.base.text.text import read_lines
-from pipeline.talk.transcripts.formats import (
-    chat,
-    elan_read,
-    segments,
-    sheet,
-    subtitles,
-    tables,
-    text,
-    textgrid,
-)
+from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
 from pipeline.talk.transcripts.formats.speakers import (
     carry_speakers,
     looks_like_name,
@@ -29,21 +17,6 @@ from pipeline.talk.transcripts.formats.speakers import (
 )
 from pipeline.talk.transcripts.types import Line
 
-_READERS: dict[str, Callable[[Path], list[Line]]] = {
-    ".txt": text.read,
-    ".docx": text.read_word,
-    ".vtt": subtitles.read,
-    ".srt": subtitles.read,
-    ".sbv": subtitles.read,
-    ".csv": tables.read_delimited,
-    ".tsv": tables.read_delimited,
-    ".xlsx": tables.read_workbook,
-    ".xls": tables.read_workbook,
-    ".json": segments.read,
-    ".eaf": elan_read.read,
-    ".textgrid": textgrid.read,
-    ".cha": chat.read,
-}
 # Few recordings are silent for an hour, and few meetings start before one in the morning.
 _LATEST_FIRST_START = 3600
 _MAY_NAME = re.compile(r"[^:]{1,100}:(?!\d)")
@@ -51,19 +24,49 @@ _MAY_NAME = re.compile(r"[^:]{1,100}:(?!\d)")
 
 def read_transcript(path: Path) -> list[Line]:
     """The lines in the file's order. Raises an `InputError` with every fault in the file."""
-    if (reader := _READERS.get(path.suffix.lower())) is None:
-        fix = f"Save it as one of: {' '.join(_READERS)}."
-        raise refuse(path, "this is not a kind of transcript that whom reads", fix)
-    return _checked(path, reader(path))
+    return _checked(path, _read_format(path))
 
 
 def read_games(path: Path) -> dict[str, list[Line]]:
     """Each game of one table with a `game` column, such as the answers about a folder."""
-    if _READERS.get(path.suffix.lower()) is tables.read_workbook:
-        source = next(iter(workbook_lines(path).values()), [])
-    else:
-        source = read_lines(path)
-    return {game: _checked(path, lines) for game, lines in sheet.read_games(path, source).items()}
+    from pipeline.talk.transcripts.formats import sheet
+
+    return {game: _checked(path, lines) for game, lines in sheet.read_games(path).items()}
+
+
+def _read_format(path: Path) -> list[Line]:
+    """Each format is imported only when a file needs it."""
+    match path.suffix.lower():
+        case ".txt" | ".docx":
+            from pipeline.talk.transcripts.formats import text
+
+            return text.read(path)
+        case ".vtt" | ".srt" | ".sbv":
+            from pipeline.talk.transcripts.formats import subtitles
+
+            return subtitles.read(path)
+        case ".csv" | ".tsv" | ".xlsx" | ".xls":
+            from pipeline.talk.transcripts.formats import sheet
+
+            return sheet.read(path)
+        case ".json":
+            from pipeline.talk.transcripts.formats import segments
+
+            return segments.read(path)
+        case ".eaf":
+            from pipeline.talk.transcripts.formats import elan_read
+
+            return elan_read.read(path)
+        case ".textgrid":
+            from pipeline.talk.transcripts.formats import textgrid
+
+            return textgrid.read(path)
+        case ".cha":
+            from pipeline.talk.transcripts.formats import chat
+
+            return chat.read(path)
+    fix = f"Save it as one of: {' '.join(TRANSCRIPT_SUFFIXES)}."
+    raise refuse(path, "this is not a kind of transcript that whom reads", fix)
 
 
 def _checked(path: Path, lines: list[Line]) -> list[Line]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pipeline.base.errors import refuse
 from pipeline.base.files import write_text
-from pipeline.talk.transcripts.formats import elan_write, segments, sheet, subtitles_write, text
+from pipeline.talk.transcripts.formats import sheet
 from pipeline.talk.transcripts.types import Guess, Line, has_times
 
 WRITTEN_SUFFIXES = (".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf")
@@ -64,14 +64,24 @@ def render_transcript(
     """What `write_transcript` would put in `path`."""
     match path.suffix.lower():
         case ".txt":
+            from pipeline.talk.transcripts.formats import text
+
             return text.render(lines)
         case ".srt":
+            from pipeline.talk.transcripts.formats import subtitles_write
+
             return subtitles_write.render_srt(lines)
         case ".vtt":
+            from pipeline.talk.transcripts.formats import subtitles_write
+
             return subtitles_write.render_vtt(lines, guesses or ())
         case ".json":
+            from pipeline.talk.transcripts.formats import segments
+
             return segments.render(lines, guesses or ())
         case ".eaf":
+            from pipeline.talk.transcripts.formats import elan_write
+
             return elan_write.render(lines, guesses or (), path, media)
     delimiter = _DELIMITERS.get(path.suffix.lower(), ",")
     if guesses is None:

@@ -30,10 +30,6 @@ _CODES = [
 ]
 
 
-def looks_like_chat(first_row: str) -> bool:
-    return first_row in ("@UTF8", "@Begin")
-
-
 def read(path: Path) -> list[Line]:
     import pylangacq
 

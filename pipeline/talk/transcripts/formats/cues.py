@@ -41,6 +41,18 @@ class Cue:
     rows: list[str] = field(default_factory=list)
 
 
+def looks_like_subtitles(rows: Sequence[str]) -> bool:
+    """For subtitles that were saved as text, and Teams's older exports."""
+    is_timing = [
+        (m := TIMING.fullmatch(row)) is not None and m.end(2) == len(row) for row in rows[:50]
+    ]
+    return (
+        any(row.startswith("WEBVTT") for row in rows[:3])
+        or any(is_timing[:3])
+        or sum(is_timing) > 2
+    )
+
+
 def find_cues(path: Path, source: list[str], faults: list[Fault]) -> list[Cue]:
     """Cues are found by their times, so that missing or extra blank lines lose nothing."""
     rows = [tidy(row) for row in source]

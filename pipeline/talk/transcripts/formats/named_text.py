@@ -17,7 +17,7 @@ from pipeline.talk.transcripts.formats.layouts import (
     without_markdown,
 )
 from pipeline.talk.transcripts.formats.speakers import is_name_alone, looks_like_name, split_prefix
-from pipeline.talk.transcripts.formats.turns import Turn, Turns
+from pipeline.talk.transcripts.formats.turns import TextBlock, TextBlocks
 
 _TITLE_FIELD = re.compile(
     r"(?:\w+ )?(?:date|title|time|duration|length|location|place|file|name|language|topic|subject"
@@ -31,7 +31,7 @@ _CLOSING_STAMP = re.compile(rf" ?[(\[]({CLOCK})[)\]]$")
 _FEWEST_TURNS_A_ROW = 0.05
 
 
-def named_turns(path: Path, rows: Sequence[TextRow]) -> Turns | None:
+def named_turns(path: Path, rows: Sequence[TextRow]) -> TextBlocks | None:
     """None where the rows name no speakers. In a file without times, each `start` is empty."""
     headings = _prefixes(rows)
     if sum(map(bool, alone := _names_alone(rows))) > 2 * sum(map(bool, headings)):
@@ -41,17 +41,19 @@ def named_turns(path: Path, rows: Sequence[TextRow]) -> Turns | None:
         return None
     stamps = _stamps(rows, headings)
     speakers = {name_key(heading.name) for heading in headings if heading}
-    turns, stamp = Turns(path), Heading()
+    turns, stamp = TextBlocks(path), Heading()
     is_new_stamp = False
     for row, heading, found in zip(rows, headings, stamps, strict=True):
         if found:
             stamp, is_new_stamp = found, True
             heading = found if found.name else None
         if heading:
-            turns.found.append(Turn(row.number, replace(heading, start=stamp.start, end=stamp.end)))
+            turns.found.append(
+                TextBlock(row.number, replace(heading, start=stamp.start, end=stamp.end))
+            )
         elif is_new_stamp and turns.found and (not found or found.text):
             name, text = turns.found[-1].heading.name, found.text if found else row.text
-            turns.found.append(Turn(row.number, replace(stamp, name=name, text=text)))
+            turns.found.append(TextBlock(row.number, replace(stamp, name=name, text=text)))
         elif found and not found.text:
             continue
         else:
@@ -133,8 +135,8 @@ def _stamp(row: TextRow, speakers: set[str]) -> Heading | None:
     return heading if heading and not heading.text else None
 
 
-def _warn_of_shared_times(turns: Turns) -> None:
-    """Turns above the first time start with the recording."""
+def _warn_of_shared_times(turns: TextBlocks) -> None:
+    """TextBlocks above the first time start with the recording."""
     shared, above = [], None
     for turn in turns.found:
         if turn.heading.start in (above, ""):
@@ -147,7 +149,7 @@ def _warn_of_shared_times(turns: Turns) -> None:
         warn(Fault(turns.path, cause, fix, shared[0].number))
 
 
-def _use_closing_stamps(turns: Turns) -> None:
+def _use_closing_stamps(turns: TextBlocks) -> None:
     """Each turn starts at the stamp that ends the one above, and the first with the recording."""
     texts = [_F4_STAMP.sub(r" [\1.\2]", turn.text) for turn in turns.found]
     is_f4 = any(_F4_STAMP.search(turn.text) for turn in turns.found)

@@ -13,6 +13,7 @@ from pipeline.base.errors import Fault, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.numbers import checked_seconds
 from pipeline.base.text.sheets import Columns, Row, csv_text, has_header, read_sheet
+from pipeline.base.text.text import read_lines
 from pipeline.talk.transcripts.corrections import Corrections, pronoun_reference, record_of
 from pipeline.talk.transcripts.labels import (
     bare_label,
@@ -76,7 +77,34 @@ def is_transcript(source: list[str]) -> bool:
     return has_header(source, _COLUMNS, _REQUIRED)
 
 
-def read(path: Path, source: list[str]) -> list[Line]:
+def read(path: Path) -> list[Line]:
+    source = table_lines(path)
+    if not is_transcript(source):
+        from pipeline.talk.transcripts.formats import tables
+
+        if lines := tables.read_if_table(path, source, needs_times=True):
+            return lines
+    return read_table(path, source)
+
+
+def table_lines(path: Path) -> list[str]:
+    """The lines of a CSV or TSV file, or of the sheet of a workbook that holds a transcript."""
+    if path.suffix.lower() not in (".xlsx", ".xls"):
+        return read_lines(path)
+    from pipeline.base.text.office import workbook_lines
+
+    sheets = workbook_lines(path)
+    fitting = [name for name, source in sheets.items() if is_transcript(source)]
+    if not sheets:
+        return []
+    name, *others = fitting or list(sheets)[:1]
+    if others:
+        cause = f"only the sheet {quoted(name)} is read, and not {quoted(', '.join(others))}"
+        warn(Fault(path, cause, "Give each transcript its own file."))
+    return sheets[name]
+
+
+def read_table(path: Path, source: list[str]) -> list[Line]:
     faults: list[Fault] = []
     rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, _TIMES, source)
     if len({row["game"] for row in rows} - {""}) > 1:
@@ -85,11 +113,11 @@ def read(path: Path, source: list[str]) -> list[Line]:
     return _read_rows(path, rows, faults)
 
 
-def read_games(path: Path, source: list[str]) -> dict[str, list[Line]]:
+def read_games(path: Path) -> dict[str, list[Line]]:
     """Each game of a table that has a `game` column."""
     faults: list[Fault] = []
     games: dict[str, list[Row]] = {}
-    game = ""
+    game, source = "", table_lines(path)
     for row in read_sheet(path, _COLUMNS, ["game", *_REQUIRED], faults, _TIMES, source):
         game = row["game"] or game
         games.setdefault(game, []).append(row)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from pipeline.base.text.text import read_lines
 from pipeline.corpus.roster import name_key
 from pipeline.talk.transcripts.formats.cues import (
     OWN_NOTE,
-    TIMING,
     VOICE,
     Cue,
     cue_times,
@@ -40,18 +39,6 @@ _BRACKETED_NAME = re.compile(
 )
 # WhisperX and whom name the speaker of every cue so, and leave it out where nobody is known.
 _NAMES_EVERY_CUE = re.compile(r"\[[^\[\]]+\]:|<v>")
-
-
-def looks_like_subtitles(rows: Sequence[str]) -> bool:
-    """For subtitles that were saved as text, and Teams's older exports."""
-    is_timing = [
-        (m := TIMING.fullmatch(row)) is not None and m.end(2) == len(row) for row in rows[:50]
-    ]
-    return (
-        any(row.startswith("WEBVTT") for row in rows[:3])
-        or any(is_timing[:3])
-        or sum(is_timing) > 2
-    )
 
 
 def read(path: Path, source: list[str] | None = None) -> list[Line]:

@@ -1,4 +1,4 @@
-"""Tables in any file: under a header, or with columns that are known by what they hold."""
+"""Tables with no header, whose columns are recognised by what they hold, and ELAN's exports."""
 
 import csv
 import re
@@ -9,16 +9,13 @@ from pathlib import Path
 from statistics import median
 
 from pipeline.base.errors import Fault, raise_if_any, refuse, warn
-from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.faults import BadValue, at_line
 from pipeline.base.text.numbers import CLOCK, TIMECODE, checked_seconds, decimal_mark, parse_time
-from pipeline.base.text.office import workbook_lines
-from pipeline.base.text.text import read_lines, tidy
-from pipeline.talk.transcripts.formats import sheet
+from pipeline.base.text.text import tidy
 from pipeline.talk.transcripts.formats.layouts import Heading, TextRow
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
-from pipeline.talk.transcripts.formats.tier_lines import read_tiers
 from pipeline.talk.transcripts.formats.tiers import Annotation, Document, Tier, with_parents
-from pipeline.talk.transcripts.formats.turns import Turn, Turns
+from pipeline.talk.transcripts.formats.turns import TextBlock, TextBlocks
 from pipeline.talk.transcripts.labels import make_line
 from pipeline.talk.transcripts.types import NO_TIME, Line
 
@@ -28,28 +25,8 @@ _MOSTLY = 0.7  # the share of a column's cells that must be of its kind
 _Cells = dict[int, list[str]]  # by line number
 
 
-def read_delimited(path: Path) -> list[Line]:
-    source = read_lines(path)
-    return read_if_table(path, source, header_only=True) or sheet.read(path, source)
-
-
-def read_workbook(path: Path) -> list[Line]:
-    """The first sheet that holds a transcript."""
-    sheets = workbook_lines(path)
-    if not sheets:
-        return []
-    fitting = [name for name, source in sheets.items() if sheet.is_transcript(source)]
-    name, *others = fitting or list(sheets)[:1]
-    if others:
-        cause = f"only the sheet {quoted(name)} is read, and not {quoted(', '.join(others))}"
-        warn(Fault(path, cause, "Give each transcript its own file."))
-    return read_if_table(path, sheets[name], header_only=True) or sheet.read(path, sheets[name])
-
-
-def read_if_table(path: Path, source: list[str], header_only: bool = False) -> list[Line] | None:
-    """None where the lines are no table. `header_only`: a table without one must have times."""
-    if sheet.is_transcript(source):
-        return sheet.read(path, source)
+def read_if_table(path: Path, source: list[str], needs_times: bool = False) -> list[Line] | None:
+    """None where the lines are no table."""
     rows = {n: _cells(row) for n, row in enumerate(source, 1) if tidy(row)}
     widths = Counter(len(cells) for cells in rows.values() if len(cells) > 1)
     if 2 * widths.total() < len(rows) or not widths:
@@ -58,7 +35,7 @@ def read_if_table(path: Path, source: list[str], header_only: bool = False) -> l
         if any(map(_ELAN_HEADING.fullmatch, cells)):
             return _column_per_tier(path, cells, {n: c for n, c in rows.items() if n > number})
     width = widths.most_common(1)[0][0]
-    return _without_header(path, rows, width, header_only)
+    return _without_header(path, rows, width, needs_times)
 
 
 def _cells(row: str) -> list[str]:
@@ -93,7 +70,7 @@ def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> 
         cause = f"with no header, column {unread[0] + 1} is not read"
         warn(Fault(path, cause, "Add a row that names the columns: start, speaker, text."))
     start, end = _start_and_end(path, columns, times, is_elan)
-    turns = Turns(path)
+    turns = TextBlocks(path)
     for number, cells in rows.items():
         if len(cells) <= text or (start is not None and not re.search(r"\d", cells[start])):
             turns.add_words(TextRow(number, tidy(" ".join(cells))), is_doubtful=len(cells) > 1)
@@ -106,7 +83,7 @@ def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> 
             cells[place].strip("[]():") if place is not None else "" for place in (start, end)
         ]
         words = " ".join([cells[text], *cells[width:]])
-        turns.found.append(Turn(number, Heading(name, clocks[0], clocks[1], words)))
+        turns.found.append(TextBlock(number, Heading(name, clocks[0], clocks[1], words)))
     if not turns.found:
         return None
     in_milliseconds = is_elan and start is not None and all(map(str.isdecimal, columns[start]))
@@ -162,7 +139,7 @@ def _start_and_end(
     return start, end
 
 
-def _lines(turns: Turns, in_milliseconds: bool, carries_names: bool) -> list[Line]:
+def _lines(turns: TextBlocks, in_milliseconds: bool, carries_names: bool) -> list[Line]:
     """A row with no name continues the speaker above, as in Rev's transcripts."""
     mark = decimal_mark((turn.heading.start for turn in turns.found), default=None)
 
@@ -187,8 +164,10 @@ def _lines(turns: Turns, in_milliseconds: bool, carries_names: bool) -> list[Lin
 
 
 def _as_tiers(
-    path: Path, turns: Turns, lines: list[Line], participants: dict[int, str]
+    path: Path, turns: TextBlocks, lines: list[Line], participants: dict[int, str]
 ) -> list[Line]:
+    from pipeline.talk.transcripts.formats.tier_lines import read_tiers
+
     tiers: dict[str, Tier] = {}
     for turn, line in zip(turns.found, lines, strict=True):
         new = Tier(line.speaker, line.number, [], participants[line.number])
@@ -201,6 +180,7 @@ def _as_tiers(
 
 def _column_per_tier(path: Path, header: list[str], rows: _Cells) -> list[Line]:
     """ELAN's export with "separate column for each tier"."""
+    from pipeline.talk.transcripts.formats.tier_lines import read_tiers
 
     def milliseconds(cells: list[str], heading: str) -> int | None:
         place = next((p for p, name in enumerate(header) if name.startswith(heading)), None)

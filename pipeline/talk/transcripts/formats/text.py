@@ -8,9 +8,9 @@ from pathlib import Path
 from pipeline.base.errors import Fault, raise_if_any
 from pipeline.base.text.faults import at_line
 from pipeline.base.text.numbers import format_clock, parse_time
-from pipeline.base.text.office import word_lines
 from pipeline.base.text.text import read_lines, tidy
-from pipeline.talk.transcripts.formats import chat, subtitles, tables
+from pipeline.talk.transcripts.formats import sheet, tables
+from pipeline.talk.transcripts.formats.cues import looks_like_subtitles
 from pipeline.talk.transcripts.formats.layouts import NAMELESS, OWN, TextRow, choose_layout
 from pipeline.talk.transcripts.formats.named_text import named_turns
 from pipeline.talk.transcripts.formats.speakers import (
@@ -20,7 +20,7 @@ from pipeline.talk.transcripts.formats.speakers import (
     split_prefix,
 )
 from pipeline.talk.transcripts.formats.timed_text import timed_turns
-from pipeline.talk.transcripts.formats.turns import Turns, fits_no_layout
+from pipeline.talk.transcripts.formats.turns import TextBlocks, fits_no_layout
 from pipeline.talk.transcripts.labels import labelled_text, make_line
 from pipeline.talk.transcripts.types import NO_TIME, Line, has_times
 
@@ -30,11 +30,11 @@ _LINE_NUMBER = re.compile(r"\(?(\d{1,6})[.)]?(?: |$)")
 
 
 def read(path: Path) -> list[Line]:
+    if path.suffix.lower() == ".docx":
+        from pipeline.base.text.office import word_lines
+
+        return _read(path, word_lines(path))
     return _read(path, read_lines(path))
-
-
-def read_word(path: Path) -> list[Line]:
-    return _read(path, word_lines(path))
 
 
 def render(lines: Sequence[Line]) -> str:
@@ -55,10 +55,16 @@ def _read(path: Path, source: list[str]) -> list[Line]:
     rows = [TextRow(number, text) for number, row in enumerate(source, 1) if (text := tidy(row))]
     if not rows:
         return []
-    if subtitles.looks_like_subtitles([row.text for row in rows]):
+    if looks_like_subtitles([row.text for row in rows]):
+        from pipeline.talk.transcripts.formats import subtitles
+
         return subtitles.read(path, source)
-    if chat.looks_like_chat(rows[0].text):
+    if rows[0].text in ("@UTF8", "@Begin"):
+        from pipeline.talk.transcripts.formats import chat
+
         return chat.read(path)
+    if sheet.is_transcript(source):
+        return sheet.read_table(path, source)
     if (lines := tables.read_if_table(path, source)) is not None:
         return lines
     rows = _without_line_numbers(rows)
@@ -92,7 +98,7 @@ def _without_line_numbers(rows: list[TextRow]) -> list[TextRow]:
     ]
 
 
-def _lines(turns: Turns, faults: list[Fault]) -> list[Line]:
+def _lines(turns: TextBlocks, faults: list[Fault]) -> list[Line]:
     lines = []
     for turn in turns.found:
         heading = turn.heading

@@ -22,7 +22,7 @@ from pipeline.talk.transcripts.formats.layouts import (
     without_markdown,
 )
 from pipeline.talk.transcripts.formats.speakers import looks_like_name
-from pipeline.talk.transcripts.formats.turns import EXAMPLE, Turn, Turns
+from pipeline.talk.transcripts.formats.turns import EXAMPLE, TextBlock, TextBlocks
 
 _BROKEN_HEADING = re.compile(r"[^:]{1,60}[(\[]-?\d[\w:.,; ]{0,15}[)\]]:|[^:]{1,60}\(\d+:\d+:? ")
 _MAY_BE_A_HEADING = re.compile(r"[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*)?: |[(\[#]?\d+[:.]\w")
@@ -31,18 +31,20 @@ _LONGEST_PARAGRAPH_SECONDS = 120
 _Scanned = list[tuple[TextRow, Heading | None]]
 
 
-def timed_turns(path: Path, rows: Sequence[TextRow], layout: Layout, faults: list[Fault]) -> Turns:
+def timed_turns(
+    path: Path, rows: Sequence[TextRow], layout: Layout, faults: list[Fault]
+) -> TextBlocks:
     scanned = list(layout.scan(rows))
     speakers = Counter(name_key(each.name) for _, each in scanned if each and each.name)
     headings = _true_headings(scanned, layout, speakers)
-    turns = Turns(path)
+    turns = TextBlocks(path)
     for (row, candidate), heading in zip(scanned, headings, strict=True):
         with at_line(faults, path, row.number):
             if heading and _took_words_for_a_name(row, heading, turns, speakers):
                 turns.add_words(row)
                 heading = replace(heading, name="")
             if heading:
-                turns.found.append(Turn(row.number, heading))
+                turns.found.append(TextBlock(row.number, heading))
                 continue
             text = without_markdown(row.text)
             _check_is_only_words(text, speakers, is_title=not turns.found)
@@ -119,7 +121,7 @@ def _is_between(earlier: Heading, heading: Heading, later: Heading | None) -> bo
 
 
 def _took_words_for_a_name(
-    row: TextRow, heading: Heading, turns: Turns, speakers: Counter[str]
+    row: TextRow, heading: Heading, turns: TextBlocks, speakers: Counter[str]
 ) -> bool:
     """The row above a time is no name if it is all that the speaker before has said."""
     is_above_time = heading.height == 2 and row.text.startswith(heading.name)
@@ -127,7 +129,7 @@ def _took_words_for_a_name(
     return is_above_time and is_rare and bool(turns.found) and not turns.found[-1].text
 
 
-def _carry_names(turns: list[Turn], layout: Layout) -> None:
+def _carry_names(turns: list[TextBlock], layout: Layout) -> None:
     """A time with no name begins another paragraph by the same speaker."""
     speaker = ""
     for turn in turns:
@@ -136,7 +138,7 @@ def _carry_names(turns: list[Turn], layout: Layout) -> None:
         turn.heading = replace(turn.heading, name=speaker)
 
 
-def _is_title(first: Turn, second: Turn, speakers: Counter[str]) -> bool:
+def _is_title(first: TextBlock, second: TextBlock, speakers: Counter[str]) -> bool:
     """`Weekly Sync 10:30` has a name that never speaks again, and no words or too late a time."""
     if first.heading.text is not None or speakers[name_key(first.heading.name)] != 1:
         return False

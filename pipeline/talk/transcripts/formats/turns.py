@@ -30,7 +30,7 @@ _MOST_ROWS_A_TURN = 40
 
 
 @dataclass
-class Turn:
+class TextBlock:
     number: int
     heading: Heading
     words: list[str] = field(default_factory=list)
@@ -41,9 +41,9 @@ class Turn:
 
 
 @dataclass
-class Turns:
+class TextBlocks:
     path: Path
-    found: list[Turn] = field(default_factory=list)
+    found: list[TextBlock] = field(default_factory=list)
     skipped: list[TextRow] = field(default_factory=list)
     _doubtful: list[TextRow] = field(default_factory=list)
     _unexplained: list[TextRow] = field(default_factory=list)

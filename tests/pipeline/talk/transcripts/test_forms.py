@@ -12,7 +12,7 @@ from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.types import EVERYONE, Line, Pronoun
 from pipeline.talk.transcripts.write import WRITTEN_SUFFIXES, write_transcript
-from tests.helpers import whom
+from tests.helpers import ROOT, run, whom
 from tests.pipeline.talk.transcripts.samples import ELAN, FORMS, GAME, LINES, WORDS, read, said
 
 SAVED = {
@@ -180,6 +180,17 @@ def test_convert_prints_csv_and_writes_by_suffix(tmp_path):
     assert [row[2] for row in rows[1:]] == WORDS
     whom("convert", source, "-o", tmp_path / "b.txt")
     assert (tmp_path / "b.txt").read_text() == FORMS["plain.txt"].replace("(1:", "(01:")
+
+
+def test_a_format_is_imported_only_for_a_file_that_has_it(tmp_path):
+    (source := tmp_path / "a.vtt").write_text(FORMS["teams.vtt"])
+    program = (
+        "import pathlib, sys; from pipeline.talk.transcripts import read, write; "
+        "read.read_transcript(pathlib.Path(sys.argv[1])); print(*sys.modules)"
+    )
+    modules = run("python", "-c", program, source, cwd=ROOT).stdout.split()
+    formats = {name.rpartition(".")[2] for name in modules if ".formats." in name}
+    assert formats == {"subtitles", "cues", "speakers", "sheet"}
 
 
 def test_a_failed_convert_harms_no_file(tmp_path):

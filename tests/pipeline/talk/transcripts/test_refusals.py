@@ -22,6 +22,7 @@ CASES = [
     ("txt", "Ann (00:01): Hi [To Bob] [To Cy]", "labelled both"),
     ("txt", "[00:01.000 --> 00:02.000] Hi", NO_SPEAKERS),
     ("txt", "Анна (00:01): Привет".encode("cp1251"), "its encoding is none of"),
+    ("txt", "田中: こんにちは、元気ですか\n".encode("shift_jis") * 2, "its encoding is none of"),
     ("txt", "Ann (00:01): Hi".encode("utf-16")[:-1], "it is damaged"),
     ("txt", b"PK\x03\x04", "a Word, Excel or zip file"),
     ("pdf", "x", "not a kind of transcript"),
