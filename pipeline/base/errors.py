@@ -1,6 +1,9 @@
 """How problems reach the user: the file, the line, the cause and the fix, with no traceback."""
 
 import logging
+import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -41,6 +44,16 @@ def refuse(file: Path | str, cause: str, fix: str, line: int | None = None) -> I
 def raise_if_any(faults: Iterable[Fault]) -> None:
     if found := tuple(faults):
         raise InputError(*found)
+
+
+def shell_line(command: str, *arguments: Path | str) -> str:
+    """A command for a message to suggest. It can be pasted whatever the `arguments` hold."""
+    # A path that starts with a dash would be taken for an option.
+    words = [
+        f".{os.sep}{each}" if isinstance(each, Path) and str(each).startswith("-") else str(each)
+        for each in arguments
+    ]
+    return f"{command} {subprocess.list2cmdline(words) if os.name == 'nt' else shlex.join(words)}"
 
 
 class _ToStderr(logging.Handler):

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from pipeline.base.errors import Fault, InputError, raise_if_any, refuse
 from pipeline.base.yaml import parse_yaml
@@ -37,6 +37,7 @@ class Machine(BaseModel):
         description="Use auto, cpu, mps, cuda or cuda:N.",
     )
     ray_address: str | None = None
+    models: Path | None = None  # what `whom fetch-models` filled; the default of the next two
     pose_models: Path | None = None  # the built-in back end's files, in place of a download
     speech_models: Path | None = None  # the voice encoder's and the segmenter's files, likewise
     alphapose_root: Path | None = None
@@ -47,7 +48,12 @@ class Machine(BaseModel):
     alphapose_gpus: str = Field(default="0", pattern=r"^(-1|\d+(,\d+)*)$")
     alphapose_timeout: float = Field(default=600, gt=0)  # seconds without progress
 
-    @field_validator("pose_models", "speech_models", "alphapose_root")
+    @model_validator(mode="before")
+    @classmethod
+    def _models_serve_all(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        return dict.fromkeys(("pose_models", "speech_models"), keys.get("models")) | keys
+
+    @field_validator("models", "pose_models", "speech_models", "alphapose_root")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()

@@ -9,13 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.base.skeleton import indices
-from pipeline.base.wheel_files import WheelFiles
 from pipeline.people.pose.builtin.litert import Network, sigmoid
+from pipeline.people.pose.builtin.model_files import mesh_file
 from pipeline.people.pose.picture import Crop, Picture
-
-_FILE = "face_landmark.tflite"
-_SHA256 = "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814"
-_MODEL = WheelFiles("the face mesh", "mediapipe==0.10.21", 36, {_FILE: _SHA256}, "pose_models")
 
 # Points of the mesh.
 _UPPER_LIP, _LOWER_LIP = [82, 13, 312], [87, 14, 317]  # their inner edges
@@ -39,7 +35,7 @@ class Face:
 
 class FaceMesh:
     def __init__(self, folder: Path | None) -> None:
-        self._network = Network(_MODEL.folder(folder) / _FILE, None, threads=1)
+        self._network = Network(mesh_file(folder), None, threads=1)
 
     def __call__(self, picture: Picture, crop: Crop) -> Face | None:
         side = self._network.side

@@ -78,9 +78,9 @@ class Job:
         except (InputError, OSError, ValueError):
             return False
         if origin["without_slow_detector"] and self.source:
-            from pipeline.people.pose.builtin.slow_detector import weights_file
+            from pipeline.people.pose.builtin.model_files import detr_file
 
-            return weights_file(self.machine.pose_models) is None
+            return detr_file(self.machine.pose_models) is None
         return self.weights in (None, origin["weights"])
 
     def compute(

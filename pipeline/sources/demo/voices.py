@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.base.errors import refuse
-from pipeline.talk.speech.model_files import hub_file
+from pipeline.base.hub import HubModel
 
 RATE = 22_050  # samples a second, of all three voices
 VOICES = (
@@ -16,7 +16,6 @@ VOICES = (
     "en/en_US/john/medium/en_US-john-medium",
     "en/en_GB/cori/high/en_GB-cori-high",
 )
-_REPOSITORY = "rhasspy/piper-voices"
 _AUDIBLE = 0.02  # of the loudest sample
 
 
@@ -30,6 +29,10 @@ def say(text: str, voice: int) -> NDArray[np.float32]:
     return samples[audible[0] : audible[-1] + 1] / 2
 
 
+def voice_on_hub(name: str) -> HubModel:
+    return HubModel("rhasspy/piper-voices", "main", [(f"{name}.onnx",), (f"{name}.onnx.json",)])
+
+
 @cache
 def _load(name: str) -> tuple[Any, Any]:
     try:
@@ -38,7 +41,8 @@ def _load(name: str) -> tuple[Any, Any]:
     except ImportError:
         fix = "Run `pip install piper-tts`, or set it to false."
         raise refuse("demo.sound", "it needs Piper, which is not installed", fix) from None
-    model, config = (hub_file(_REPOSITORY, f"{name}{end}") for end in (".onnx", ".onnx.json"))
+    folder = voice_on_hub(name).folder()
+    model, config = folder / f"{name}.onnx", folder / f"{name}.onnx.json"
     options = SessionOptions()
     options.intra_op_num_threads = 1  # a sum's rounding depends on how threads share it
     session = InferenceSession(model, options, ["CPUExecutionProvider"])

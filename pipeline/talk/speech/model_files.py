@@ -1,18 +1,21 @@
 """Where the three networks come from. Once they are on this machine, nothing is fetched."""
 
+import shutil
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import EntryNotFoundError
 from platformdirs import user_cache_path
 
-from pipeline.base.errors import notice, refuse
-from pipeline.base.files import atomic_folder, fingerprint, store_lock
+from pipeline.base.errors import notice, refuse, shell_line
+from pipeline.base.files import atomic_file, atomic_folder, fingerprint, store_lock
 from pipeline.base.hashes import folder_hash
+from pipeline.base.hub import CONFIG, PREPROCESSOR, WEIGHTS, HubModel
 from pipeline.base.wheel_files import WheelFiles
 
-_SEGMENTER = "onnx-community/pyannote-segmentation-3.0"
-_SEGMENTER_REVISION = "733a93b6473d019a773298e08cefa686894b1854"
+_SEGMENTER = HubModel(
+    "onnx-community/pyannote-segmentation-3.0",
+    "733a93b6473d019a773298e08cefa686894b1854",
+    [("onnx/model.onnx",)],
+)
 _VOICE_ENCODER = WheelFiles(
     "the voice encoder",
     "resemblyzer==0.1.4",
@@ -22,31 +25,32 @@ _VOICE_ENCODER = WheelFiles(
 )
 _WHISPER_FIX = (
     "Give a Whisper model on the Hugging Face Hub, such as openai/whisper-small, or a folder that "
-    "holds one. The first use of a name needs access to huggingface.co."
+    "holds one."
 )
-
-
-def hub_file(repository: str, name: str, revision: str | None = None) -> Path:
-    if isinstance(cached := try_to_load_from_cache(repository, name, revision=revision), str):
-        return Path(cached)
-    try:
-        return Path(hf_hub_download(repository, name, revision=revision))
-    except (OSError, EntryNotFoundError) as error:
-        cause = f"{name} could not be downloaded ({_first_line(error)})"
-        raise refuse(repository, cause, "Run once with access to huggingface.co.") from None
 
 
 def segmenter_file(chosen: Path | None) -> Path:
     if chosen is None:
-        return hub_file(_SEGMENTER, "onnx/model.onnx", _SEGMENTER_REVISION)
+        return _SEGMENTER.file()
     if not (chosen / "model.onnx").is_file():
-        fix = f"Copy onnx/model.onnx from huggingface.co/{_SEGMENTER} into it."
-        raise refuse(chosen, "this is speech_models, and it has no model.onnx", fix)
+        fix = f"Where there is a network, run `{shell_line('whom fetch-models', chosen)}`."
+        raise refuse(chosen, "this folder of models has no model.onnx", fix)
     return chosen / "model.onnx"
 
 
 def voice_encoder_file(chosen: Path | None) -> Path:
     return _VOICE_ENCODER.folder(chosen) / "pretrained.pt"
+
+
+def copy_speech_models(models: Path) -> None:
+    """All but Whisper, which is chosen by a setting."""
+    _VOICE_ENCODER.copy_into(models)
+    with atomic_file(models / "model.onnx") as partial:
+        shutil.copyfile(_SEGMENTER.file(), partial)
+
+
+def whisper_on_hub(model: str, revision: str = "main") -> HubModel:
+    return HubModel(model, revision, [CONFIG, PREPROCESSOR, ("tokenizer.json",), WEIGHTS])
 
 
 def whisper_identity(model: str) -> str:
@@ -75,12 +79,15 @@ def _convert(model: str, folder: Path) -> None:
     from transformers.utils import logging
 
     logging.set_verbosity_error()
+    source = str(whisper_on_hub(model).folder())
     try:
-        if (kind := AutoConfig.from_pretrained(model).model_type) != "whisper":
+        if (
+            kind := AutoConfig.from_pretrained(source, trust_remote_code=False).model_type
+        ) != "whisper":
             raise refuse(model, f"this is a {kind} model, and not Whisper", _WHISPER_FIX)
         notice(f"Converting {model} (once) to {folder}")
         converter = TransformersConverter(
-            model, copy_files=["tokenizer.json", "preprocessor_config.json"]
+            source, copy_files=["tokenizer.json", "preprocessor_config.json"]
         )
         with atomic_folder(folder) as partial:
             converter.convert(str(partial), quantization="int8", force=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.people.pose.builtin import slow_detector
+from pipeline.people.pose.builtin import model_files, slow_detector
 from pipeline.people.pose.builtin.faces import Faces
 from pipeline.people.pose.builtin.landmarks import Landmarks, Pose, is_same_head
 from pipeline.people.pose.builtin.model_files import FACES, LANDMARKS
@@ -61,7 +61,7 @@ class Finder:
 
     def from_boxes(self, picture: Picture, known: Sequence[Pose], min_face: float) -> list[Pose]:
         """The people whom the slow detector adds to `known`, with faces `min_face` or more wide."""
-        weights = slow_detector.weights_file(self._models)
+        weights = model_files.detr_file(self._models)
         if weights is None:
             self.without_slow_detector = True
             return []

@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from pipeline.base.video.frames import Image
 
-_MODEL = "facebook/detr-resnet-50"
-_REVISION = "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 _LONGEST_SIDE = 640
 _CLASSES, _PERSON = 91, 1
 _MIN_SCORE = 0.7  # from 0 to 1; each box above it costs up to 12 calls of the landmark model
@@ -29,19 +27,6 @@ _RENAMES = (
     (r"\.downsample\.1\.", ".shortcut.normalization."),
 )
 _BACKBONE = "model.backbone.conv_encoder.model."
-
-
-@cache
-def weights_file(folder: Path | None) -> Path | None:
-    """From the user's folder of models, the hub's cache or the hub; None if none has it."""
-    if folder and (own := folder / "detr-resnet-50.safetensors").is_file():
-        return own
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(_MODEL, "model.safetensors", revision=_REVISION))
-    except Exception:  # the hub's client raises many kinds, and any means the same here
-        return None
 
 
 def find_people(image: Image, weights: Path) -> NDArray[np.float32]:

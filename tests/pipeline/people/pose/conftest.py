@@ -2,8 +2,7 @@ import pytest
 
 from pipeline.base.errors import InputError
 from pipeline.base.machine import load_machine
-from pipeline.people.pose.builtin.model_files import model_folder
-from pipeline.people.pose.builtin.slow_detector import weights_file
+from pipeline.people.pose.builtin.model_files import detr_file, model_folder
 from tests.helpers import lacking
 
 
@@ -23,5 +22,5 @@ def models():
 
 @pytest.fixture(scope="session")
 def slow_detector(models):
-    if weights_file(models) is None:
+    if detr_file(models) is None:
         lacking("facebook/detr-resnet-50")

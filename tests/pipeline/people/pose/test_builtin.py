@@ -11,7 +11,6 @@ from pipeline.base.machine import Machine
 from pipeline.base.skeleton import JOINT, UPPER_BODY, indices
 from pipeline.base.video.frames import sample_frames
 from pipeline.base.video.writer import write_video
-from pipeline.people.pose.builtin import slow_detector as detr
 from pipeline.people.pose.builtin.litert import Network
 from pipeline.people.pose.builtin.model_files import LANDMARKS, model_folder
 from pipeline.people.pose.builtin.schedule import Schedule
@@ -108,7 +107,7 @@ def test_cutting_the_network_down_changes_no_output(models):
 
 def test_an_altered_model_file_is_refused(tmp_path):
     (tmp_path / LANDMARKS).write_text("not the model")
-    with pytest.raises(InputError, match=f"altered: {LANDMARKS}.*pip download"):
+    with pytest.raises(InputError, match=f"altered: {LANDMARKS}.*whom fetch-models"):
         model_folder(tmp_path)
 
 
@@ -128,7 +127,7 @@ def test_without_the_slow_detector_it_warns_and_later_does_better(
 ):
     video = cartoon_video(tmp_path / "v.mp4", 1)
     with monkeypatch.context() as offline:
-        offline.setattr(detr, "weights_file", lambda folder: None)
+        offline.setattr("pipeline.people.pose.builtin.model_files.detr_file", lambda folder: None)
         assert len(track(video, 2).step) == 1
         assert "could not be downloaded" in capsys.readouterr().err
     track(video, 2)
