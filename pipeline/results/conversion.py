@@ -3,32 +3,34 @@
 from pathlib import Path
 
 from pipeline.base.errors import notice, refuse
+from pipeline.base.files import real_path
 from pipeline.base.text.faults import quoted
 from pipeline.corpus.folders import transcript_game
-from pipeline.results.guard import guard_output
+from pipeline.results.outputs import Guard
 from pipeline.talk.transcripts.read import read_games, read_transcript
 from pipeline.talk.transcripts.write import write_transcript
 
 
-def convert_transcript(source: Path, output: Path) -> None:
-    lines = read_transcript(source)
-    guard_output(output, [source], lines)
-    write_transcript(output, lines)
+def convert_transcript(source: Path, output: Path, overwrite: bool = False) -> None:
+    with Guard("convert", [source], overwrite).writing(output):
+        write_transcript(output, read_transcript(source))
 
 
-def convert_games(source: Path, folder: Path) -> None:
+def convert_games(source: Path, folder: Path, overwrite: bool = False) -> None:
     """Nothing is written unless every game can be."""
     games = read_games(source)
     outputs = {game: folder / f"{game}.csv" for game in games}
-    present = {transcript_game(path): path for path in folder.glob("*")}
+    present = {transcript_game(path): path for path in real_path(folder).glob("*")}
     for game, output in outputs.items():
         if not game or output.parent != folder or "\\" in game or len(output.name.encode()) > 255:
             cause = f"the game {quoted(game)} cannot be the name of a file"
             raise refuse(source, cause, "Give it a short name with no slash.")
-        if present.get(game, output) != output:
+        if present.get(game, output).name != output.name:
             cause = f"{output.name} would be a second transcript of this game"
             raise refuse(present[game], cause, "Name another folder.")
-        guard_output(output, [source], games[game])
+    guard = Guard("convert", [source], overwrite)
+    guard.check(*outputs.values())
     for game, output in outputs.items():
-        write_transcript(output, games[game])
+        with guard.writing(output):
+            write_transcript(output, games[game])
     notice(f"Wrote {len(outputs)} transcript(s) to {folder}.")

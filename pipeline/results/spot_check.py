@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from pipeline.base.errors import Fault, notice, raise_if_any, refuse
+from pipeline.base.errors import Fault, notice, raise_if_any, refuse, shell_line
 from pipeline.base.files import write_text
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.sheets import Row, csv_text, read_sheet
@@ -65,13 +65,10 @@ def write_sample(path: Path, games: Sequence[AnsweredGame], size: int, seed: int
     drawn = Random(seed).sample(answers, min(size, len(answers)))
     text = csv_text(_HEADER, (_sample_row(draw, *each) for draw, each in enumerate(drawn, 1)))
     text = text if text.isascii() else f"\ufeff{text}"  # without the mark, Excel garbles accents
-    if path.exists() and path.read_bytes() != text.encode():
-        cause = "it exists, and may hold someone's checks"
-        raise refuse(path, cause, "Name another file, or delete this one.")
     write_text(path, text)
     notice(
         f"Drew {len(drawn)} of {len(answers):,} answers. From the top down, type ok or the right "
-        f"name under `label`, then run: whom spot-check {path}"
+        f"name under `label`, then run: {shell_line('whom spot-check', path)}"
     )
 
 
@@ -81,7 +78,7 @@ def read_sample(path: Path) -> list[Drawn]:
     rows = read_sheet(path, dict.fromkeys(_HEADER, ()), ("line", "text"), faults)
     if not rows or "draw" not in rows[0].cells:
         cause = "this is not a random sample, and lines that someone chose to correct are not one"
-        raise refuse(path, cause, f"Draw one: whom spot-check {path} -o sample.csv")
+        raise refuse(path, cause, f"Draw one: {shell_line('whom spot-check', path)} -o sample.csv")
     if missing := [name for name in _REQUIRED if name not in rows[0].cells]:
         raise refuse(path, f"it has lost its `{missing[0]}` column", "Put the column back.")
     sample: dict[int, Drawn] = {}

@@ -1,1 +1,14 @@
 """The commands of `whom`. Each imports its work when called, so that `--help` is instant."""
+
+from typing import Annotated
+
+import typer
+
+Overwrite = Annotated[
+    bool,
+    typer.Option(
+        "--overwrite",
+        help="Replace a file that this command did not write, or that has been changed since. "
+        "The old one is kept as NAME.bak.",
+    ),
+]

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from stages.commands import Overwrite
+
 
 def register(app: typer.Typer) -> None:
     @app.command()
@@ -21,6 +23,7 @@ def register(app: typer.Typer) -> None:
                 "FOLDER/ takes each game of a table with a `game` column.",
             ),
         ] = None,
+        overwrite: Overwrite = False,
     ) -> None:
         """Convert a transcript, with its labels. Without -o, print it as CSV."""
         from pipeline.results.conversion import convert_games, convert_transcript
@@ -29,7 +32,7 @@ def register(app: typer.Typer) -> None:
 
         if output is None:
             typer.echo(render_brief(read_transcript(file)).encode(), nl=False)
-        elif output.endswith(("/", "\\")) or Path(output).is_dir():
-            convert_games(file, Path(output))
+        elif output.endswith(("/", "\\")) or Path(output).resolve().is_dir():
+            convert_games(file, Path(output), overwrite)
         else:
-            convert_transcript(file, Path(output))
+            convert_transcript(file, Path(output), overwrite)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from stages.commands import Overwrite
+
 
 def register(app: typer.Typer) -> None:
     app.command()(transcribe)
@@ -29,27 +31,24 @@ def transcribe(
             help="Whisper, as a Hub name or a folder. By default, openai/whisper-small.",
         ),
     ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the transcript if it exists.")
-    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write down who says what, and when. Nothing leaves this machine."""
-    from pipeline.base.errors import notice, refuse
+    from pipeline.base.errors import notice
     from pipeline.base.machine import load_machine
-    from pipeline.results.guard import guard_output
+    from pipeline.results.outputs import Guard
     from pipeline.talk.speech.settings import SpeechSettings
     from pipeline.talk.speech.store import transcript_for
     from pipeline.talk.transcripts.read import read_transcript
     from pipeline.talk.transcripts.write import check_output, write_transcript
 
     check_output(output)
-    guard_output(output, [recording])
-    if output.exists() and not overwrite:
-        cause = "it exists, and any corrections in it would be lost"
-        raise refuse(output, cause, "Name another file, or use --overwrite.")
+    guard = Guard("transcribe", [recording], overwrite)
+    guard.check(output)
     settings = SpeechSettings(model=model or SpeechSettings().model, language=language)
     lines = read_transcript(transcript_for(recording, speakers, settings, load_machine()))
-    write_transcript(output, lines, media=recording)
+    with guard.writing(output):
+        write_transcript(output, lines, media=recording)
     heard = len({line.speaker for line in lines})
     notice(f"Wrote {output}: {len(lines)} line(s) by {heard} speaker(s).")
     if speakers is None:

@@ -1,9 +1,9 @@
-"""`whom convert` loses no label, and gives each game of a table its own file."""
+"""`whom convert` gives each game of a table its own file."""
 
 import pytest
 
 from pipeline.base.errors import InputError
-from pipeline.results.conversion import convert_games, convert_transcript
+from pipeline.results.conversion import convert_games
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.types import Guess, Line
 from pipeline.talk.transcripts.write import render_games, write_transcript
@@ -21,16 +21,6 @@ def answers(folder, *games):
     return path
 
 
-def test_labels_are_not_overwritten_by_a_copy_without_them(tmp_path):
-    write_transcript(raw := tmp_path / "raw.txt", [LINE])
-    (typed := tmp_path / "typed.txt").write_text("Ann (0:01): Did you see? [To Bob]")
-    for _ in range(2):
-        convert_transcript(typed, labelled := tmp_path / "labelled.eaf")
-    with pytest.raises(InputError, match=r"1 label\(s\) that the transcript lacks"):
-        convert_transcript(raw, labelled)
-    assert read_transcript(labelled)[0].addressee == "Bob"
-
-
 def test_each_game_gets_a_transcript_with_only_what_a_person_decided(tmp_path):
     source = answers(tmp_path, "007", "week 2.1")
     with pytest.raises(InputError, match=r"names several games.*-o FOLDER/"):
@@ -45,7 +35,7 @@ def test_each_game_gets_a_transcript_with_only_what_a_person_decided(tmp_path):
     [
         ("../two", "other.txt", "cannot be the name of a file"),
         ("two", "two.txt", "a second transcript of this game"),
-        ("two", "two.csv", "which would be lost"),
+        ("two", "two.csv", "no record of writing it"),
     ],
 )
 def test_no_game_is_written_unless_all_can_be(tmp_path, game, present, cause):

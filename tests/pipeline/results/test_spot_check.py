@@ -82,6 +82,6 @@ def test_lines_that_a_person_chose_to_correct_do_not_count(answers, sample):
 
 def test_checks_are_never_written_over_and_a_typo_is_no_error_of_the_model(answers, sample):
     label(sample, ["Bbo"])
-    assert "someone's checks" in str(spot_check(answers, "-o", sample).exception)
-    assert "someone's checks" in str(spot_check(answers, "-o", answers).exception)
+    assert "has been changed" in str(spot_check(answers, "-o", sample).exception)
+    assert "is an input" in str(spot_check(answers, "-o", answers).exception)
     assert "sample.csv:2: 'Bbo' is not one person" in str(spot_check(sample).exception)
