@@ -23,9 +23,8 @@ stages:
     deps: [data/demo, work/code/scan.txt]
     params: [corpus]
     outs:
-      # Both persist, so that a game whose video is on another machine keeps its poses.
+      # It also adds to media.jsonl, which travels by git and says which games have videos.
       - work/scan: {persist: true}
-      - work/media.parquet: {persist: true, cache: false}
 
   speech:
     cmd: python -m stages run speech
@@ -66,7 +65,7 @@ stages:
   pose:
     cmd: python -m stages run pose
     deps:
-      - work/media.parquet
+      - work/scan/media.parquet
       - work/code/pose.txt
     params: [pose]
     outs:

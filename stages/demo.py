@@ -6,7 +6,7 @@ from stages.params import Params
 
 
 def run(params: Params) -> None:
-    if params.corpus_folder.resolve() == layout.DEMO.resolve():
+    if params.is_demo:
         # Imported late, so that another corpus does not wait for the renderer.
         from pipeline.sources.demo.build import build_demo
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from models.core.folders import model_folder
 from models.core.settings import ModelSettings, TrainSettings
 from pipeline.base.errors import Fault, InputError, refuse
+from pipeline.base.machine import corpus_place
 from pipeline.base.settings import Settings
 from pipeline.base.yaml import parse_yaml
 from pipeline.inputs.settings import DataSettings
@@ -47,8 +48,18 @@ class Params(DataSettings):
         return train
 
     @property
+    def corpus_name(self) -> str:
+        """The same however `corpus` is spelt, as with ./games/ and games."""
+        return Path(self.corpus).as_posix()
+
+    @property
+    def is_demo(self) -> bool:
+        return Path(self.corpus).resolve() == layout.DEMO.resolve()
+
+    @property
     def corpus_folder(self) -> Path:
-        return Path(self.corpus)
+        """Where the corpus lies on this machine."""
+        return layout.DEMO if self.is_demo else corpus_place(self.corpus_name)
 
     @property
     def data(self) -> DataSettings:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from models.core.folders import check_model
 from pipeline.base.errors import muted
-from pipeline.corpus.scan.images import read_images
-from pipeline.corpus.scan.lists import scanned_recordings
-from pipeline.corpus.scan.media import read_media
+from pipeline.base.machine import corpus_place
+from pipeline.corpus.read import read_corpus
+from pipeline.corpus.scan.ledger import LEDGER, OLD_LIST, Ledger, image_hashes, recording_hashes
 from pipeline.inputs.prepare import StudyWork
 from pipeline.talk.speech.run import SpeechWork
 from pipeline.talk.speech.settings import SpeechSettings
@@ -22,24 +22,29 @@ def study_work(model: Path, corpus: Path) -> StudyWork | None:
         return None
     starts = (Path.cwd(), model.absolute(), corpus.absolute())
     for study in dict.fromkeys(folder for start in starts for folder in (start, *start.parents)):
-        if not (study / layout.MEDIA).is_file():
+        if not any((study / marker).exists() for marker in (LEDGER, OLD_LIST, layout.SCAN)):
             continue
         with muted():
             params = load_params(study / layout.PARAMS)
-        if (study / params.corpus_folder).resolve() == corpus.resolve():
+        ledger = Ledger.read(study, params.corpus_name)
+        for name in dict.fromkeys([params.corpus_name, *sorted(ledger.corpora)]):
+            if corpus_place(name, study).resolve() != corpus.resolve():
+                continue
+            with muted():
+                files = ledger.update(read_corpus(corpus, ledger.transcribed), name).values()
             return StudyWork(
-                {entry.game: entry for entry in read_media(study / layout.MEDIA)},
-                read_images(study / layout.SCAN),
+                {line.game: line.media for line in files if line.media},
+                image_hashes(files),
                 study / layout.POSE,
                 study / layout.FEATURES,
                 study / layout.LIPS,
                 params.lips,
-                _speech_work(study, params.speech),
+                _speech_work(study, params.speech, recording_hashes(files)),
             )
     return None
 
 
-def _speech_work(study: Path, settings: SpeechSettings) -> SpeechWork:
+def _speech_work(study: Path, settings: SpeechSettings, hashes: dict[str, str]) -> SpeechWork:
     if (folder := study / settings.model).is_dir():
         settings = settings.model_copy(update={"model": str(folder)})
-    return SpeechWork(settings, scanned_recordings(study / layout.SCAN), study / layout.SPEECH)
+    return SpeechWork(settings, hashes, study / layout.SPEECH)

@@ -58,7 +58,7 @@ def _train(params: Params, task: str, train: list[Example], val: list[Example]) 
     seen = games | val_games
     corpora = {game.corpus for game in roster.games if game.name in seen}
     origins = [each for each in roster.origins if None in corpora or each.name in corpora]
-    corpus = params.corpus_folder.resolve().name
+    corpus = Path(params.corpus).resolve().name
     trained_on = TrainedOn(
         corpus=corpus,
         synthetic=any(origin.synthetic for origin in origins),

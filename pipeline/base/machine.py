@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from pipeline.base.errors import Fault, InputError, raise_if_any, refuse
 from pipeline.base.yaml import parse_yaml
 
-_LOCAL = Path("local.yaml")
+LOCAL = Path("local.yaml")
 
 
 def usable_cores() -> int:
@@ -38,6 +39,9 @@ class Machine(BaseModel):
     )
     ray_address: str | None = None
     models: Path | None = None  # what `whom fetch-models` filled; the default of the next two
+    corpora: dict[str, Path] = Field(
+        default_factory=dict, description="Write `corpora: {NAME: FOLDER}`, with NAME in quotes."
+    )
     pose_models: Path | None = None  # the built-in back end's files, in place of a download
     speech_models: Path | None = None  # the voice encoder's and the segmenter's files, likewise
     alphapose_root: Path | None = None
@@ -56,38 +60,59 @@ class Machine(BaseModel):
     @field_validator("models", "pose_models", "speech_models", "alphapose_root")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser().absolute()
+        return path and (study_home() / path.expanduser()).absolute()
 
     @field_validator("alphapose_gpus", mode="before")
     @classmethod
     def _joined(cls, gpus: object) -> str:
         return ",".join(map(str, gpus)) if isinstance(gpus, list) else str(gpus).replace(" ", "")
 
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
 
-def load_machine() -> Machine:
-    named = os.environ.get("WHOM_LOCAL")
-    path = Path(named).expanduser() if named else _LOCAL
+
+class _WithEnvironment(BaseSettings, Machine):
+    model_config = SettingsConfigDict(env_prefix="WHOM_", env_ignore_empty=True)
+
+    @classmethod
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
+        return sources["env_settings"], sources["init_settings"]
+
+
+def study_home() -> Path:
+    """The working folder or, in an experiment's copy under .dvc/tmp, the study that it is from.
+
+    Such a copy lacks what git ignores, such as local.yaml and the videos.
+    """
+    return next((it.parents[1] for it in Path.cwd().parents if it.match(".dvc/tmp")), Path())
+
+
+def corpus_place(name: str, study: Path | None = None) -> Path:
+    """Where the corpus that params.yaml calls `name` lies on this machine."""
+    study = study or study_home()
+    places = {Path(key): place for key, place in load_machine(study).corpora.items()}
+    return study / places.get(Path(name), Path(name)).expanduser()
+
+
+def load_machine(study: Path | None = None) -> Machine:
+    study, named = study or study_home(), os.environ.get("WHOM_LOCAL")
+    path = study / (Path(named).expanduser() if named else LOCAL)
     if named and not path.is_file():
         raise refuse(path, "WHOM_LOCAL names this file, which is missing", "Correct or unset it.")
-    in_file = _read_local(path) if path.is_file() else {}
-    in_environment = {
-        key: value for key in Machine.model_fields if (value := os.environ.get(_variable(key)))
-    }
     try:
-        return Machine.model_validate(in_file | in_environment)
+        found = _WithEnvironment(**(_read_local(path) if path.is_file() else {}))
+    except SettingsError:
+        raise refuse("WHOM_CORPORA", "this is not JSON", 'Write {"NAME": "FOLDER"}.') from None
     except ValidationError as error:
         faults = []
         for problem in error.errors():
             key = str(problem["loc"][0])
-            place = _variable(key) if key in in_environment else path
+            variable = f"WHOM_{key.upper()}"
             cause = f"{key} is {problem['input']!r}: {problem['msg'].lower()}"
             fix = Machine.model_fields[key].description or "Correct it, or remove it."
-            faults.append(Fault(place, cause, fix))
+            faults.append(Fault(variable if os.environ.get(variable) else path, cause, fix))
         raise InputError(*faults) from None
-
-
-def _variable(key: str) -> str:
-    return f"WHOM_{key.upper()}"
+    return Machine.model_construct(found.model_fields_set, **dict(found))
 
 
 def _read_local(path: Path) -> dict[str, Any]:

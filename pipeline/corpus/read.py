@@ -1,5 +1,6 @@
 """A corpus folder to a `Corpus`, without opening its transcripts, videos or pose files."""
 
+import json
 from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
@@ -60,8 +61,10 @@ def check_corpus_folder(root: Path) -> None:
     if link := next((path for path in (root, *root.parents) if _leads_nowhere(path)), None):
         cause = f"this link leads to {link.readlink()}, which was moved or deleted"
         raise refuse(link, cause, "Link to its new place.")
+    name = json.dumps(root.as_posix(), ensure_ascii=False)
     fix = (
-        "If the corpus was moved, name its new place; in a study, that is `corpus` in params.yaml."
+        "Check the path. If it is a study's `corpus`, say where that lies on this machine, with "
+        f"this in local.yaml: corpora: {{{name}: FOLDER}}"
     )
     raise refuse(root, "there is no such folder", fix)
 

@@ -9,14 +9,17 @@ from models.core.folders import READY
 from pipeline.base.code import CODE_ROOT, PACKAGES, write_origin
 from pipeline.base.errors import refuse
 from pipeline.base.files import check_unused, new_folder
+from pipeline.base.machine import LOCAL
+from pipeline.base.yaml import render_yaml
 from pipeline.corpus.read import read_corpus
+from pipeline.corpus.scan.ledger import LEDGER
 from stages import layout
 from stages.tools.git import Git
 
 # What a study takes from a release, and `whom upgrade` replaces. The rest is the user's.
 RELEASED = (
     *(*PACKAGES, "presets", "dvc.yaml", "requirements.txt", "requirements-speech.txt"),
-    *(".gitignore", ".dvcignore"),
+    *(".gitignore", ".gitattributes", ".dvcignore"),
 )
 FIRST_COMMIT = "Start a whom study"
 README = Path(__file__).with_name("study_readme.md")
@@ -36,12 +39,15 @@ def preset_path(name: str) -> Path:
 def make_study(folder: Path, corpus: Path | None, preset: str) -> None:
     params = preset_path(preset).read_text(encoding="utf-8")
     check_unused(folder)
+    local = {}
     if corpus is not None:
         read_corpus(corpus)
-        # Absolute, because DVC's experiments run in another folder.
-        line = f"corpus: {json.dumps(str(corpus.resolve()), ensure_ascii=False)}"
+        # params.yaml gets a name that holds in every clone, and local.yaml this machine's place.
+        name = f"corpora/{corpus.resolve().name}"
+        local = {"corpora": {name: str(corpus.resolve())}}
+        line = f"corpus: {json.dumps(name, ensure_ascii=False)}"
         params = re.sub(r"^corpus:.*$", lambda _: line, params, count=1, flags=re.MULTILINE)
-    _write_study(folder, params)
+    _write_study(folder, params, local)
 
 
 def write_release(folder: Path) -> None:
@@ -59,12 +65,15 @@ def write_release(folder: Path) -> None:
     write_origin(folder)
 
 
-def _write_study(folder: Path, params: str) -> None:
+def _write_study(folder: Path, params: str, local: dict) -> None:
     with new_folder(folder) as study:
         git = Git(study)
         write_release(study)
         shutil.copyfile(README, study / "README.md")
         (study / layout.PARAMS).write_text(params, encoding="utf-8")
+        (study / LEDGER).touch()  # tracked from the start, so that `git commit --all` takes it
+        if local:
+            (study / LOCAL).write_text(render_yaml(local), encoding="utf-8")
         (study / ".dvc").mkdir()
         for name in ("config", ".gitignore"):
             shutil.copyfile(_FILES / ".dvc" / name, study / ".dvc" / name)

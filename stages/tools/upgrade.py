@@ -119,7 +119,7 @@ def _names(folder: Path) -> set[str]:
 def _save_changes(git: Git) -> str:
     """Commit what the upgrade could touch, so that git can bring it back. Gives that commit."""
     git("add", "--update")
-    wanted = (*RELEASED, "dvc.lock", layout.MEDIA)
+    wanted = (*RELEASED, "dvc.lock", "work/media.parquet")
     if new := git.names("ls-files", "--others", "--exclude-standard", *wanted):
         git("--literal-pathspecs", "add", "--", *new)
     if git.attempt("diff", "--cached", "--quiet").returncode:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.base.hashes import remembered_hash
 from pipeline.base.tables import TableFormat
 from pipeline.corpus.types import Corpus
 
@@ -27,15 +26,8 @@ def image_sources(corpus: Corpus) -> dict[Source, Path]:
     }
 
 
-def write_images(corpus: Corpus, folder: Path, earlier: Mapping[Source, str]) -> None:
-    """A listed game keeps its `earlier` entries where their files are on another machine."""
-    names = {game.name for game in corpus.games}
-    at_hand = {source: remembered_hash(path) for source, path in image_sources(corpus).items()}
-    rows = [
-        {"game": game, "kind": kind, "hash": digest}
-        for (game, kind), digest in sorted({**earlier, **at_hand}.items())
-        if game in names
-    ]
+def write_images(folder: Path, hashes: Mapping[Source, str]) -> None:
+    rows = [{"game": game, "kind": kind, "hash": it} for (game, kind), it in sorted(hashes.items())]
     IMAGES.write(folder / _FILE, rows)
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from pipeline.base.tables import TableFormat
 
+MEDIA_FILE = "media.parquet"
 MEDIA = TableFormat(
     "media",
     2,

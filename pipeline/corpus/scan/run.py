@@ -1,59 +1,57 @@
 """Listing a corpus, without forgetting the videos that are on someone else's machine."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+
 from pipeline.base.errors import notice
-from pipeline.base.files import content_hash, fingerprint, write_json
-from pipeline.base.hashes import remembered_hash
-from pipeline.corpus.scan.images import read_images, write_images
-from pipeline.corpus.scan.lists import read_hashes, scanned_recordings, write_hashes, write_lists
-from pipeline.corpus.scan.media import Media, read_media, write_media
+from pipeline.base.hashes import folder_hash, remembered_hash
+from pipeline.base.tables import TableFormat
+from pipeline.corpus.scan.images import write_images
+from pipeline.corpus.scan.ledger import LEDGER, GameFiles, image_hashes, recording_hashes
+from pipeline.corpus.scan.lists import write_hashes, write_lists
+from pipeline.corpus.scan.media import MEDIA_FILE, Media, write_media
 from pipeline.corpus.types import Corpus, Game
 
+MODEL_FOLDERS = TableFormat(
+    "model folders", 1, pa.schema([("setting", pa.string()), ("hash", pa.string())])
+)
 
-def scan(corpus: Corpus, folder: Path, media_path: Path) -> None:
-    transcripts = {
-        game.name: content_hash(path)
-        for game in corpus.games
-        if (path := corpus.transcripts.get(game.name))
-    }
-    origin = {"version": 1, "corpus": fingerprint(str(corpus.root))}
-    earlier = {entry.game: entry for entry in read_media(media_path)} if media_path.exists() else {}
-    images = read_images(folder) if media_path.exists() else {}
-    for name in _namesakes(folder, origin, transcripts):
-        earlier.pop(name, None)
-        images = {source: digest for source, digest in images.items() if source[0] != name}
 
-    at_hand = {game.name: _media_at_hand(corpus, game) for game in corpus.games}
-    media = {
-        game.name: current_media(game, at_hand[game.name], earlier.get(game.name))
-        for game in corpus.games
-    }
-    elsewhere = [game for game in corpus.games if media[game.name] and not at_hand[game.name]]
-    if elsewhere:
+def scan(corpus: Corpus, files: Mapping[str, GameFiles], folder: Path) -> None:
+    """The lists come out the same on every machine, whichever of the `files` it has."""
+    games = sorted(corpus.games, key=lambda game: game.name)
+    lines = [files[game.name] for game in games]
+    media = [
+        entry for game in games if (entry := current_media(game, None, files[game.name].media))
+    ]
+    at_hand = pose_sources(corpus)
+    if elsewhere := [entry.game for entry in media if entry.game not in at_hand]:
         notice(
-            f"{len(elsewhere)} game(s), such as {elsewhere[0].name!r}, have no video or pose file "
-            f"on this machine, and keep their poses. To make them text only, delete {media_path}."
+            f"{len(elsewhere)} game(s), such as {elsewhere[0]!r}, have no video or pose file on "
+            f"this machine, and keep their poses. To make one text only, delete it from {LEDGER}."
         )
-
-    write_media(media_path, [entry for _, entry in sorted(media.items()) if entry])
+    write_media(folder / MEDIA_FILE, media)
     write_lists(corpus, folder)
-    write_images(corpus, folder, images)
+    write_images(folder, image_hashes(lines))
+    transcripts = {line.game: line.transcript for line in lines if line.transcript}
     write_hashes(folder / "transcripts.parquet", transcripts)
-    _write_recordings(folder, corpus)
-    write_json(folder / "origin.json", origin)
+    write_hashes(folder / "recordings.parquet", recording_hashes(lines))
+    (folder / "origin.json").unlink(missing_ok=True)  # whom 0.2 wrote it
 
 
-def _write_recordings(folder: Path, corpus: Corpus) -> None:
-    """The games that have no transcript. One whose recording is elsewhere keeps its hash."""
-    known = scanned_recordings(folder)
-    known |= {name: remembered_hash(file) for name, file in corpus.recordings.items()}
-    untranscribed = {game.name for game in corpus.games} - corpus.transcripts.keys()
-    hashes = {name: known[name] for name in sorted(untranscribed & known.keys())}
-    write_hashes(folder / "recordings.parquet", hashes)
+def write_model_folders(path: Path, named: Mapping[str, Path]) -> None:
+    """The contents of the model folders that settings name, where DVC would see only their paths.
+
+    A setting keeps its earlier hash where its folder is on another machine.
+    """
+    earlier = MODEL_FOLDERS.rows(path) if path.is_file() else []
+    hashes = {row["setting"]: row["hash"] for row in earlier if row["setting"] in named}
+    hashes |= {setting: folder_hash(folder) for setting, folder in named.items() if folder.is_dir()}
+    rows = [{"setting": setting, "hash": digest} for setting, digest in sorted(hashes.items())]
+    MODEL_FOLDERS.write(path, rows)
 
 
 def pose_sources(corpus: Corpus) -> dict[str, Path]:
@@ -77,7 +75,7 @@ def _media_at_hand(corpus: Corpus, game: Game) -> Media | None:
 
 
 def current_media(game: Game, at_hand: Media | None, earlier: Media | None) -> Media | None:
-    """What is at hand, or else what the last scan listed: it may be on another machine."""
+    """What is at hand, or else what the game is known to have on another machine."""
     entry = at_hand
     if entry is None and earlier:
         pose_fps = (game.pose_fps or earlier.pose_fps) if earlier.kind == "poses" else None
@@ -87,15 +85,3 @@ def current_media(game: Game, at_hand: Media | None, earlier: Media | None) -> M
     if entry.kind != "poses" or game.pose_ids_are_players:
         return replace(entry, video_hash=None)
     return replace(entry, video_hash=entry.video_hash or (earlier.video_hash if earlier else None))
-
-
-def _namesakes(
-    folder: Path, origin: Mapping[str, object], transcripts: Mapping[str, str]
-) -> list[str]:
-    """Games that share only a name with the last scan's: another folder, and other words."""
-    last_origin, last_hashes = folder / "origin.json", folder / "transcripts.parquet"
-    if not (last_origin.exists() and last_hashes.exists()):
-        return []
-    if json.loads(last_origin.read_bytes()) == origin:
-        return []
-    return [name for name, old in read_hashes(last_hashes).items() if transcripts.get(name) != old]

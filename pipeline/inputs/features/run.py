@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pipeline.base.earlier import EarlierFiles, how_to_get
 from pipeline.base.errors import Fault, notice, raise_if_any, refuse, warn
 from pipeline.base.files import fingerprint, remove_partial_files
 from pipeline.base.hashes import folder_hash
@@ -17,8 +18,8 @@ from pipeline.corpus.types import Game
 from pipeline.inputs.feature_settings import Visual
 from pipeline.inputs.features.mvit import mvit_vectors
 from pipeline.inputs.features.shots import Shot, shots_of
-from pipeline.inputs.features.store import adopt, stored_vectors
-from pipeline.inputs.features.table import Vectors, write_features
+from pipeline.inputs.features.store import adopt, pulled_vectors, stored_vectors
+from pipeline.inputs.features.table import FEATURES, Vectors, write_features
 from pipeline.inputs.features.versions import method_key
 from pipeline.inputs.settings import DataSettings
 from pipeline.inputs.windows.cut import Window
@@ -97,15 +98,20 @@ class FeatureMaker:
         method = self._lines[game] if self.visual == "mvit" else self._model_fingerprint
         key = fingerprint(self.hashes[game, self._kind], method, method_key(self.visual))
         wanted = {shot for steps in shots.values() for shot in steps if shot}
-        vectors = stored_vectors(key, wanted, partial(self._compute, game))
+        vectors = stored_vectors(key, wanted, partial(self._find_or_compute, game, key))
         write_features(table, shots, vectors, key, pooled=self.visual == "frames")
         return vectors
+
+    def _find_or_compute(self, game: str, key: str, shots: list[Shot]) -> Vectors:
+        found = pulled_vectors(self._earlier.with_key(key))
+        missing = [shot for shot in shots if shot not in found]
+        return found | (self._compute(game, missing) if missing else {})
 
     def _compute(self, game: str, shots: list[Shot]) -> Vectors:
         if (file := self.files.get((game, self._kind))) is None:
             name = _SOURCE_NAMES[self._kind]
             cause = f"its image features must be computed, and its {name} is not on this machine"
-            fix = f"Put the {name} back, `dvc pull` the features, or undo the change."
+            fix = f"If you changed a setting, undo that. {how_to_get('features', name)}"
             raise refuse(game, cause, fix)
         if self.visual == "mvit":
             return mvit_vectors(file, shots, self._lines[game])
@@ -122,6 +128,10 @@ class FeatureMaker:
     def _model_name(self) -> str:
         models = self.settings.features
         return models.frame_model if self.visual == "frames" else models.crop_model
+
+    @cached_property
+    def _earlier(self) -> EarlierFiles:
+        return EarlierFiles("features", ".parquet", lambda table: FEATURES.facts(table)["key"])
 
     @cached_property
     def _lines(self) -> Counter[str]:

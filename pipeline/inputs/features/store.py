@@ -1,6 +1,6 @@
 """Every shot that was ever encoded, by source and encoder, so that none is encoded twice."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from pipeline.base.errors import InputError, warn
@@ -27,6 +27,10 @@ def adopt(table: Path) -> None:
     """Keep what a game's table holds: it may have been pulled, and its video be elsewhere."""
     if vectors := _sound_vectors(FEATURES, table):
         stored_vectors(FEATURES.facts(table)["key"], vectors, lambda _missing: vectors)
+
+
+def pulled_vectors(tables: Iterable[Path]) -> Vectors:
+    return {shot: it for table in tables for shot, it in _sound_vectors(FEATURES, table).items()}
 
 
 def _sound_vectors(kind: TableFormat, path: Path) -> Vectors:

@@ -3,14 +3,20 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pipeline.base.earlier import (
+    EarlierFiles,
+    copy_file,
+    drop_other_files,
+    how_to_get,
+    keep_in_store,
+)
 from pipeline.base.errors import Fault, InputError, notice, raise_if_any, refuse, warn
-from pipeline.base.files import remove_partial_files
 from pipeline.base.machine import Machine
 from pipeline.base.text.faults import collecting
 from pipeline.corpus.types import Corpus, Game
 from pipeline.people.lips.settings import LipsSettings
 from pipeline.people.lips.stretches import SpeechSpan
-from pipeline.people.lips.table import Mouth, kept_mouths, write_mouths
+from pipeline.people.lips.table import MOUTHS, Mouth, kept_mouths, origin_of, write_mouths
 from pipeline.people.pose.tracks import Tracks, read_tracks
 
 
@@ -34,11 +40,11 @@ def game_mouths(
     """
     if video is None:
         kept = kept_mouths(folder / f"{game.name}.parquet", tracks, turns) if folder else None
-        if kept is None and game.order_by_lips:
+        if not kept and game.order_by_lips:
             cause = "its order is to come from lips, and its video is not on this machine"
-            fix = "Put the video there, `dvc pull` its lips, or list the players from the left."
+            fix = f"{how_to_get('lips', 'video')} Or list the players from the left."
             raise refuse(game.name, cause, fix)
-        if not kept and not game.order_by_lips:
+        if not kept:
             seating = ", ".join(game.players)
             notice(f"{game.name}: no video, so taken unchecked to sit, from the left: {seating}")
         return kept or []
@@ -63,18 +69,30 @@ def fill_lips_folder(
     machine: Machine,
 ) -> None:
     """A table for each game whose lips are wanted. Without its video, a game keeps what it has."""
-    remove_partial_files(folder)
     wanted = {
         folder / f"{game.name}.parquet": game
         for game in corpus.games
         if wants_lips(corpus, game, settings) and (pose_folder / f"{game.name}.parquet").is_file()
     }
-    for dropped in set(folder.glob("*.parquet")) - wanted.keys():
-        dropped.unlink()
+    drop_other_files(folder, "lips", ".parquet", wanted)
+    earlier = EarlierFiles("lips", ".parquet", lambda table: MOUTHS.facts(table)["origin"])
     faults: list[Fault] = []
     for table, game in wanted.items():
         with collecting(faults):
             video, tracks = corpus.videos.get(game.name), read_tracks(pose_folder / table.name)
+            if table.exists():
+                keep_in_store(table, "lips")
+            if video is None and not kept_mouths(table, tracks, turns[game.name]):
+                _restore(table, tracks, turns[game.name], earlier)
             mouths = game_mouths(game, video, tracks, turns[game.name], machine, folder)
             write_mouths(table, mouths, tracks)
     raise_if_any(faults)
+
+
+def _restore(
+    table: Path, tracks: Tracks, turns: Sequence[SpeechSpan], earlier: EarlierFiles
+) -> None:
+    """Put in place the fullest table that was ever made from these tracks."""
+    tables = earlier.with_key(origin_of(tracks))
+    if best := max(tables, key=lambda it: len(kept_mouths(it, tracks, turns) or []), default=None):
+        copy_file(best, table)

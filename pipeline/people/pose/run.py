@@ -1,11 +1,17 @@
 """From videos and results files to `Tracks`, doing only the work that the store lacks."""
 
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
+from pipeline.base.earlier import (
+    EarlierFiles,
+    copy_file,
+    drop_other_files,
+    how_to_get,
+    keep_in_store,
+)
 from pipeline.base.errors import Fault, InputError, notice, raise_if_any, warn
-from pipeline.base.files import atomic_file, remove_partial_files
 from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.alphapose_install import weights_fingerprint
@@ -37,15 +43,13 @@ def fill_pose_folder(
 
     `sources` has the pose files and videos at hand, and `videos` those that lie beside pose files.
     """
-    folder.mkdir(parents=True, exist_ok=True)
-    remove_partial_files(folder)
     jobs = _jobs(media, sources, settings, machine)
     tables = {job: folder / f"{job.media.game}.parquet" for job in jobs}
-    for dropped in set(folder.glob("*.parquet")) - set(tables.values()):
-        dropped.unlink()
+    drop_other_files(folder, "pose", ".parquet", tables.values())
+    earlier = EarlierFiles("pose", ".parquet", lambda table: read_origin(table)["fingerprint"])
     faults: list[Fault] = []
     ready = []
-    for job, failures in _fill_keypoints(tables, machine):
+    for job, failures in _fill_keypoints(tables, earlier, machine):
         if not failures and (fault := _too_empty(job, tables[job])):
             tables[job].unlink()
             failures = (fault,)
@@ -53,7 +57,7 @@ def fill_pose_folder(
         if not failures:
             video = job.source if job.media.kind == "video" else (videos or {}).get(job.media.game)
             ready.append(AppearanceJob(job, tables[job].absolute(), video and video.absolute()))
-    faults += _fill_appearance(ready, machine)
+    faults += _fill_appearance(ready, earlier, machine)
     for done in ready:
         _warn_if_degraded(done)
     raise_if_any(dict.fromkeys(faults))
@@ -76,15 +80,19 @@ def _jobs(
 
 
 def _fill_keypoints(
-    tables: Mapping[Job, Path], machine: Machine
+    tables: Mapping[Job, Path], earlier: EarlierFiles, machine: Machine
 ) -> Iterator[tuple[Job, tuple[Fault, ...]]]:
     """Each job with its faults, once its table has the right keypoints or cannot get them."""
     pending: dict[Path, list[Job]] = {}  # games with the same file are worked out once
     for job, table in tables.items():
         if job.is_met_by(table):
             yield job, ()
-        elif stored := next(filter(job.is_met_by, (appearance_entry(job), job.entry)), None):
-            _copy(stored, table)
+            continue
+        if table.exists():
+            keep_in_store(table, "pose")
+        places = chain((appearance_entry(job), job.entry), earlier.with_key(job.fingerprint))
+        if stored := next(filter(job.is_met_by, places), None):
+            copy_file(stored, table)
             yield job, ()
         elif job.source is None:
             yield job, (_no_source(job, table),)
@@ -94,33 +102,31 @@ def _fill_keypoints(
     for done, failures in run_jobs([same[0] for same in pending.values()], machine):
         for job in pending[done.entry]:
             if not failures:
-                _copy(job.entry, tables[job])
+                copy_file(job.entry, tables[job])
             yield job, failures
 
 
-def _fill_appearance(jobs: Sequence[AppearanceJob], machine: Machine) -> list[Fault]:
+def _fill_appearance(
+    jobs: Sequence[AppearanceJob], earlier: EarlierFiles, machine: Machine
+) -> list[Fault]:
     """A table whose video is on another machine stays as it is."""
     pending: dict[Path, list[AppearanceJob]] = {}
     for job in jobs:
         if has_wanted_appearance(job.poses, job.table):
             continue
+        places = chain([job.entry], earlier.with_key(job.poses.fingerprint))
         if wanted_appearance(job.poses) is None:
             write_without_appearance(job.table, job.table)
-        elif job.is_met_by(job.entry):
-            _copy(job.entry, job.table)
+        elif stored := next(filter(job.is_met_by, places), None):
+            copy_file(stored, job.table)
         elif job.source:
             pending.setdefault(job.entry, []).append(job)
     faults: list[Fault] = []
     for done, failures in run_jobs([same[0] for same in pending.values()], machine):
         faults += failures
         for job in () if failures else pending[done.entry]:
-            _copy(job.entry, job.table)
+            copy_file(job.entry, job.table)
     return faults
-
-
-def _copy(stored: Path, table: Path) -> None:
-    with atomic_file(table) as partial:
-        shutil.copyfile(stored, partial)
 
 
 def _too_empty(job: Job, table: Path) -> Fault | None:
@@ -156,5 +162,5 @@ def _no_source(job: Job, table: Path) -> Fault:
             cause = f"{error.faults[0].cause}, and {elsewhere}"
             return Fault(table, cause, f"Put the {kind} back, or `dvc pull --force` the poses.")
         state = "from other pose settings or weights, or another method, file or number of players"
-    fix = f"Put the {kind} back, `dvc pull` the poses, undo the change, or drop it from games.csv."
+    fix = how_to_get("pose", kind, outdated=table.exists())
     return Fault(job.media.game, f"its poses are {state}, and {elsewhere}", fix)

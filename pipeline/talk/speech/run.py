@@ -1,12 +1,20 @@
 """A transcript for each game that has only a recording: for commands, and as the `speech` stage."""
 
-import shutil
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
+from pipeline.base.earlier import (
+    EarlierFiles,
+    copy_file,
+    drop_other_files,
+    how_to_get,
+    keep_in_store,
+)
 from pipeline.base.errors import Fault, notice, raise_if_any, refuse
-from pipeline.base.files import atomic_file, remove_partial_files
+from pipeline.base.files import fingerprint
 from pipeline.base.hashes import remembered_hash
 from pipeline.base.machine import Machine
 from pipeline.base.text.faults import collecting
@@ -28,7 +36,8 @@ NO_SPEECH = SpeechWork()
 
 def with_all_transcripts(corpus: Corpus, work: SpeechWork, machine: Machine) -> Corpus:
     games = [game for game in corpus.games if game.name not in corpus.transcripts]
-    made = {game.name: _game_transcript(corpus, game, work, machine) for game in games}
+    earlier = _earlier_transcripts()
+    made = {game.name: _game_transcript(corpus, game, work, earlier, machine) for game in games}
     return replace(corpus, transcripts=corpus.transcripts | made)
 
 
@@ -38,9 +47,17 @@ def check_no_offset(video: Path, offset: float) -> None:
         raise refuse(video, cause, "Remove the offset, or give the transcript that it is for.")
 
 
-def _game_transcript(corpus: Corpus, game: Game, work: SpeechWork, machine: Machine) -> Path:
+def _earlier_transcripts() -> EarlierFiles:
+    return EarlierFiles(
+        "speech", ".json", lambda it: fingerprint(json.loads(it.read_bytes())["speech"]["request"])
+    )
+
+
+def _game_transcript(
+    corpus: Corpus, game: Game, work: SpeechWork, earlier: EarlierFiles, machine: Machine
+) -> Path:
     """The study's or the store's, if it fits the recording and settings, and else a new one."""
-    # Here, so that a study with nothing to transcribe loads no decoder.
+    # Imported late, so that a study with nothing to transcribe loads no decoder.
     from pipeline.talk.speech.store import Request, check_transcript, transcript_for
 
     recording = corpus.recordings.get(game.name)
@@ -49,7 +66,8 @@ def _game_transcript(corpus: Corpus, game: Game, work: SpeechWork, machine: Mach
     digest = remembered_hash(recording) if recording else work.hashes[game.name]
     request = Request.of(digest, len(game.players), work.settings)
     in_study = [work.folder / f"{game.name}.json"] if work.folder else []
-    if kept := next(filter(request.is_met_by, [*in_study, request.entry]), None):
+    places = chain(in_study, [request.entry], earlier.with_key(fingerprint(asdict(request))))
+    if kept := next(filter(request.is_met_by, places), None):
         check_transcript(kept, recording or game.name)
         return kept
     if recording is None:
@@ -57,8 +75,8 @@ def _game_transcript(corpus: Corpus, game: Game, work: SpeechWork, machine: Mach
             "its transcript is missing, or from other speech settings or another number of "
             "players, and its recording is not on this machine"
         )
-        fix = "Put the recording back, `dvc pull` the transcript, or undo the change."
-        raise refuse(game.name, cause, fix)
+        outdated = any(map(Path.exists, in_study))
+        raise refuse(game.name, cause, how_to_get("speech", "recording", outdated=outdated))
     return transcript_for(recording, request.speakers, work.settings, machine)
 
 
@@ -68,16 +86,16 @@ def fill_speech_folder(corpus: Corpus, work: SpeechWork, machine: Machine) -> No
     Each is kept as soon as it is made, so a killed run loses one recording's work at most.
     """
     assert work.folder
-    remove_partial_files(work.folder)
     games = [game for game in corpus.games if game.name in work.hashes]
     wanted = {work.folder / f"{game.name}.json": game for game in games}
-    for dropped in set(work.folder.glob("*.json")) - wanted.keys():
-        dropped.unlink()
+    drop_other_files(work.folder, "speech", ".json", wanted)
+    earlier = _earlier_transcripts()
     faults: list[Fault] = []
     for number, (path, game) in enumerate(wanted.items(), 1):
         notice(f"speech: {game.name}, {number} of {len(wanted)}")
         with collecting(faults):
-            if (made := _game_transcript(corpus, game, work, machine)) != path:
-                with atomic_file(path) as partial:
-                    shutil.copyfile(made, partial)
+            if (made := _game_transcript(corpus, game, work, earlier, machine)) != path:
+                if path.exists():
+                    keep_in_store(path, "speech")
+                copy_file(made, path)
     raise_if_any(faults)

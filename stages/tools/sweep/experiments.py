@@ -77,7 +77,7 @@ class Experiments:
         remove_folder(self._clone)
         self._cleanup.callback(remove_folder, self._clone)
         _clone_study(self._clone)
-        self._scanned = {path: path.read_bytes() for path in (_LOCK, layout.MEDIA) if path.exists()}
+        self._scanned = {path: path.read_bytes() for path in (_LOCK,) if path.exists()}
 
     def _lay_out(self, run: Run) -> None:
         corpus = run.variant.params.corpus_folder.resolve()
@@ -149,6 +149,7 @@ def _clone_study(clone: Path) -> None:
 def _environment() -> dict[str, str]:
     """local.yaml goes as variables, since its paths are relative to the study."""
     machine = load_machine().model_dump(exclude_unset=True)
+    machine.pop("corpora", None)
     variables = os.environ | {f"WHOM_{key.upper()}": str(each) for key, each in machine.items()}
     variables.pop("WHOM_LOCAL", None)
     if os.sep in (python := variables.get("WHOM_ALPHAPOSE_PYTHON", "")):

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from pipeline.base.errors import InputError
-from pipeline.base.machine import load_machine
+from pipeline.base.machine import corpus_place, load_machine
 
 
 @pytest.fixture(autouse=True)
@@ -50,3 +50,13 @@ def test_a_bad_variable_is_named(monkeypatch):
     monkeypatch.setenv("WHOM_WORKERS", "many")
     with pytest.raises(InputError, match="WHOM_WORKERS: workers is 'many'"):
         load_machine()
+
+
+def test_a_corpus_lies_where_this_machine_says_even_for_an_experiment(local, monkeypatch):
+    local.write_text("corpora:\n  corpora/games: ../my games\n")
+    copy = local.parent / ".dvc/tmp/exps/standalone/tmp1"
+    copy.mkdir(parents=True)
+    for folder in (local.parent, copy):
+        monkeypatch.chdir(folder)
+        assert corpus_place("./corpora/games/").resolve() == local.parents[1] / "my games"
+        assert corpus_place("inside").resolve() == local.with_name("inside")

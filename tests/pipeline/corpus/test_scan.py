@@ -1,11 +1,15 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from pipeline.base.errors import InputError
 from pipeline.base.files import content_hash
 from pipeline.corpus.read import read_corpus
+from pipeline.corpus.scan.ledger import LEDGER, Ledger
 from pipeline.corpus.scan.media import read_media
 from pipeline.corpus.scan.run import scan
+from tests.helpers import ROOT
 
 
 @pytest.fixture
@@ -20,9 +24,17 @@ def corpus(tmp_path):
 
 
 def media(corpus):
-    work = corpus.parent / "work"
-    scan(read_corpus(corpus), work / "scan", work / "media.parquet")
-    return read_media(work / "media.parquet")
+    """What `scan` lists in a study that is the corpus's parent folder."""
+    study = corpus.parent
+    ledger = Ledger.read(study, corpus.name)
+    read = read_corpus(corpus, ledger.transcribed)
+    scan(read, ledger.update(read, corpus.name), study / "work/scan")
+    ledger.write(study)
+    return read_media(study / "work/scan/media.parquet")
+
+
+def without_videos(corpus, name):
+    return shutil.copytree(corpus, corpus.with_name(name), ignore=lambda *_: ["videos"])
 
 
 def test_a_video_on_another_machine_keeps_its_entry(corpus, capsys):
@@ -42,10 +54,69 @@ def test_a_changed_roster_reaches_a_kept_entry(corpus):
 
 
 def test_a_game_of_another_corpus_does_not_inherit_its_namesakes_poses(corpus):
-    media(corpus)
-    other = shutil.copytree(corpus, corpus.with_name("other"), ignore=lambda *_: ["videos"])
+    (first,) = media(corpus)
+    other = without_videos(corpus, "other")
     (other / "transcripts" / "007.txt").write_text("Bob (00:01): Another game.\n")
+    with pytest.raises(InputError, match=r"007: .*same name and players.*'corpus'") as asked:
+        media(other)
+    with (corpus.parent / LEDGER).open("a") as ledger:
+        ledger.write(str(asked.value).partition("add the line ")[2])
     assert media(other) == []
+
+    strangers = without_videos(other, "strangers")
+    (strangers / "games.csv").write_text("game,players\n007,Bob|Cy\n")
+    assert media(strangers) == []
+    shutil.rmtree(corpus / "videos")
+    assert media(corpus) == [first]
+
+
+def test_a_renamed_game_keeps_its_video_but_a_copy_beside_it_gets_none(corpus):
+    (first,) = media(corpus)
+    shutil.rmtree(corpus / "videos")
+    shutil.copy(corpus / "transcripts/007.txt", corpus / "transcripts/new.txt")
+    (corpus / "games.csv").write_text("game,players\n007,Ann|Bob\nnew,Ann|Bob\n")
+    assert media(corpus) == [first]
+    (corpus / "games.csv").write_text("game,players\nnew,Ann|Bob\n")
+    assert media(corpus) == [replace(first, game="new")]
+
+
+def test_a_merge_that_keeps_an_old_line_beside_the_new_one_gives_the_new_video(corpus):
+    ledger, video = corpus.parent / LEDGER, corpus / "videos/007.mp4"
+    media(corpus)
+    base, sides = ledger.read_text(), []
+    for content in (b"theirs", b"ours"):
+        ledger.write_text(base)
+        video.write_bytes(content)
+        (latest,) = media(corpus)
+        sides.append(ledger.read_text())
+    video.unlink()
+    for lines in ((base, sides[1]), (sides[1], base)):
+        ledger.write_text("<<<<<<< ours\n{}=======\n{}>>>>>>> theirs\n".format(*lines))
+        assert media(corpus) == [latest]
+    ledger.write_text("".join(sides))
+    with pytest.raises(InputError, match=r"007: .*2 different files as its video"):
+        media(corpus)
+
+
+def test_deleting_its_line_makes_a_game_text_only_and_a_damaged_line_does_not(corpus):
+    media(corpus)
+    shutil.rmtree(corpus / "videos")
+    ledger = corpus.parent / LEDGER
+    ledger.write_text(ledger.read_text()[:-20])
+    with pytest.raises(InputError, match=r"media\.jsonl:1: this line"):
+        media(corpus)
+    ledger.write_text("")
+    assert media(corpus) == []
+
+
+@pytest.mark.parametrize("release", ["v1", "v2"])
+def test_an_earlier_release_s_list_is_carried_over(tmp_path, release):
+    study = shutil.copytree(ROOT / "tests/stored" / release, tmp_path / "study")
+    listed = read_media(study / "work/media.parquet")
+    shutil.rmtree(study / "corpus/poses")
+    assert media(study / "corpus") == listed != []
+    assert not (study / "work/media.parquet").exists()
+    assert media(study / "corpus") == listed
 
 
 def test_a_replaced_video_of_the_same_size_is_noticed(corpus, monkeypatch):

@@ -114,13 +114,13 @@ def test_a_new_module_counts_with_no_change_to_dvc_yaml(study):
 def test_a_video_overwritten_by_one_of_the_same_size_and_date_is_noticed(study):
     video = study / "corpus" / "videos" / "game-01.mp4"
     run("dvc", "repro", "scan", cwd=study)
-    before, status = (study / "work" / "media.parquet").read_bytes(), video.stat()
+    before, status = (study / "work/scan/media.parquet").read_bytes(), video.stat()
     with video.open("r+b") as file:
         file.seek(status.st_size // 2)
         file.write(b"other pixels")
     os.utime(video, ns=(status.st_atime_ns, status.st_mtime_ns))
     run("dvc", "repro", "scan", cwd=study)
-    assert (study / "work" / "media.parquet").read_bytes() != before
+    assert (study / "work/scan/media.parquet").read_bytes() != before
 
 
 def test_a_video_added_beside_a_pose_file_reaches_the_contact_sheet(study):
@@ -146,6 +146,6 @@ def test_the_contents_of_train_init_count(study, tmp_path):
 def test_a_moved_corpus_is_named_with_its_setting(study):
     (study / "corpus").rename(study / "moved")
     _, output = repro(study, check=False)
-    assert "corpus: there is no such folder" in output and "`corpus` in params.yaml" in output
+    assert "corpus: there is no such folder" in output and "in local.yaml" in output
     set_params(study, {"corpus": "moved"})
     assert repro(study)[0] == {"validate", "demo", "scan"}

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from pipeline.base.errors import InputError
+from pipeline.base.machine import corpus_place
 from pipeline.base.version import VERSION
 from stages.params import load_params
 from stages.tools.study import make_study
@@ -102,7 +103,8 @@ def test_init_takes_a_corpus_and_a_preset_into_an_empty_folder(tmp_path):
     (tmp_path / "study").mkdir()
     make_study(tmp_path / "study", corpus, "paper")
     params = load_params(tmp_path / "study" / "params.yaml")
-    assert (params.corpus_folder, params.model.kind) == (corpus, "paper")
+    assert (params.corpus, params.model.kind) == ("corpora/games: #1", "paper")
+    assert corpus_place(params.corpus, tmp_path / "study") == corpus
     assert run("git", "status", "--porcelain", cwd=tmp_path / "study").stdout == ""
 
 
