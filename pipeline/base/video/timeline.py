@@ -1,26 +1,30 @@
-"""Opening a video, and learning from its packets when each frame is shown and if it is whole."""
+"""When each frame of a video is shown, and whether the file is whole, read from its packets."""
 
 import struct
 from array import array
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import av
 import numpy as np
 from av.container import InputContainer
-from av.stream import Disposition
+from av.format import Flags
 from numpy.typing import NDArray
 
-from pipeline.base.errors import InputError, refuse
+from pipeline.base.errors import refuse
+from pipeline.base.video.container import damaged, open_container, picture_stream
 
 # WebM rounds time stamps to a millisecond; without this it would show other frames than MP4.
 SLACK = 0.00101
 _TRUNCATED = 0.5  # seconds short of the stated length
 # Containers whose packets say when they are shown. AVI and raw streams only count them.
 _STAMPED = ("mov", "matroska", "mpegts", "flv", "gif")
-_REORDERED = 30  # seconds; B-frames step back too, but never this far
+# Where recordings were joined end to end, the time stamps jump. A step of this many seconds is
+# taken for a join: back at a key frame, back at any frame (B-frames step back less), and forward
+# in a format that FFmpeg expects to jump, with no sound in between.
+_KEY_STEP_BACK, _ANY_STEP_BACK, _STEP_FORWARD = 0.25, 30, 10
 _LONGEST = 7 * 24 * 3600
 
 
@@ -28,6 +32,7 @@ _LONGEST = 7 * 24 * 3600
 class Timeline:
     width: int  # as stored, but with square pixels
     height: int
+    pixel_aspect: float  # the width of a stored pixel, over its height
     quarter_turns: int  # anticlockwise, to stand the frame upright
     mirrored: bool  # flipped left to right before turning
     origin: float  # the first frame's time stamp, in seconds
@@ -35,89 +40,104 @@ class Timeline:
     times: NDArray[np.float64]  # (packet,) seconds after the first frame, in the file's order
     is_key: NDArray[np.bool_]  # (packet,)
     stamped: bool  # a packet's time is its own frame's; otherwise frames take the times in turn
+    shifts: tuple[float, ...]  # for each joined part, the seconds added to its time stamps
 
 
 @contextmanager
 def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
-    if not path.is_file():
-        raise refuse(path, "there is no such video file", "Check the path.")
-    if not path.stat().st_size:
-        raise refuse(path, "the file is empty", "Copy or download the video again.")
-    try:
-        # A playlist under a video's name must not make FFmpeg fetch anything.
-        options = {"protocol_whitelist": "file"}
-        with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as container:
-            pictures = [
-                stream
-                for stream in container.streams.video
-                if not stream.disposition & Disposition.attached_pic
-            ]
-            if not pictures or container.format.name == "tty":
-                holds = "only audio" if container.streams.audio else "no video"
-                raise refuse(path, f"the file holds {holds}", "Give a recording with pictures.")
-            if pictures[0].codec_context is None:
-                raise damaged(path, "its codec is unknown")
-            pictures[0].codec_context.thread_count = 1
-            yield container, pictures[0]
-    except av.FFmpegError as error:
-        raise damaged(path, str(error.strerror).lower()) from None
-
-
-def damaged(path: Path, sign: str) -> InputError:
-    cause = f"the file is truncated, damaged or not a video ({sign})"
-    return refuse(path, cause, "Copy it again, or save what plays with `ffmpeg -i IN OUT.mp4`.")
+    with open_container(path, "video") as container:
+        stream = picture_stream(container)
+        if stream is None:
+            holds = "only audio" if container.streams.audio else "no video"
+            raise refuse(path, f"the file holds {holds}", "Give a recording with pictures.")
+        if stream.codec_context is None:
+            raise damaged(path, "its codec is unknown")
+        stream.codec_context.thread_count = 1
+        yield container, stream
 
 
 def read_timeline(path: Path) -> Timeline:
     """Decodes one frame only, so a truncated file is refused before any long work."""
     with open_video(path) as (container, stream):
-        first = next(container.decode(stream), None)
-        if first is None:
-            raise damaged(path, "it has no frame")
-        width = round(first.width * (stream.sample_aspect_ratio or 1))
+        first, origin = _first_frame(path, container, stream)
+        aspect = float(stream.sample_aspect_ratio or 1)
         period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
     with open_video(path) as (container, stream):
-        stamps, is_key, end = _read_packets(path, container, stream, period)
+        stamps, is_key, end, shifts = _read_packets(path, container, stream, period)
         stamped = container.format.name.startswith(_STAMPED) and not np.isnan(stamps).any()
     if np.isnan(stamps).any():
         stamps, end = np.arange(len(stamps), dtype=np.float64) * period, len(stamps) * period
-    if (np.diff(stamps) < -_REORDERED).any():
-        raise damaged(path, "its time stamps start again midway")
-    origin = (first.time or 0.0) if stamped else float(stamps.min())
-    duration = max(end - origin, SLACK)
+    start = origin if stamped else float(stamps.min())
+    duration = max(end - start, SLACK)
     if duration > _LONGEST:
         raise damaged(path, f"its time stamps span {duration / 86400:.0f} days")
     turns, mirrored = _orientation(first)
-    times = stamps - origin
-    return Timeline(width, first.height, turns, mirrored, origin, duration, times, is_key, stamped)
+    return Timeline(
+        width=round(first.width * aspect),
+        height=first.height,
+        pixel_aspect=aspect,
+        quarter_turns=turns,
+        mirrored=mirrored,
+        origin=origin,
+        duration=duration,
+        times=stamps - start,
+        is_key=is_key,
+        stamped=stamped,
+        shifts=shifts,
+    )
+
+
+def _first_frame(
+    path: Path, container: InputContainer, stream: av.VideoStream
+) -> tuple[av.VideoFrame, float]:
+    """The first frame that decodes, and the time stamp at which the video starts."""
+    lost: list[float] = []
+    for packet in container.demux(stream):
+        with suppress(av.FFmpegError):
+            for frame in packet.decode():
+                return frame, min([frame.time or 0.0, *lost])
+            continue
+        # A damaged opening still takes its time, or all that follows would come early.
+        if packet.pts is not None and packet.time_base and (packet.is_keyframe or lost):
+            lost.append(max(packet.pts, stream.start_time or 0) * float(packet.time_base))
+    raise damaged(path, "it has no frame")
 
 
 def _read_packets(
     path: Path, container: InputContainer, stream: av.VideoStream, period: float
-) -> tuple[NDArray, NDArray[np.bool_], float]:
-    """Each picture packet's time stamp and whether it is a key frame, and when the last ends."""
-    stamps, is_key = array("d"), array("b")
+) -> tuple[NDArray, NDArray[np.bool_], float, tuple[float, ...]]:
+    """Each picture packet's time and whether it is a key frame, the end, and the parts' shifts."""
+    stamps, is_key, shifts = array("d"), array("b"), [0.0]
     video_end = any_end = -np.inf
+    previous, other_seconds = np.nan, 0.0  # the last picture's time, and the sound since then
+    may_jump = bool(container.format.flags & Flags.ts_discont.value)
     cut_short = False
     for packet in container.demux():
         if not packet.size:
             continue
-        start = end = np.nan
+        start = length = np.nan
         if packet.pts is not None and packet.time_base:
             unit = packet.time_base.numerator / packet.time_base.denominator
-            start = packet.pts * unit
-            end = start + ((packet.duration or 0) * unit or period)
-            any_end = max(any_end, end)
-        if packet.stream_index == stream.index:
-            stamps.append(start)
-            is_key.append(packet.is_keyframe)
-            cut_short = packet.is_corrupt
-            if not packet.is_discard:
-                video_end = max(video_end, end)
+            start, length = packet.pts * unit + shifts[-1], (packet.duration or 0) * unit or period
+            any_end = max(any_end, start + length)
+        if packet.stream_index != stream.index:
+            other_seconds += length if length > 0 else 0
+            continue
+        if not (packet.is_discard or np.isnan(start)):
+            goes_back = previous - start > (
+                _KEY_STEP_BACK if packet.is_keyframe else _ANY_STEP_BACK
+            )
+            if goes_back or (may_jump and start - previous - other_seconds > _STEP_FORWARD):
+                shifts.append(shifts[-1] + video_end - start)
+                start = video_end
+            previous, other_seconds, video_end = start, 0, max(video_end, start + length)
+        stamps.append(start)
+        is_key.append(packet.is_keyframe)
+        cut_short = packet.is_corrupt
     if cut_short:
         raise damaged(path, "it ends inside a frame")
     _check_length(path, container, stream, any_end)
-    return np.array(stamps), np.array(is_key, bool), video_end
+    return np.array(stamps), np.array(is_key, bool), video_end, tuple(shifts)
 
 
 def _check_length(

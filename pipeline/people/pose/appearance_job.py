@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pipeline.base.errors import InputError
+import numpy as np
+
+from pipeline.base.errors import InputError, raise_if_any
 from pipeline.base.files import fingerprint, store_folder
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.job import Job, Origin, Report, check_source
@@ -23,11 +25,18 @@ def has_wanted_appearance(job: Job, table: Path) -> bool:
 
 def write_without_appearance(table: Path, destination: Path) -> None:
     """For a pose file whose video is no longer listed."""
-    origin = read_origin(table)
+    tracks, origin = _without_appearance(table)
+    write_tracks(destination, replace(tracks, size=None), origin)
+
+
+def _without_appearance(table: Path) -> tuple[Tracks, Origin]:
+    """The table as it was before a video was used, with the pose file's own coordinates."""
+    tracks, origin = replace(read_tracks(table), appearance=None, cuts=()), read_origin(table)
     origin.pop("appearance", None)
     origin.pop("unfit_video", None)
-    plain = replace(read_tracks(table), appearance=None, size=None, cuts=())
-    write_tracks(destination, plain, origin)
+    if to_upright := origin.pop("to_upright", None):
+        tracks = tracks.mapped(np.linalg.inv(to_upright))
+    return tracks, origin
 
 
 @dataclass(frozen=True)
@@ -53,19 +62,28 @@ class AppearanceJob:
         self, threads: int, report: Report, scratch_parent: Path | None = None
     ) -> tuple[Tracks, Origin]:
         """A video that is damaged or does not fit gives no appearance, and the origin says why."""
+        from pipeline.base.video.timeline import read_timeline
+        from pipeline.people.pose import video_fit
         from pipeline.people.pose.video_appearance import with_appearance
 
         wanted = wanted_appearance(self.poses)
         assert wanted is not None
         video = check_source(self.source, self.media.game, wanted["video"])
-        tracks, unfit = replace(read_tracks(self.table), appearance=None, cuts=()), None
-        if self.poses.method == "results":
-            tracks = replace(tracks, size=None)
+        tracks, origin = _without_appearance(self.table)
+        origin |= {"appearance": wanted, "unfit_video": None}
+        wrong_rate = []
         try:
-            tracks = with_appearance(tracks, video, threads, report)
+            if self.poses.method == "results":
+                tracks, timeline = replace(tracks, size=None), read_timeline(video)
+                wrong_rate = video_fit.rate_faults(tracks, video, timeline)
+                if (to_upright := video_fit.map_to_upright(tracks, video, timeline)) is not None:
+                    tracks, origin["to_upright"] = tracks.mapped(to_upright), to_upright.tolist()
+            if not wrong_rate:
+                tracks = with_appearance(tracks, video, threads, report)
         except InputError as error:
-            unfit = [error.faults[0].cause, error.faults[0].fix]
-        return tracks, read_origin(self.table) | {"appearance": wanted, "unfit_video": unfit}
+            origin["unfit_video"] = [error.faults[0].cause, error.faults[0].fix]
+        raise_if_any(wrong_rate)
+        return tracks, origin
 
 
 def appearance_entry(job: Job) -> Path:

@@ -19,7 +19,7 @@ from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import TRACKS, Tracks, read_origin, write_tracks
-from pipeline.people.pose.versions import METHOD_VERSIONS, method_key
+from pipeline.people.pose.versions import KEPT_WITHOUT_VIDEO, METHOD_VERSIONS, method_key
 
 Report = Callable[[float], None]  # is told the share of a job that is done
 Origin = dict[str, Any]  # what a table was made from
@@ -58,10 +58,13 @@ class Job:
 
     @property
     def fingerprint(self) -> str:
-        """What every machine can work out, with or without the source and AlphaPose."""
+        """Every machine can work this out, with or without the source and AlphaPose."""
+        return self._fingerprint_at(self.versions[self.method])
+
+    def _fingerprint_at(self, number: int) -> str:
         rate = self.media.pose_fps if self.method == "results" else self.settings.fps
         players = self.media.players if self.method == "builtin" else None
-        version = method_key(self.versions[self.method])
+        version = method_key(number)
         return fingerprint(self.method, self.media.hash, rate and float(rate), players, version)
 
     @property
@@ -70,9 +73,11 @@ class Job:
 
     def is_met_by(self, table: Path) -> bool:
         """Whether the table is whole and has this job's keypoints, with or without appearance."""
+        earlier = () if self.source else KEPT_WITHOUT_VIDEO.get(self.method, ())
+        accepted = self.fingerprint, *map(self._fingerprint_at, earlier)
         try:
             origin = read_origin(table)
-            if origin.get("fingerprint") != self.fingerprint:
+            if origin.get("fingerprint") not in accepted:
                 return False
             TRACKS.read(table)
         except (InputError, OSError, ValueError):

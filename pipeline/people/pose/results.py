@@ -42,10 +42,13 @@ def read_results(path: Path, fps: float) -> Tracks:
                 cause, fix = error.args
                 raise refuse(path, f"entry {number} {cause}", fix, entries.line) from None
     except NotAListError as error:
-        cause = "this is not AlphaPose's list of results"
+        cause, fix = "this is not AlphaPose's list of results", _RUN_AGAIN
         if re.search(r'"(people|bodies)"\s*:', error.start):
             cause = "this is in OpenPose's format (--format open or cmu), which has no track IDs"
-        raise refuse(path, cause, _RUN_AGAIN) from None
+        elif re.match(r'\{\s*"[^"]*\d[^"]*"\s*:\s*\[\s*\{[^{}]*"keypoints"', error.start):
+            cause = "this is in PoseFlow's layout, with a list for each image"
+            fix = "Give the alphapose-results.json that PoseFlow read; whom follows people itself."
+        raise refuse(path, cause, fix) from None
     tracks = rows.tracks(fps)
     steps, people = np.unique(tracks.step, return_counts=True)
     if people.max(initial=0) > MAX_PEOPLE_IN_A_FRAME:

@@ -1,7 +1,7 @@
 """The people found in one video or pose file, before they have names, and their Parquet table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,15 @@ class Tracks:
     appearance: NDArray[np.float32] | None = None  # (row, feature), where there were pixels
     size: tuple[int, int] | None = None  # the upright frame's width and height
     cuts: tuple[int, ...] = ()  # the steps at which another shot begins
+
+    def mapped(self, matrix: NDArray) -> "Tracks":
+        """In other pixels. `matrix` is a 3 x 3 affine map that keeps boxes square to the axes."""
+        turn, shift = matrix[:2, :2].T, matrix[:2, 2]
+        keypoints = self.keypoints.copy()
+        keypoints[..., :2] = keypoints[..., :2] @ turn + shift
+        corner, size = self.box[:, :2] @ turn + shift, self.box[:, 2:] @ turn
+        box = np.hstack([np.minimum(corner, corner + size), abs(size)]).astype(np.float32)
+        return replace(self, box=box, keypoints=keypoints)
 
 
 TRACKS = TableFormat(

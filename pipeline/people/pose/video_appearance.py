@@ -9,9 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.errors import refuse
 from pipeline.base.skeleton import GAZE, JOINT, indices
-from pipeline.base.video.frames import VideoInfo, probe, sample_frames
+from pipeline.base.video.frames import probe, sample_frames
 from pipeline.people.pose.appearance import FEATURES, colour_histograms
 from pipeline.people.pose.frame_changes import FrameChanges
 from pipeline.people.pose.geometry import head_of
@@ -29,10 +28,6 @@ class _Thresholds:
     # Of an elbow or a hip. AlphaPose puts one that a table hides anywhere, at a lower confidence.
     min_confidence: float = 0.3
     face_per_shoulders: float = 0.45  # the ratio of their widths, for a face with joints missing
-    # Past these, the poses are not of this video as it is, and the wrong pixels would be read.
-    max_outside_frame: float = 0.1  # the share of poses whose shoulders or face lie outside it
-    max_overrun_seconds: float = 1.0
-    max_overrun_share: float = 0.005  # of its length; allows for 29.97 frames a second given as 30
 
 
 _THRESHOLDS = _Thresholds()
@@ -43,7 +38,6 @@ def with_appearance(
 ) -> Tracks:
     """The same rows, with the colours that the built-in back end would take at their joints."""
     info = probe(video)
-    _check_fit(tracks, video, info)
     cv2.setNumThreads(1)
     appearance = np.full((len(tracks.step), FEATURES), np.nan, np.float32)
     changes, cuts, row = FrameChanges(), [], 0
@@ -58,21 +52,6 @@ def with_appearance(
                 row += 1
             report((step + 1) / tracks.steps)
     return replace(tracks, appearance=appearance, size=(info.width, info.height), cuts=tuple(cuts))
-
-
-def _check_fit(tracks: Tracks, video: Path, info: VideoInfo) -> None:
-    seconds = (tracks.steps - 1) / tracks.fps
-    overrun = _THRESHOLDS.max_overrun_seconds + _THRESHOLDS.max_overrun_share * info.duration
-    if seconds > info.duration + overrun:
-        cause = f"it lasts {info.duration:.1f} s, and its poses {seconds:.1f} s"
-        raise refuse(video, cause, "Check pose_fps, and that the poses are of this video.")
-    points = tracks.keypoints[:, _FACE + _SHOULDERS, :2]
-    outside = (np.fmin.reduce(points, axis=1) > (info.width, info.height)).any(axis=1)
-    if outside.sum() > _THRESHOLDS.max_outside_frame * len(outside):
-        cause = (
-            f"{outside.mean():.0%} of its poses lie outside its {info.width}×{info.height} frame"
-        )
-        raise refuse(video, cause, "Give the video at the size in which the poses were found.")
 
 
 def _colours(picture: Picture, keypoints: NDArray) -> NDArray | float:

@@ -100,11 +100,19 @@ def test_a_file_trimmed_without_encoding_starts_where_it_was_cut(tmp_path):
     assert numbers(path) == list(range(20, 90, 12))
 
 
-def test_files_joined_byte_by_byte_are_refused(tmp_path):
-    parts = [counting(tmp_path / "part.ts", start=start).read_bytes() for start in (50, 1)]
-    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
-    with pytest.raises(InputError, match="time stamps"):
-        probe(tmp_path / "joined.ts")
+@pytest.mark.parametrize("starts", [(1, 1, 1), (50, 1, 4000), (200, 1, 1.5)])
+def test_files_joined_byte_by_byte_run_on(tmp_path, starts):
+    parts = [
+        encode(
+            tmp_path / "part.ts",
+            map(numbered, range(30 * part, 30 * part + 30)),
+            start + np.arange(30) / 30,
+        ).read_bytes()
+        for part, start in enumerate(starts)
+    ]
+    (path := tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    assert probe(path).duration == pytest.approx(3, abs=0.01)
+    assert numbers(path) == EVERY_TWELFTH
 
 
 def test_times_outside_the_video_give_its_ends(tmp_path):
@@ -173,3 +181,37 @@ def test_a_failed_write_leaves_nothing(tmp_path):
     with pytest.raises(KeyError):
         write_video(tmp_path / "out.mp4", frames(), 5)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+@pytest.mark.parametrize("frame", [0, 24])
+def test_a_damaged_frame_costs_only_itself(tmp_path, capsys, name, frame):
+    path = counting(tmp_path / name, codec="mjpeg")
+    with av.open(str(path)) as file:
+        packet = bytes(list(file.demux(video=0))[frame])
+    path.write_bytes(path.read_bytes().replace(packet, bytes(len(packet))))
+    stand_in = {0: 1, 24: 23}
+    assert numbers(path) == [stand_in[n] if n == frame else n for n in EVERY_TWELFTH]
+    assert capsys.readouterr().err.count(f"1 damaged frame(s) at {frame / 30:.1f} s") == 1
+
+
+@pytest.mark.parametrize(("sizes", "default"), [((1, 2), None), ((2, 1), 1)])
+def test_the_default_or_else_the_largest_picture_stream_is_read(tmp_path, sizes, default):
+    with av.open(str(tmp_path / "two.mkv"), "w") as file:
+        streams = [file.add_stream("ffv1", 5, width=32 * n, height=32 * n) for n in sizes]
+        if default:
+            streams[default].disposition = av.stream.Disposition.default.value
+        for stream in streams:
+            file.mux(stream.encode(av.VideoFrame(stream.width, stream.height, "yuv420p")))
+    assert probe(tmp_path / "two.mkv").width == 32 * sizes[1]
+
+
+def test_a_frame_that_changes_shape_keeps_its_proportions(tmp_path):
+    sizes = {"first.ts": (96, 160, 3), "turned.ts": (160, 96, 3), "smaller.ts": (48, 80, 3)}
+    parts = [
+        encode(tmp_path / name, [np.full(size, 255, np.uint8)] * 30, np.arange(30) / 30)
+        for name, size in sizes.items()
+    ]
+    (tmp_path / "all.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    lit = [image[..., 1] > 128 for _, image in sample_frames(tmp_path / "all.ts", 1)]
+    assert [(one.any(0).sum(), one.any(1).sum()) for one in lit] == [(160, 96), (58, 96), (160, 96)]

@@ -104,8 +104,9 @@ WHOLE = json.dumps([entry(0), entry(1)]).encode()
         (gzip.compress(WHOLE)[:-9], "gzip file is truncated"),
         (b"[" * 100_000, "malformed"),
         (b'{"0.jpg": {"bodies": []}}', "OpenPose.*without --format"),
+        (b'{"0.jpg": [{"keypoints": [], "idx": 1}]}', "PoseFlow.*alphapose-results.json"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_broken_file_is_refused(tmp_path, content, cause):
     (tmp_path / "r.json").write_bytes(content)

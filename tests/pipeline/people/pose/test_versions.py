@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 from pipeline.base.machine import Machine
-from pipeline.corpus.scan.media import read_media
+from pipeline.corpus.scan.media import Media, read_media
 from pipeline.people.pose.job import Job
 from pipeline.people.pose.settings import PoseSettings
+from pipeline.people.pose.tracks import read_tracks, write_tracks
 from pipeline.people.pose.versions import METHOD_VERSIONS
 from tests.helpers import ROOT
 
@@ -24,5 +27,14 @@ def test_poses_stored_by_the_first_release_are_adopted():
 
 
 def test_only_a_raised_version_of_their_own_method_outdates_poses():
-    assert all(map(is_met, jobs_without_sources(builtin=2)))
+    assert all(map(is_met, jobs_without_sources(builtin=9)))
     assert not any(map(is_met, jobs_without_sources(results=2)))
+
+
+def test_version_1_poses_of_a_video_serve_only_while_the_video_is_elsewhere(tmp_path):
+    job = Job(Media("game", "video", "hash", None, 4), None, PoseSettings(), Machine())
+    first = replace(job, versions={"builtin": 1}).fingerprint
+    origin = {"fingerprint": first, "weights": None, "without_slow_detector": False}
+    write_tracks(tmp_path / "t.parquet", read_tracks(STORED / "pose/game-01.parquet"), origin)
+    assert job.is_met_by(tmp_path / "t.parquet")
+    assert not replace(job, source=tmp_path / "game.mp4").is_met_by(tmp_path / "t.parquet")

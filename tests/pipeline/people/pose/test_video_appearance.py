@@ -2,11 +2,13 @@
 
 import shutil
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from benchmarks.single_file import tracks_for
+from pipeline.base.errors import InputError
 from pipeline.base.files import content_hash
 from pipeline.base.machine import Machine
 from pipeline.base.skeleton import indices
@@ -17,7 +19,8 @@ from pipeline.people.pose.appearance import colour_difference
 from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import read_tracks
-from tests.pipeline.people.pose.files import contents, filmed, listed
+from tests.pipeline.base.video.clips import encode
+from tests.pipeline.people.pose.files import SIZE, cartoon, contents, filmed, listed
 
 ALONE = Machine(workers=1)
 SEATED, EMPTY, SWAPPED = {0: 150, 1: 480}, {}, {1: 150, 0: 480}
@@ -62,7 +65,7 @@ def test_a_pose_without_shoulders_has_no_colours(tmp_path):
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("rate", "it lasts 2.0 s, and its poses 8.0 s"), ("size", "outside"), ("cut", "truncated")],
+    [("size", "outside"), ("cut", "truncated")],
 )
 def test_a_video_that_does_not_fit_is_named_and_not_used(tmp_path, capsys, fault, cause):
     poses, video = filmed(tmp_path, [SEATED] * 5)
@@ -71,10 +74,51 @@ def test_a_video_that_does_not_fit_is_named_and_not_used(tmp_path, capsys, fault
     if fault == "cut":
         video.write_bytes(video.read_bytes()[:1500])
     for _ in ("computed", "stored"):
-        tracks = tracks_of(poses, video, 0.5 if fault == "rate" else 2.5)
+        tracks = tracks_of(poses, video)
         assert (len(tracks.step), tracks.appearance) == (10, None)
         warning = capsys.readouterr().err.partition("warning: ")[2]
         assert "game.mp4" in warning and cause in warning
+
+
+@pytest.mark.parametrize("fps", [1.25, 3, 5])
+def test_a_rate_that_does_not_fit_the_video_is_refused(tmp_path, fps):
+    with pytest.raises(InputError, match=r"game.mp4: it lasts 8.0 s, .* 2.5 a second would fit"):
+        tracks_of(*filmed(tmp_path, [SEATED] * 20), fps)
+
+
+def test_poses_may_end_when_everyone_leaves(tmp_path):
+    assert tracks_of(*filmed(tmp_path, [SEATED] * 6 + [EMPTY] * 14)).appearance.shape == (12, 128)
+
+
+@pytest.mark.parametrize(
+    ("aspect", "turns", "found_in"),
+    [(2, 0, "stored"), (2, 0, "upright"), (1, 1, "stored"), (1, 3, "upright"), (2, 3, "stored")],
+)
+def test_poses_in_stored_pixels_are_put_on_the_upright_frame(tmp_path, aspect, turns, found_in):
+    def as_stored(step, keypoints):
+        x, y = keypoints[:, :2].T
+        x, y = {0: (x, y), 1: (SIZE[1] - y, x), 3: (y, SIZE[0] - x)}[turns]
+        keypoints[:, :2] = np.column_stack([x / aspect, y])
+
+    def tag(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
+        stream.set_display_rotation(90 * turns)
+
+    poses, _ = filmed(tmp_path, [SEATED] * 2)
+    upright = tracks_of(poses)
+    if found_in == "stored":
+        filmed(tmp_path, [SEATED] * 2, as_stored)
+    image = np.rot90(cartoon(SEATED), -turns)[:, ::aspect]
+    video = encode(tmp_path / "tagged.mp4", [image] * 2, [0, 0.4], prepare=tag)
+    (media,), sources = listed(poses)
+    plain = tracks_of(poses)
+    # The second run has no video, so the table gets the file's own coordinates back.
+    for video_hash, expected in ((content_hash(video), upright), (None, plain)):
+        game = replace(media, pose_fps=2.5, video_hash=video_hash)
+        fill_pose_folder([game], sources, tmp_path / "pose", PoseSettings(), ALONE, {"game": video})
+        tracks = read_tracks(tmp_path / "pose/game.parquet")
+        np.testing.assert_allclose(tracks.keypoints, expected.keypoints, atol=0.01)
+        np.testing.assert_allclose(tracks.box, expected.box, atol=0.01)
 
 
 def test_the_table_follows_the_listed_video_and_needs_it_only_once(tmp_path, store, capsys):
