@@ -11,11 +11,27 @@ TRANSCRIPT_SUFFIXES = (
     *(".docx", ".xlsx", ".xls", ".sbv", ".textgrid", ".cha"),  # read, and not written
 )
 _POSE_SUFFIXES = (".json", ".json.gz")
-_SOUND_SUFFIXES = (".wav", ".mp3", ".m4a", ".flac", ".opus", ".aac", ".wma", ".aif", ".aiff")
+_SOUND_SUFFIXES = (
+    *(".wav", ".mp3", ".m4a", ".flac", ".opus", ".aac", ".wma", ".aif", ".aiff", ".aifc", ".amr"),
+    *(".awb", ".3ga", ".caf", ".mka", ".oga", ".weba", ".m4b", ".mp2", ".ac3", ".bwf", ".w64"),
+)
 RECORDING_SUFFIXES = (
     *_SOUND_SUFFIXES,
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".flv", ".3gp"),
-    *(".mts", ".m2ts", ".ts", ".mxf", ".ogg", ".ogv"),
+    *(
+        ".mts",
+        ".m2ts",
+        ".ts",
+        ".mxf",
+        ".ogg",
+        ".ogv",
+        ".m2t",
+        ".vob",
+        ".mod",
+        ".dv",
+        ".asf",
+        ".3g2",
+    ),
 )
 # Any container counts as a video, so these are the things that lie beside one.
 _NOT_VIDEO = (
@@ -23,8 +39,11 @@ _NOT_VIDEO = (
     *_SOUND_SUFFIXES,
     *(".jpg", ".jpeg", ".png", ".npy", ".md", ".xml", ".part"),
 )
-# What DVC, ELAN, editors and file managers leave behind.
-_LITTER = (".dvc", ".pfsx", ".eaf.001", ".bak", "~", "thumbs.db", "desktop.ini")
+# What DVC, ELAN, editors and file managers leave behind, and cameras' thumbnails and previews.
+_LITTER = (
+    *(".dvc", ".pfsx", ".eaf.001", ".bak", "~", "thumbs.db", "desktop.ini"),
+    *(".thm", ".lrv", ".lrf"),
+)
 
 
 def transcript_game(path: Path) -> str | None:
@@ -71,7 +90,10 @@ def files_by_game(
         elif not path.exists():
             cause = f"this link leads to {path.readlink()}, which was moved or deleted"
             warn(Fault(path, f"{cause}, so the file is absent", "Link to its new place."))
-        elif found.setdefault(game, path) != path:
+        elif is_recording(found.setdefault(game, path)) != is_recording(path):
+            # Cameras write files of many other kinds beside a recording, under its name.
+            found[game] = max(found[game], path, key=is_recording)
+        elif found[game] != path:
             cause = f"{found[game].name} and {path.name} are both for one game"
             faults.append(Fault(folder, cause, "Move one of them out of this folder."))
     if strays:

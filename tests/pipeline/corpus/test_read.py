@@ -227,3 +227,9 @@ def test_each_row_of_a_damaged_table_is_read_or_named(tmp_path_factory, name, ro
         assert len(found) >= len(sound) == 3
         assert all(each in found for at, each in enumerate(sound, 1) if at != row)
         assert junk not in HARMLESS or found == sound
+
+
+@pytest.mark.parametrize("beside", ["g.THM", "g.LRV", "g.CPI", "g.xmp"])
+def test_what_a_camera_writes_beside_a_video_is_passed_over(tmp_path, beside):
+    corpus = read_corpus(make_corpus(tmp_path, {"videos/g.MP4": "", f"videos/{beside}": ""}))
+    assert corpus.videos["g"].name == "g.MP4"
