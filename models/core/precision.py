@@ -1,7 +1,7 @@
 """What `auto` precision means for a language model on a CPU."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -26,7 +26,14 @@ def language_precision(language: Any, precision: str, device: torch.device) -> I
 
     layers = language.base_model
     layers.forward = convert_outputs_to_fp32(torch.autocast("cpu", torch.bfloat16)(layers.forward))
+    layers.runs_in_bf16 = True
     try:
         yield
     finally:
-        del layers.forward
+        del layers.forward, layers.runs_in_bf16
+
+
+def language_autocast(language: Any) -> AbstractContextManager[object]:
+    """For code that runs the layers by hand, the precision that `language_precision` has set."""
+    in_bf16 = hasattr(language.base_model, "runs_in_bf16")
+    return torch.autocast("cpu", torch.bfloat16) if in_bf16 else nullcontext()

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from models.core.batching import Batch
 from models.core.card import ModelCard
+from models.core.language_layers import state_at_mask
 from models.core.logits import all_columns
 from models.paper.kind import PaperSettings
 from pipeline.base.skeleton import GAZE, GESTURE, indices
@@ -113,6 +114,5 @@ class PaperNetwork(nn.Module):
         return all_columns(logits[:, : self.slots], dict(others))
 
     def _at_mask(self, batch: Batch) -> Tensor:
-        states = self.language(batch["input_ids"], attention_mask=batch["attention_mask"])[0]
-        rows = torch.arange(len(states), device=states.device)
-        return self.language_output(states[rows, batch["mask_index"]])
+        text = batch["input_ids"], batch["attention_mask"], batch["mask_index"]
+        return self.language_output(state_at_mask(self.language, *text))
