@@ -6,6 +6,8 @@ from pathlib import Path
 
 from dvclive import Live
 
+from pipeline.base.errors import notice
+
 
 def open_log(folder: Path) -> Live:
     # It would warn that its folder is a stage's output, which is the intent.
@@ -19,6 +21,12 @@ def log_epoch(live: Live, figures: Mapping[str, float]) -> None:
         if name != "epoch":
             live.log_metric(name, value)
     live.make_summary()
+    line = f"Epoch {live.step}: training loss {figures['train_loss']:.3f}"
+    if "val_accuracy" in figures:
+        line += (
+            f"; validation loss {figures['val_loss']:.3f}, accuracy {figures['val_accuracy']:.1%}"
+        )
+    notice(f"{line}.")
 
 
 def log_scores(folder: Path, scores: Mapping[str, float]) -> None:
