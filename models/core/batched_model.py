@@ -75,7 +75,7 @@ def logits_of(
     batches, parts = sorted_batches(sizes_of(inputs, not warming_up), _BATCH_SIZE), []
     for rows in batches:
         views = islice(inputs.scoring_batches(rows, not warming_up), most_views)
-        mean = torch.stack([model.network(each, warming_up) for each in views]).mean(0)
+        mean = torch.stack([model.network(each, warming_up).float() for each in views]).mean(0)
         parts.append(mean.cpu().numpy())
         if on_progress:
             on_progress(len(rows))

@@ -40,7 +40,7 @@ def fit(
     model = _starting_model(card, settings.init, train)
     model.to(device)
     if isinstance(model, BatchedModel):
-        epochs = _run_trainer(model, train, val, settings, on_epoch)
+        epochs = _run_trainer(model, train, val, settings, device, on_epoch)
     else:
         epochs = model.learn(train, val, on_epoch)
     outcome = {
@@ -57,11 +57,12 @@ def _run_trainer(
     train: Sequence[Example],
     val: Sequence[Example],
     settings: TrainSettings,
+    device: torch.device,
     on_epoch: OnEpoch,
 ) -> Epochs:
     resume = ResumeFile(run_fingerprint(model.card, [*train, *val], weights_of(model.network)))
     with store_lock(resume.path.parent):
-        trainer = Trainer(model, train, val, settings, model.device)
+        trainer = Trainer(model, train, val, settings, device)
         trainer.run(resume, on_epoch)
         resume.discard()
     return trainer.position
@@ -70,9 +71,7 @@ def _run_trainer(
 def baseline_card(card: ModelCard) -> ModelCard:
     """The `turns` model on the same samples, to show beside `card`'s results."""
     assert card.train is not None
-    # Accelerate keeps one precision for a whole process.
-    shared = {"seed": card.train.seed, "precision": card.train.precision}
-    training = _TURNS_TRAINING.model_copy(update=shared)
+    training = _TURNS_TRAINING.model_copy(update={"seed": card.train.seed})
     return card.model_copy(update={"model": _TURNS_MODEL, "train": training})
 
 

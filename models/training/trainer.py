@@ -1,7 +1,8 @@
 """The training loop, for every `BatchedModel`."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -14,10 +15,9 @@ from models.core.batching import Rows, shuffled_batches, sizes_of
 from models.core.epochs import Figures, OnEpoch, validation_figures
 from models.core.language import freeze_lower_layers, stop_frozen_dropout
 from models.core.logits import Logits, among_present
-from models.core.precision import language_precision
+from models.core.precision import language_precision, mixed_type
 from models.core.saving import weights_of
 from models.core.settings import TrainSettings
-from models.training.accelerator import accelerator_for
 from models.training.resume import Position, ResumeFile, optimizer_tensors, restore_optimizer
 from pipeline.base.errors import refuse
 from pipeline.base.progress import progress_bars
@@ -59,11 +59,13 @@ class Trainer:
         self.model, self.settings, self._val = model, settings, val
         self.position = Position()
         self.warmup_epochs = settings.warmup_epochs if model.network.can_warm_up else 0
-        self._accelerator = accelerator_for(settings, model.card.model.traits, device)
+        if int(os.environ.get("WORLD_SIZE", "1")) > 1:
+            raise refuse("train", "it was launched as several processes", "Train on one device.")
+        self._mixed = mixed_type(settings.precision, model.card.model.traits.gpu_precision, device)
         model.to(device)
-        self._network, self._optimizer = self._accelerator.prepare(
-            model.network, _optimizer(model, settings)
-        )
+        self._optimizer = _optimizer(model, settings)
+        # Small gradients would vanish in fp16, so the loss is scaled up.
+        self._scaler = torch.amp.GradScaler(model.device.type, enabled=self._mixed == torch.float16)
         self._inputs = model.inputs(train)
         self._val_inputs = model.inputs(val) if val else None
         self._steps_per_epoch = -(-len(train) // settings.batch_size)
@@ -86,7 +88,6 @@ class Trainer:
                 self._train_epoch(resume, bars, bar)
                 on_epoch(self._finish_epoch())
         self.model.network.load_state_dict(self._best, strict=False)
-        self._accelerator.unwrap_model(self._network, keep_fp32_wrapper=False)
 
     def step(self, rows: Rows) -> float:
         """Learn from one batch, and return its loss."""
@@ -97,29 +98,30 @@ class Trainer:
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * self._rate_factor()
         batch, labels = self._inputs.training_batch(rows, rng, self.settings, not self._warming_up)
-        with self._language_precision():
-            logits = self._network(batch, self._warming_up)
+        with self._precision():
+            logits = self.model.network(batch, self._warming_up).float()
         loss = functional.cross_entropy(logits, labels % logits.shape[1])
         if not np.isfinite(value := loss.item()):
             fix = "Lower the learning rates, or set train.precision to fp32."
             raise refuse(
                 "train", f"the loss became {value} in epoch {self.position.epoch + 1}", fix
             )
-        self._accelerator.backward(loss)
-        self._optimizer.step()
+        self._scaler.scale(loss).backward()
+        self._scaler.step(self._optimizer)
+        self._scaler.update()
         self._optimizer.zero_grad()
         self.position.step += 1
         return value
 
     def set_training(self) -> None:
-        self._network.train()
+        self.model.network.train()
         if self.model.network.language is not None:
             stop_frozen_dropout(self.model.network.language)
 
     def validation_logits(self) -> Logits:
         """From one draw of names: more would cost as much as a good part of the epoch."""
         assert self._val_inputs is not None
-        with self._language_precision():
+        with self._precision():
             logits = logits_of(
                 self.model, self._val_inputs, warming_up=self._warming_up, most_views=1
             )
@@ -134,10 +136,14 @@ class Trainer:
     def _warming_up(self) -> bool:
         return self.position.epoch < self.warmup_epochs
 
-    def _language_precision(self) -> AbstractContextManager[None]:
-        return language_precision(
-            self.model.network.language, self.settings.precision, self.model.device
-        )
+    @contextmanager
+    def _precision(self) -> Iterator[None]:
+        model, mixed = self.model, self._mixed
+        with (
+            torch.autocast(model.device.type, mixed, enabled=mixed is not None),
+            language_precision(model.network.language, self.settings.precision, model.device),
+        ):
+            yield
 
     def _rate_factor(self) -> float:
         if self.settings.schedule == "constant" or self._warming_up:
@@ -170,8 +176,7 @@ class Trainer:
         return {name: each for name, each in weights_of(network).items() if name not in frozen}
 
     def _save(self, resume: ResumeFile) -> None:
-        if scaler := self._accelerator.scaler:
-            self.position.scaler = scaler.state_dict()
+        self.position.scaler = self._scaler.state_dict()
         groups = {
             "now": self._learnt(),
             "best": self._best,
@@ -185,5 +190,5 @@ class Trainer:
             self.model.network.load_state_dict(groups["now"], strict=False)
             self._best = groups.get("best", {})
             restore_optimizer(self._optimizer, groups.get("adam", {}))
-            if self._accelerator.scaler and self.position.scaler:
-                self._accelerator.scaler.load_state_dict(self.position.scaler)
+            if self.position.scaler:
+                self._scaler.load_state_dict(self.position.scaler)

@@ -133,7 +133,7 @@ def test_frozen_layers_stay_as_they_were(bert):
 def test_the_warm_up_neither_tokenises_nor_reads_words(bert, kind, monkeypatch):
     model = build_model(make_card(bert, kind, train={"warmup_epochs": 1}))
     calls = []
-    model.network.language.register_forward_hook(lambda *_: calls.append(1))
+    model.network.language.get_input_embeddings().register_forward_hook(lambda *_: calls.append(1))
     with monkeypatch.context() as patch:
         patch.setattr("models.core.text.Templater.template", lambda *_: calls.append(1))
         trainer = Trainer(model, TRAIN, VAL, model.card.train, CPU)
@@ -158,11 +158,12 @@ def test_fine_tuning_starts_from_the_saved_weights(bert, tmp_path):
     ("precision", "has_bf16", "expected"),
     [("auto", True, torch.bfloat16), ("auto", False, torch.float32), ("fp32", True, torch.float32)],
 )
+@pytest.mark.parametrize("kind", ["paper", "pointer"])
 def test_a_cpu_with_bf16_trains_the_language_model_in_it(
-    bert, monkeypatch, precision, has_bf16, expected
+    bert, monkeypatch, kind, precision, has_bf16, expected
 ):
     monkeypatch.setattr("models.core.precision.cpu_has_bf16", lambda: has_bf16)
-    card = make_card(bert, train={"precision": precision})
+    card = make_card(bert, kind, train={"precision": precision})
     model, types = build_model(card), []
     layer = model.network.language.base_model.encoder.layer[0].intermediate
     layer.register_forward_hook(lambda _layer, _inputs, output: types.append(output.dtype))
@@ -189,14 +190,8 @@ def test_only_layers_that_learn_have_dropout(bert):
 
 
 def test_mixed_precision_trains(bert):
-    from accelerate.state import AcceleratorState
-
     full = fit(make_card(bert, "paper"), TRAIN, VAL, CPU)
-    AcceleratorState._reset_state(reset_partial_state=True)
-    try:
-        mixed = fit(make_card(bert, "paper", train={"precision": "bf16"}), TRAIN, VAL, CPU)
-    finally:
-        AcceleratorState._reset_state(reset_partial_state=True)
+    mixed = fit(make_card(bert, "paper", train={"precision": "bf16"}), TRAIN, VAL, CPU)
     assert not equal_weights(mixed, full)
     np.testing.assert_allclose(logits(mixed, *VAL), logits(full, *VAL), atol=0.5)
 
