@@ -12,8 +12,8 @@ from benchmarks.common import DATA
 from benchmarks.studies import prepare_study, repro
 from models.evaluation.metrics import summary_line
 from pipeline.results.answers.outcome import read_outcome
-from pipeline.results.answers.table import read_answers
-from pipeline.talk.samples.targets import YOU
+from pipeline.results.answers.table import read_predictions
+from pipeline.talk.samples.questions import YOU
 from stages import layout
 
 # With five lines, a second epoch adds nothing on the validation games.
@@ -53,7 +53,7 @@ def main() -> None:
         line = summary_line(name, scores, synthetic=False)
         print(f"{line}, calibration error {scores['calibration_error']:.3f}")
     if corpus == "ami":
-        answers = read_answers(study / layout.EVALUATION / task / "predictions.parquet")
+        answers = read_predictions(study / layout.EVALUATION / task / "predictions.parquet")
         right = [each.predicted == each.label for each in answers if YOU.search(each.text)]
         print(f"lines with you or your: accuracy {sum(right) / len(right):.1%} on {len(right)}")
         print("The keypoints of ami are synthetic: made from its gaze labels, with the arms still.")

@@ -17,6 +17,7 @@ import torch
 from benchmarks.common import DATA
 from benchmarks.ready_scores import HEADER, Scored, among_players
 from benchmarks.studies import prepare_study, repro
+from models.core.folders import read_card
 from models.core.logits import labels_of
 from models.core.saving import load_model
 from models.training.fit import baseline_card, fit
@@ -51,7 +52,7 @@ def import_corpora(folder: Path) -> None:
 def print_scores(split: str) -> None:
     lines, pronouns = (
         Scored.of(
-            *stored_examples(task, split),
+            *stored_examples(task, read_card(layout.MODEL / task).data.samples, split),
             load_model(layout.MODEL / task),
             load_model(layout.BASELINE / task),
         )
@@ -63,9 +64,12 @@ def print_scores(split: str) -> None:
 
 
 def print_friends_unseen() -> None:
-    card, parts = load_model(layout.MODEL / "sti").card, stored_examples("sti", *SPLITS)
-    train, val, _ = ([e for e in part if e.talk.game.corpus != "friends"] for part in parts)
-    friends = [each for part in parts for each in part if each.talk.game.corpus == "friends"]
+    card = read_card(layout.MODEL / "sti")
+    parts = stored_examples("sti", card.data.samples, *SPLITS)
+    train, val, _ = ([e for e in part if e.conversation.game.corpus != "friends"] for part in parts)
+    friends = [
+        each for part in parts for each in part if each.conversation.game.corpus == "friends"
+    ]
     models = (fit(each, train, val, torch.device("cpu")) for each in (card, baseline_card(card)))
     scored = Scored.of(friends, *models)
     to_one = labels_of(scored.examples) >= 0

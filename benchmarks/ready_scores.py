@@ -35,7 +35,7 @@ def one_or_everyone(logits: Logits) -> Labels:
 
 
 def last_other_speaker(example: Example) -> int:
-    lines, asked = example.talk.lines, example.sample
+    lines, asked = example.conversation.lines, example.sample
     nearest = (*reversed(lines[: asked.line]), *lines[asked.line :])
     return next((s for line in nearest if (s := line.speaker) not in (None, asked.speaker)), 0)
 
@@ -43,7 +43,7 @@ def last_other_speaker(example: Example) -> int:
 def calls_its_addressee(examples: Sequence[Example]) -> NDArray[np.bool_]:
     """Whether the line has the labelled player's name, set off as one calls someone."""
     calls = set()
-    for talk in {each.talk for each in examples}:
+    for talk in {each.conversation for each in examples}:
         script = script_of(talk, [0.0] * len(talk.game.players))
         named = [(each.line, player) for each in script.sentences for *_, player in each.mentions]
         calls |= {
@@ -52,7 +52,7 @@ def calls_its_addressee(examples: Sequence[Example]) -> NDArray[np.bool_]:
             if is_call
         }
     return np.array(
-        [(each.talk, each.sample.line, each.sample.label) in calls for each in examples]
+        [(each.conversation, each.sample.line, each.sample.label) in calls for each in examples]
     )
 
 
@@ -68,14 +68,14 @@ class Scored:
     @classmethod
     def of(cls, examples: Sequence[Example], model: Model, turns: Model) -> "Scored":
         examples = [replace(each, window=None) for each in examples if each.sample.players > 2]
-        plain = {talk: as_recognised(talk) for talk in {each.talk for each in examples}}
-        recognised = [replace(each, talk=plain[each.talk]) for each in examples]
+        plain = {talk: as_recognised(talk) for talk in {each.conversation for each in examples}}
+        recognised = [replace(each, conversation=plain[each.conversation]) for each in examples]
         runs = (model, examples), (model, recognised), (turns, examples)
         return cls(examples, *(m.logits(asked) / m.card.temperature for m, asked in runs))
 
     @property
     def corpus(self) -> NDArray[np.str_]:
-        return np.array([each.talk.game.corpus for each in self.examples])
+        return np.array([each.conversation.game.corpus for each in self.examples])
 
     def row(self, title: str, kept: NDArray[np.bool_], choose: Callable[[Logits], Labels]) -> str:
         examples = [each for each, is_kept in zip(self.examples, kept, strict=True) if is_kept]

@@ -1,6 +1,6 @@
 """Stage: score one task's model on the test games, which no other stage shows it."""
 
-from models.core.folders import skipped_reason
+from models.core.folders import read_card, skipped_reason
 from pipeline.base.errors import notice
 from pipeline.base.files import write_json
 from pipeline.base.machine import load_machine
@@ -14,8 +14,9 @@ from stages.stored import stored_examples
 
 
 def run(_params: Params, task: str) -> None:
-    (test,) = stored_examples(task, "test")
-    reason = skipped_reason(layout.MODEL / task)
+    test: list[Example] = []
+    if not (reason := skipped_reason(layout.MODEL / task)):
+        (test,) = stored_examples(task, read_card(layout.MODEL / task).data.samples, "test")
     if not reason and not test:
         reason = "no test game has labels for this task."
     if reason:
@@ -33,7 +34,7 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
     from models.evaluation.summary import summary_of
     from models.training.logs import log_scores
     from pipeline.results.answers.confusion import plot_confusion
-    from pipeline.results.answers.table import write_answers
+    from pipeline.results.answers.table import write_predictions
 
     device, roster = choose_device(load_machine()), scanned_roster(layout.SCAN)
     model, baseline = load_model(layout.MODEL / task, device), None
@@ -52,7 +53,7 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
         for name, each in summary.corpora.items()
     }
     log_scores(folder, summary.scores | by_corpus)
-    write_answers(folder / "predictions.parquet", answers)
+    write_predictions(folder / "predictions.parquet", answers)
     write_answer_sheet(folder / "predictions.csv", answers, roster.games)
     title = f"{task.upper()}, {'synthetic ' if roster.synthetic else ''}test samples"
     plot_confusion(folder / "confusion.png", answers, title)

@@ -20,7 +20,7 @@ def run(params: Params, task: str) -> None:
     if task not in params.model.traits.tasks:
         _skip(task, f"a {params.model.kind} model does not do this task.")
         return
-    train, val = stored_examples(task, "train", "val")
+    train, val = stored_examples(task, params.samples, "train", "val")
     if train:
         _train(params, task, train, val)
         return

@@ -34,7 +34,7 @@ class Inputs(Protocol):
     def training_batch(
         self, rows: Rows, rng: np.random.Generator, settings: TrainSettings, with_text: bool = True
     ) -> tuple[Batch, Tensor]:
-        """A fresh draw of these examples, and their labels as in `Sample.label`."""
+        """A fresh draw of these examples, and their labels as in `Question.label`."""
 
     def scoring_batches(self, rows: Rows, with_text: bool = True) -> Iterator[Batch]:
         """The fixed views of these examples whose scores are averaged."""

@@ -18,7 +18,7 @@ class Kind:
     settings: type[Settings] | None = None  # the section `model.NAME` of params.yaml
     tasks: tuple[str, ...] = TASKS
     visuals: tuple[str, ...] = get_args(Visual)  # with any other, it reads text alone
-    answers_sentences: bool = False  # it heeds `Example.sentence`
+    answers_sentences: bool = False  # it heeds `Question.sentence`
     does_without_poses: bool = False  # it is trained with its poses sometimes hidden
     poses_are_extra: bool = False  # its text part is trained alone, so lacks nothing without them
     is_baseline: bool = False  # it has no language model, and is scored beside the others

@@ -14,7 +14,7 @@ STUDY_COMMAND = (
 # What lies between a recording and a model's logits.
 _METHOD = (
     *("models", "pipeline/base/skeleton.py", "pipeline/people/players", "pipeline/people/pose"),
-    *("pipeline/talk/samples", "pipeline/talk/transcripts", "pipeline/inputs/talk.py"),
+    *("pipeline/talk/samples", "pipeline/talk/transcripts"),
     *("pipeline/inputs/features", "pipeline/inputs/windows"),
 )
 _NOT_METHOD = ("models/evaluation/", "models/training/", "models/use/")

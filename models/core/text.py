@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from models.core.language import Tokenizer
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 from pipeline.talk.transcripts.types import MASK, player_tag
 
 
@@ -48,7 +48,7 @@ class Templater(ABC):
             list(texts), add_special_tokens=False, split_special_tokens=True, **options
         )
 
-    def template(self, sample: Sample) -> Template:
+    def template(self, sample: Question) -> Template:
         """The target line, and outwards from it, earlier first, each line that still fits."""
         between = [self.tokenizer.sep_token_id] if self.separates_lines else []
         tokens = self._target(sample)
@@ -64,7 +64,7 @@ class Templater(ABC):
                     tokens = [*first, *between, *second]
         return [self.tokenizer.cls_token_id, *tokens, self.tokenizer.sep_token_id]
 
-    def _target(self, sample: Sample) -> Template:
+    def _target(self, sample: Question) -> Template:
         mask = self.tokenizer.mask_token_id
         *heads, tail = f"{player_tag(sample.speaker)}: {sample.text}".split(MASK)
         # No more words than this can fit, so a long line is not tokenised for each question.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest, bootstrap
 
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 
 _CALIBRATION_BINS = 10
 _RESAMPLES = 9999
@@ -14,7 +14,7 @@ _RESAMPLES_AT_ONCE = 500
 
 
 def summarise(
-    samples: Sequence[Sample],
+    samples: Sequence[Question],
     predicted: NDArray[np.int_],
     confidence: NDArray[np.float64],
     *,
@@ -37,7 +37,9 @@ def summarise(
     }
 
 
-def interval_over_games(samples: Sequence[Sample], correct: NDArray[np.bool_]) -> dict[str, float]:
+def interval_over_games(
+    samples: Sequence[Question], correct: NDArray[np.bool_]
+) -> dict[str, float]:
     """95%, by resampling whole games, since errors within one go together. One game gives none."""
     _, game = np.unique([sample.game for sample in samples], return_inverse=True)
     if not game.any():
@@ -68,7 +70,7 @@ def summary_line(task: str, scores: Mapping[str, float], *, synthetic: bool) -> 
     )
 
 
-def chance_level(samples: Sequence[Sample], *, other_answers: int) -> float:
+def chance_level(samples: Sequence[Question], *, other_answers: int) -> float:
     """The accuracy of guessing among the answers other than the speaker."""
     choices = np.array([max(each.players - 1 + other_answers, 1) for each in samples])
     return float(np.mean([each.label != each.speaker for each in samples] / choices))

@@ -9,7 +9,7 @@ from models.core.model import Model
 from models.evaluation.scoring import probabilities_of
 from models.evaluation.summary import scores_of
 from pipeline.inputs.example import Example
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from pipeline.talk.transcripts.types import EVERYONE
 
 _VISUAL_WORDS = {
@@ -21,14 +21,14 @@ _VISUAL_WORDS = {
 }
 
 
-def answer(model: Model, examples: Sequence[Example]) -> list[Answer]:
+def answer(model: Model, examples: Sequence[Example]) -> list[Prediction]:
     if not examples:
         return []
     probabilities = probabilities_of(model, examples)
     samples = [example.sample for example in examples]
     others = list(dict.fromkeys([EVERYONE, *model.card.other_answers]))
     return [
-        Answer(
+        Prediction(
             game=sample.game,
             task=sample.task,
             line=sample.line,
@@ -45,14 +45,16 @@ def answer(model: Model, examples: Sequence[Example]) -> list[Answer]:
     ]
 
 
-def evaluate(model: Model, examples: Sequence[Example]) -> tuple[dict[str, float], list[Answer]]:
+def evaluate(
+    model: Model, examples: Sequence[Example]
+) -> tuple[dict[str, float], list[Prediction]]:
     given = answer(model, examples)
     return scores_of(model.card, examples, given), given
 
 
 def comparisons(
     model: Model, baseline: Model | None, examples: Sequence[Example]
-) -> Iterator[tuple[str, ModelCard, list[Answer]]]:
+) -> Iterator[tuple[str, ModelCard, list[Prediction]]]:
     """The answers that put a model's own in proportion, each with a description."""
     # A model that has never been without its poses would be scored unfairly.
     if model.card.model.traits.does_without_poses and model.card.model.visual == "keypoints":

@@ -11,7 +11,7 @@ from models.core.card import ModelCard
 from models.evaluation.metrics import summarise, summary_line
 from pipeline.corpus.types import Game, Origin
 from pipeline.inputs.example import Example
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Summary:
 
 
 def scores_of(
-    card: ModelCard, examples: Sequence[Example], answers: Sequence[Answer]
+    card: ModelCard, examples: Sequence[Example], answers: Sequence[Prediction]
 ) -> dict[str, float]:
     return summarise(
         [example.sample for example in examples],
@@ -54,7 +54,7 @@ def scores_of(
 def summary_of(
     card: ModelCard,
     examples: Sequence[Example],
-    answers: Sequence[Answer],
+    answers: Sequence[Prediction],
     games: Iterable[Game],
     origins: Sequence[Origin],
 ) -> Summary:

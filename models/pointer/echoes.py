@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.pointer.lines import ME_WORDS, facts_of
-from pipeline.talk.samples.targets import YOU_WORDS
-from pipeline.talk.samples.types import Sample, Turn
-from pipeline.talk.transcripts.types import MASK, player_tag
+from pipeline.talk.samples.questions import YOU_WORDS
+from pipeline.talk.samples.types import Question
+from pipeline.talk.transcripts.types import MASK, Utterance, player_tag
 
 _PIECE = re.compile(r"\[\w+\]|\w+|[.?!]")
 _SENTENCE_ENDS = (".", "?", "!")
@@ -35,7 +35,7 @@ ECHO_FEATURES = 2 * _ROLES * _MATCHES * len(_FADE_LINES)
 Nearness = dict[str, list[float]]
 
 
-def echo_features(sample: Sample) -> NDArray[np.float32]:
+def echo_features(sample: Question) -> NDArray[np.float32]:
     """(player, feature), relative to the mean over players."""
     lines = [*enumerate(sample.before[::-1], 1), *enumerate(sample.after, 1)]
     asked = _asked_words(sample)
@@ -57,7 +57,7 @@ def echo_features(sample: Sample) -> NDArray[np.float32]:
     return (2 * (features - features.mean(axis=0))).astype(np.float32)
 
 
-def _asked_words(sample: Sample) -> Nearness:
+def _asked_words(sample: Question) -> Nearness:
     if sample.task == "sti":
         return _nearness.__wrapped__(sample.text, (MASK.lower(), *YOU_WORDS))
     first, last = sample.text.find(MASK), sample.text.rfind(MASK)
@@ -70,7 +70,7 @@ def _in_both(first: Nearness, second: Nearness) -> list[str]:
     return [word for word in fewer if word in more]
 
 
-def _players_in(turn: Turn) -> list[tuple[int, int, tuple[str, ...]]]:
+def _players_in(turn: Utterance) -> list[tuple[int, int, tuple[str, ...]]]:
     """Each player, their role in the line, and the words that stand for them there."""
     speaker = [] if turn.speaker is None else [(turn.speaker, 0, ME_WORDS)]
     named = sorted(facts_of(turn.text).named)

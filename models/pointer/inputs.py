@@ -101,8 +101,8 @@ class PointerInputs:
 
 def _whole_line(example: Example) -> str | None:
     """Only for a pronoun that is a whole word: a masked name is the answer, and stays hidden."""
-    if example.talk and example.sample.task == "pcr" and example.rules == "whom":
-        return example.talk.lines[example.sample.line].text
+    if example.conversation and example.sample.task == "pcr" and example.rules == "whom":
+        return example.conversation.lines[example.sample.line].text
     return None
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pipeline.talk.samples.targets import YOU
+from pipeline.talk.samples.questions import YOU
 from pipeline.talk.transcripts.types import PLAYER_TAG
 
 ME_WORDS = ("i", "me", "my")

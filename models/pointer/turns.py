@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from models.pointer.echoes import ECHO_FEATURES, echo_features
 from models.pointer.lines import LineFacts, facts_of
-from pipeline.talk.samples.types import Sample, Turn
-from pipeline.talk.transcripts.types import MASK
+from pipeline.talk.samples.types import Question
+from pipeline.talk.transcripts.types import MASK, Utterance
 
 # Most cues read this many lines on each side: over more, every player speaks and is named, and the
 # cues stop telling them apart. Only the totals and the echoes read the whole context.
@@ -37,7 +37,7 @@ class _Neighbour:
     seconds: float  # between its start and the target line's
 
 
-def turn_features(sample: Sample, whole_line: str | None = None) -> NDArray[np.float32]:
+def turn_features(sample: Question, whole_line: str | None = None) -> NDArray[np.float32]:
     """(player, feature). `whole_line` is the line unmasked, where the mask changes no fact of it.
 
     Its questions then share one reading. No two of them have the same masked text.
@@ -61,7 +61,9 @@ def turn_features(sample: Sample, whole_line: str | None = None) -> NDArray[np.f
     return np.concatenate([nearby, _totals(sample), echo_features(sample)], axis=1)
 
 
-def _neighbours(sample: Sample, turns: Sequence[Turn], words_first: list[int]) -> list[_Neighbour]:
+def _neighbours(
+    sample: Question, turns: Sequence[Utterance], words_first: list[int]
+) -> list[_Neighbour]:
     """`turns` run outwards from the target line. `words_first` are spoken before any of them."""
     facts = [facts_of(turn.text) for turn in turns]
     seconds = [abs(turn.start - sample.start) for turn in turns]
@@ -71,7 +73,7 @@ def _neighbours(sample: Sample, turns: Sequence[Turn], words_first: list[int]) -
     return list(map(_Neighbour, (turn.speaker for turn in turns), facts, seconds))
 
 
-def _totals(sample: Sample) -> NDArray[np.float32]:
+def _totals(sample: Question) -> NDArray[np.float32]:
     """How much each player speaks and is named in the whole context, relative to the others."""
     counts = np.zeros((sample.players, _TOTALS), np.float32)
     for turn in (*sample.before, *sample.after):
@@ -87,7 +89,7 @@ def _line_cues(line: LineFacts, speaker: int) -> list[float]:
     return [math.log1p(line.words) / 3, line.asks, line.has_you, line.has_me, speaker in line.named]
 
 
-def _target_cues(sample: Sample, target: LineFacts) -> list[float]:
+def _target_cues(sample: Question, target: LineFacts) -> list[float]:
     head, _, tail = sample.text.partition(MASK)
     # Commas set off a name that calls someone, from one that talks about them.
     return [

@@ -13,10 +13,10 @@ from models.reader.library import ReadTalk
 from models.reader.recognised import as_recognised
 from models.reader.script import script_of
 from pipeline.inputs.example import Example
-from pipeline.inputs.talk import Talk
+from pipeline.talk.samples.types import Conversation
 from pipeline.talk.transcripts.types import PLAYER_TAG
 
-Read = Callable[[Sequence[Talk]], Sequence[ReadTalk]]
+Read = Callable[[Sequence[Conversation]], Sequence[ReadTalk]]
 
 _CUE_SCALE = 4.0  # so that the penalty spares the few cues, beside the many states
 _PENALTY = 0.02
@@ -60,11 +60,11 @@ def _features(talk: ReadTalk) -> Tensor:
     return torch.cat([states.float(), torch.as_tensor(mention_cues(talk.script))], 1)
 
 
-def _lessons(examples: Sequence[Example]) -> list[tuple[Talk, list[bool]]]:
+def _lessons(examples: Sequence[Example]) -> list[tuple[Conversation, list[bool]]]:
     """Each talk's lines with names, without their commas, and which of the names are calls."""
-    addressees = {(each.talk, each.sample.line): each.sample.label for each in examples}
+    addressees = {(each.conversation, each.sample.line): each.sample.label for each in examples}
     lessons = []
-    for talk in dict.fromkeys(each.talk for each in examples if each.talk):
+    for talk in dict.fromkeys(each.conversation for each in examples if each.conversation):
         kept = [index for index, line in enumerate(talk.lines) if PLAYER_TAG.search(line.text)]
         lines = tuple(replace(talk.lines[index], pronouns=()) for index in kept)
         if not any("," in line.text for line in lines):
@@ -81,7 +81,7 @@ def _lessons(examples: Sequence[Example]) -> list[tuple[Talk, list[bool]]]:
     return lessons
 
 
-def _without_commas(talk: Talk) -> Talk:
+def _without_commas(talk: Conversation) -> Conversation:
     lines = (replace(line, text=re.sub(r",\s*", " ", line.text)) for line in talk.lines)
     return replace(talk, lines=tuple(lines))
 

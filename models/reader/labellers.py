@@ -17,7 +17,7 @@ _PRIOR_LINES = 6
 
 
 def corpus_of(example: Example) -> str | None:
-    return example.talk.game.corpus if example.talk else None
+    return example.conversation.game.corpus if example.conversation else None
 
 
 def as_labelled(logits: Logits, examples: Sequence[Example]) -> Logits:
@@ -35,9 +35,9 @@ def cannot_be_to_nobody(examples: Sequence[Example]) -> NDArray[np.bool_]:
     with_nobody = {corpus_of(each) for each in examples if each.sample.label == NOBODY}
     return np.array(
         [
-            each.talk is not None
+            each.conversation is not None
             and corpus_of(each) not in with_nobody
-            and len(each.talk.lines[each.sample.line].text.split()) <= BACKCHANNEL_WORDS
+            and len(each.conversation.lines[each.sample.line].text.split()) <= BACKCHANNEL_WORDS
             for each in examples
         ]
     )

@@ -15,7 +15,7 @@ from models.reader.script import Script, script_of
 from models.reader.tokens import Tokens, tokens_of
 from pipeline.base.files import atomic_file, fingerprint, store_folder
 from pipeline.base.progress import progress_bars
-from pipeline.inputs.talk import Talk
+from pipeline.talk.samples.types import Conversation
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class ReadTalk:
     reading: Reading
 
 
-def read_talks(talks: Sequence[Talk], encoder: Encoder, *, bf16: bool) -> list[ReadTalk]:
+def read_talks(talks: Sequence[Conversation], encoder: Encoder, *, bf16: bool) -> list[ReadTalk]:
     # Asked once for all, as many names at a time take hardly longer than one.
     encoder.femininity(sorted({name for talk in talks for name in talk.game.players}))
     scripts = [script_of(talk, encoder.femininity(talk.game.players)) for talk in talks]

@@ -24,7 +24,7 @@ from models.reader.recognised import as_recognised
 from models.reader.script import seed_of
 from pipeline.base.errors import notice, refuse
 from pipeline.inputs.example import Example
-from pipeline.inputs.talk import Talk
+from pipeline.talk.samples.types import Conversation
 
 _SAMPLES_TO_FIT_THE_BODY = 200
 
@@ -95,7 +95,7 @@ class ReaderModel(Model):
         read = dict(zip(talks, self._read_talks(talks, precision), strict=True))
         return [read[_talk_of(example)] for example in examples]
 
-    def _read_talks(self, talks: Sequence[Talk], precision: str) -> list[ReadTalk]:
+    def _read_talks(self, talks: Sequence[Conversation], precision: str) -> list[ReadTalk]:
         on_cpu = self._encoder.device.type == "cpu"
         bf16 = precision == "bf16" or (precision == "auto" and on_cpu and cpu_has_bf16())
         return read_talks(talks, self._encoder, bf16=bf16)
@@ -108,7 +108,11 @@ class ReaderModel(Model):
             for talk in set(map(_talk_of, examples))
             if np.random.default_rng(seed_of(talk)).random() < share
         }
-        return [replace(each, talk=plain[each.talk]) for each in examples if each.talk in plain]
+        return [
+            replace(each, conversation=plain[each.conversation])
+            for each in examples
+            if each.conversation in plain
+        ]
 
     def _fit_body(self, train: Sequence[Example], talks: Sequence[ReadTalk]) -> None:
         rows = [row for row, example in enumerate(train) if example.window is not None]
@@ -123,6 +127,6 @@ class ReaderModel(Model):
         fit_body(self.network.body, seen, from_text, self.card.train.seed)
 
 
-def _talk_of(example: Example) -> Talk:
-    assert example.talk is not None
-    return example.talk
+def _talk_of(example: Example) -> Conversation:
+    assert example.conversation is not None
+    return example.conversation

@@ -133,7 +133,7 @@ class AddresseeQuestions(Questions):
 
 def _sentences_asked(example: Example, talk: ReadTalk) -> Rows:
     sentences, line = talk.script.sentences, example.sample.line
-    start, end = example.sentence or (0, np.inf)
+    start, end = example.sample.sentence or (0, np.inf)
     first = bisect_right(sentences, (line, start), key=lambda each: (each.line, each.span[0])) - 1
     last = bisect_left(sentences, (line, end), key=lambda each: (each.line, each.span[0]))
     return np.arange(first, max(last, first + 1))

@@ -2,15 +2,16 @@
 
 import re
 import zlib
-from bisect import bisect
+from bisect import bisect, bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
-from pipeline.inputs.talk import Said, Talk
 from pipeline.talk.samples.sentences import sentence_spans
-from pipeline.talk.transcripts.types import PLAYER_TAG
+from pipeline.talk.samples.types import Conversation
+from pipeline.talk.transcripts.types import PLAYER_TAG, Utterance
 
 NO_PLAYER = -1
 
@@ -48,7 +49,7 @@ class Script:
         return len(self.numbers)
 
 
-def script_of(talk: Talk, femininity: Sequence[float]) -> Script:
+def script_of(talk: Conversation, femininity: Sequence[float]) -> Script:
     """`femininity` is in the roster's order."""
     order = _in_order_of_appearance(talk)
     numbers = {player: number for number, player in enumerate(order)}
@@ -66,13 +67,13 @@ def script_of(talk: Talk, femininity: Sequence[float]) -> Script:
     return Script(tuple(sentences), tuple(numbers[each] for each in sorted(order)), by_number)
 
 
-def seed_of(talk: Talk) -> int:
+def seed_of(talk: Conversation) -> int:
     """From the opening words: each talk has its own, whatever it or its people are called."""
     opening = " ".join(PLAYER_TAG.sub("", line.text) for line in talk.lines[:_SEED_LINES])
     return zlib.crc32(opening.encode())
 
 
-def _in_order_of_appearance(talk: Talk) -> list[int]:
+def _in_order_of_appearance(talk: Conversation) -> list[int]:
     appearing = [
         int(player)
         for line in talk.lines
@@ -83,7 +84,7 @@ def _in_order_of_appearance(talk: Talk) -> list[int]:
     return list(dict.fromkeys([*appearing, *by_name]))
 
 
-def _stand_ins(talk: Talk, femininity: Sequence[float]) -> list[str]:
+def _stand_ins(talk: Conversation, femininity: Sequence[float]) -> list[str]:
     rng = np.random.default_rng(seed_of(talk))
     spoken = {word for line in talk.lines for word in re.findall(r"[A-Z][a-z]+", line.text)}
     pools = [
@@ -100,7 +101,7 @@ def _stand_ins(talk: Talk, femininity: Sequence[float]) -> list[str]:
 
 
 def _spoken(
-    line: Said, span: tuple[int, int], numbers: dict[int, int], names: Sequence[str]
+    line: Utterance, span: tuple[int, int], numbers: dict[int, int], names: Sequence[str]
 ) -> tuple[str, tuple[tuple[int, int, int], ...], tuple[tuple[int, int], ...]]:
     """A sentence's text, mentions and pronouns."""
     start, end = span
@@ -115,10 +116,9 @@ def _spoken(
         reached = tag.end()
         tag_ends.append(reached)
         shifts.append(shifts[-1] + len(name) - len(tag[0]))
+    first, last = (bisect_left(line.pronouns, edge, key=attrgetter("start")) for edge in span)
     pronouns = []
-    for first, last in line.pronouns[
-        bisect(line.pronouns, (start,)) : bisect(line.pronouns, (end,))
-    ]:
-        shift = shifts[bisect(tag_ends, first)]
-        pronouns.append((first + shift, last + shift))
+    for pronoun in line.pronouns[first:last]:
+        shift = shifts[bisect(tag_ends, pronoun.start)]
+        pronouns.append((pronoun.start + shift, pronoun.end + shift))
     return "".join([*parts, line.text[reached:end]]), tuple(mentions), tuple(pronouns)

@@ -14,7 +14,7 @@ from pipeline.base.machine import Machine
 from pipeline.corpus.split.assign import assign_splits
 from pipeline.corpus.types import Corpus, Game
 from pipeline.inputs.prepare import Preparer, StudyWork, speech_of
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from pipeline.talk.speech.run import with_all_transcripts
 from pipeline.talk.transcripts.run import read_utterances
 
@@ -25,13 +25,13 @@ def evaluate_corpus(
     split: str,
     machine: Machine,
     study: StudyWork | None = None,
-) -> tuple[dict[str, Summary], list[Answer]]:
+) -> tuple[dict[str, Summary], list[Prediction]]:
     """Scores by task, and every answer. `split` may be "all"."""
     device = choose_device(machine)
     corpus = with_all_transcripts(corpus, speech_of(study), machine)
     preparer = Preparer(corpus, read_utterances(corpus), machine, study)
     summaries: dict[str, Summary] = {}
-    answers: list[Answer] = []
+    answers: list[Prediction] = []
     for task, folder in folders.items():
         card = read_card(folder)
         splits = assign_splits(corpus.games, card.data.split)

@@ -13,7 +13,7 @@ from pipeline.inputs.prepare import Preparer, StudyWork
 from pipeline.inputs.recording import Recording
 from pipeline.inputs.settings import DataSettings
 from pipeline.people.players.run import Players
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from pipeline.talk.samples.english import looks_english
 from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.labels import pronoun_spans
@@ -118,12 +118,14 @@ class Predictor:
             model_rules=card.rules,
         )
 
-    def _answers(self, task: str, examples: list[Example]) -> Iterable[tuple[Answer, Span | None]]:
+    def _answers(
+        self, task: str, examples: list[Example]
+    ) -> Iterable[tuple[Prediction, Span | None]]:
         if task == "sti" and self.model.cards[task].model.traits.answers_sentences:
             return answers_by_sentence(self.model, examples, self.recording)
         return [(answer, None) for answer in self.model.answer(task, examples)]
 
-    def _guess(self, answer: Answer, sentence: Span | None, min_confidence: float) -> Guess:
+    def _guess(self, answer: Prediction, sentence: Span | None, min_confidence: float) -> Guess:
         players, aliases = self.recording.game.players, self.recording.corpus.aliases
         possible = (*range(len(players)), *self.model.cards[answer.task].other_answers)
         names = {label: label_name(label, players, aliases) for label in possible}

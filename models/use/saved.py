@@ -8,7 +8,7 @@ from models.core.folders import read_card, task_folders
 from pipeline.base.errors import refuse, warn
 from pipeline.base.machine import load_machine
 from pipeline.inputs.example import Example
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 
 if TYPE_CHECKING:
     from models.core.model import Model
@@ -44,7 +44,7 @@ class SavedModel:
             self._loaded[task] = load_model(self._folders[task], choose_device(self.machine))
         return self._loaded[task]
 
-    def answer(self, task: str, examples: Sequence[Example]) -> list[Answer]:
+    def answer(self, task: str, examples: Sequence[Example]) -> list[Prediction]:
         if not examples:
             return []
         from models.evaluation.scores import answer

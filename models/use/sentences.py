@@ -7,18 +7,18 @@ from itertools import islice
 from models.use.saved import SavedModel
 from pipeline.inputs.example import Example
 from pipeline.inputs.recording import Recording
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from pipeline.talk.samples.sentences import sentence_spans
 from pipeline.talk.transcripts.types import NOBODY, Span
 
 
 def answers_by_sentence(
     model: SavedModel, examples: Sequence[Example], recording: Recording
-) -> Iterator[tuple[Answer, Span | None]]:
+) -> Iterator[tuple[Prediction, Span | None]]:
     """Each STI answer, with its span of the real text, or None where it is for the whole line."""
     sentences = [_sentences(recording, example.sample.line) for example in examples]
     questions = [
-        replace(example, sentence=span)
+        replace(example, sample=replace(example.sample, sentence=span))
         for example, spans in zip(examples, sentences, strict=True)
         for span in (None, *spans.values())
     ]

@@ -1,36 +1,43 @@
+"""A question together with everything that a model may use to answer it."""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.corpus.types import Rules
-from pipeline.inputs.talk import Talk
-from pipeline.inputs.windows.cut import Window
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.questions import with_context
+from pipeline.talk.samples.settings import SampleSettings
+from pipeline.talk.samples.types import Conversation, Question
+
+if TYPE_CHECKING:
+    from pipeline.inputs.windows.cut import Window
 
 
 @dataclass(frozen=True)
 class Example:
-    sample: Sample
-    window: Window | None = None
+    sample: Question
+    window: "Window | None" = None
     # (step, feature) from an image encoder, NaN where missing: a step per window step for
     # speaker crops, and a single one for whole-frame features.
     features: NDArray[np.float32] | None = None
     rules: Rules = "whom"
-    talk: Talk | None = None
-    # For STI: ask about this span of the line's anonymised text, not the whole line.
-    sentence: tuple[int, int] | None = None
+    conversation: Conversation | None = None
 
 
 def examples_of(
-    samples: Sequence[Sample],
-    windows: Sequence[Window | None],
+    questions: Sequence[Question],
+    windows: Sequence["Window | None"],
     features: Sequence[NDArray[np.float32] | None],
+    conversations: Mapping[str, Conversation],
+    settings: SampleSettings,
     rules: Rules,
-    talks: Mapping[str, Talk],
 ) -> list[Example]:
-    return [
-        Example(sample, window, seen, rules, talks[sample.game])
-        for sample, window, seen in zip(samples, windows, features, strict=True)
-    ]
+    examples = []
+    for question, window, seen in zip(questions, windows, features, strict=True):
+        conversation = conversations[question.game]
+        sample = with_context(question, conversation, settings, rules)
+        examples.append(Example(sample, window, seen, rules, conversation))
+    return examples

@@ -21,7 +21,6 @@ from pipeline.inputs.features.run import FeatureMaker
 from pipeline.inputs.features.table import Vector, read_features
 from pipeline.inputs.settings import DataSettings
 from pipeline.inputs.speaking import turns_by_game
-from pipeline.inputs.talk import talks_of
 from pipeline.inputs.windows.cut import Window, cut_windows
 from pipeline.people.lips.run import game_mouths, wants_lips
 from pipeline.people.lips.settings import LipsSettings
@@ -30,8 +29,8 @@ from pipeline.people.players.run import Players, find_players
 from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import Tracks, read_tracks
-from pipeline.talk.samples.build import build_samples
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.questions import ask
+from pipeline.talk.samples.types import Question, conversations_of
 from pipeline.talk.speech.run import NO_SPEECH, SpeechWork
 from pipeline.talk.transcripts.types import Utterance
 
@@ -98,7 +97,7 @@ class Preparer:
         study: StudyWork | None = None,
     ) -> None:
         self.corpus, self.utterances, self.machine, self.study = corpus, utterances, machine, study
-        self._talks = talks_of(corpus.games, utterances)
+        self._talks = conversations_of(corpus.games, utterances)
         self._players: dict[tuple[object, ...], dict[str, Players]] = {}
 
     def examples(
@@ -113,12 +112,11 @@ class Preparer:
     ) -> list[Example]:
         """The corpus's rules say what is asked. A model's own say how it is shown, too."""
         rules = self._rules(model_rules)
-        samples = build_samples(
+        samples = ask(
             list(games),
             self.utterances,
             settings.samples,
             self.corpus.rules,
-            context_rules=rules,
             tasks=(task,),
             unlabelled_too=unlabelled_too,
         )
@@ -133,7 +131,7 @@ class Preparer:
             online=settings.samples.online,
         )
         features = self._features(samples, windows, settings, visual)
-        return examples_of(samples, windows, features, rules, self._talks)
+        return examples_of(samples, windows, features, self._talks, settings.samples, rules)
 
     def players(
         self, settings: DataSettings, games: Collection[Game], model_rules: Rules = "whom"
@@ -162,7 +160,7 @@ class Preparer:
 
     def _features(
         self,
-        samples: list[Sample],
+        samples: list[Question],
         windows: list[Window | None],
         settings: DataSettings,
         visual: Visual,

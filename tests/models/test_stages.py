@@ -56,16 +56,16 @@ def prepared(corpus):
 
 def test_stored_examples_are_those_that_a_command_makes():
     params, corpus = prepared(STORED), read_corpus(STORED)
-    (staged,) = stored_examples("sti", "test")
+    (staged,) = stored_examples("sti", params.samples, "test")
     preparer = prepare.Preparer(corpus, read_utterances(corpus), Machine(workers=1))
     games = [game for game in corpus.games if game.split == "test"]
     direct = preparer.examples("sti", params.data, "keypoints", games)
     assert len(staged) == len(direct) > 0
     for one, other in zip(staged, direct, strict=True):
-        assert (one.sample, one.rules, vars(one.talk)) == (
+        assert (one.sample, one.rules, vars(one.conversation)) == (
             other.sample,
             other.rules,
-            vars(other.talk),
+            vars(other.conversation),
         )
         np.testing.assert_equal(vars(one.window), vars(other.window))
 

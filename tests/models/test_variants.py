@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from pipeline.corpus.types import Game
-from pipeline.inputs.example import Example
+from pipeline.inputs.example import examples_of
 from pipeline.inputs.windows.cut import cut_windows
 from pipeline.people.players.poses import PlayerPoses
-from pipeline.talk.samples.build import build_samples
+from pipeline.talk.samples.questions import ask
+from pipeline.talk.samples.types import conversations_of
 from pipeline.talk.transcripts.types import Utterance
 from tests.models.scoring import logits, random_model, same, with_joints_moved
 from tests.models.tiny import make_card, make_example, make_window
@@ -45,12 +46,13 @@ def recording(moved=slice(0)):
 
 def output(model, lines=None, poses=None):
     data = model.card.data
-    samples = build_samples([GAME], lines or conversation(), data.samples)
-    samples = [sample for sample in samples if sample.task == "sti"]
+    lines = lines or conversation()
+    samples = ask([GAME], lines, data.samples, tasks=["sti"])
     windows, _ = cut_windows(
         samples, [GAME], lambda _: poses or recording(), data.windows, online=data.samples.online
     )
-    return logits(model, Example(samples[0], windows[0]))
+    talks = conversations_of([GAME], lines)
+    return logits(model, *examples_of(samples, windows, [None], talks, data.samples, "whom"))
 
 
 @pytest.mark.parametrize(

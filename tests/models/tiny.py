@@ -10,7 +10,8 @@ from pipeline.inputs.example import Example
 from pipeline.inputs.settings import DataSettings
 from pipeline.inputs.windows.cut import Window
 from pipeline.people.players.poses import State
-from pipeline.talk.samples.types import Sample, Turn
+from pipeline.talk.samples.types import Question
+from pipeline.talk.transcripts.types import Utterance
 
 SMALL_PAPER = {
     "point_size": 8,
@@ -85,7 +86,7 @@ def make_window(players=4, steps=8, seed=0):
 
 
 def turn(speaker, text, start=0.0):
-    return Turn(speaker, f"[Player{speaker}]", text, start)
+    return Utterance("game", 0, start, None, speaker, f"[Player{speaker}]", text)
 
 
 def make_example(players=4, speaker=0, label=1, posed=True, seed=0, features=None, **sample):
@@ -101,7 +102,7 @@ def make_example(players=4, speaker=0, label=1, posed=True, seed=0, features=Non
         "before": (turn(players - 1, f"i think [Player{speaker}] is lying", 7.0),),
         "after": (turn(max(label, 0), "no", 13.0),),
     }
-    made = Sample(players=players, speaker=speaker, label=label, **fields | sample)
+    made = Question(players=players, speaker=speaker, label=label, **fields | sample)
     return Example(made, make_window(players, seed=seed) if posed else None, features)
 
 

@@ -15,7 +15,7 @@ from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
 from pipeline.inputs.prepare import Preparer
 from pipeline.people.pose.tracks import read_tracks
-from pipeline.results.answers.table import read_answers
+from pipeline.results.answers.table import read_predictions
 from pipeline.talk.transcripts.run import read_utterances
 from pipeline.talk.transcripts.table import load_utterances
 from stages import layout
@@ -38,7 +38,7 @@ def in_the_study(study, monkeypatch):
 
 
 def assert_same_answers(kind, examples):
-    then = read_answers(Path(kind) / "predictions.parquet")
+    then = read_predictions(Path(kind) / "predictions.parquet")
     now = answer(load_model(Path(kind) / "sti"), examples)
     assert len(now) == len(then) > 0
     for new, old in zip(now, then, strict=True):
@@ -47,7 +47,7 @@ def assert_same_answers(kind, examples):
 
 @each_model
 def test_a_stored_model_answers_the_same_from_stored_tables(kind):
-    assert_same_answers(kind, *stored_examples("sti", "test"))
+    assert_same_answers(kind, *stored_examples("sti", load_params().samples, "test"))
 
 
 @each_model

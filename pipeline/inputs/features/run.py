@@ -23,7 +23,7 @@ from pipeline.inputs.features.table import FEATURES, Vectors, write_features
 from pipeline.inputs.features.versions import method_key
 from pipeline.inputs.settings import DataSettings
 from pipeline.inputs.windows.cut import Window
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 from pipeline.talk.transcripts.types import Utterance
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class FeatureMaker:
             raise refuse("model.visual", problem, "Change one of the two.")
 
     def fill(
-        self, folder: Path, samples: Sequence[Sample], windows: Sequence[Window | None]
+        self, folder: Path, samples: Sequence[Question], windows: Sequence[Window | None]
     ) -> None:
         """Make `folder` hold `<game>.parquet` for just the games with samples and a source."""
         shots = self._shots(samples, windows)
@@ -76,7 +76,7 @@ class FeatureMaker:
             raise refuse("mvit", cause, "Give every game features of one size.")
 
     def _shots(
-        self, samples: Sequence[Sample], windows: Sequence[Window | None]
+        self, samples: Sequence[Question], windows: Sequence[Window | None]
     ) -> dict[str, dict[int, list[Shot | None]]]:
         by_name = {game.name: game for game in self.games}
         shots: dict[str, dict[int, list[Shot | None]]] = defaultdict(dict)

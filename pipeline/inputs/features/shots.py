@@ -9,7 +9,7 @@ from pipeline.inputs.feature_settings import Visual
 from pipeline.inputs.settings import DataSettings
 from pipeline.inputs.windows.cut import Window, window_times
 from pipeline.people.players.poses import State
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 
 # A whole frame is (video time,), a crop (video time, left, top, right, bottom), MViT (line,).
 Shot = tuple[float, ...]
@@ -23,7 +23,7 @@ _TIME_DECIMALS = 4
 
 
 def shots_of(
-    sample: Sample, window: Window | None, game: Game, visual: Visual, settings: DataSettings
+    sample: Question, window: Window | None, game: Game, visual: Visual, settings: DataSettings
 ) -> list[Shot | None]:
     """A shot per step, or None where there is nothing to see or it may not be used."""
     if visual == "mvit":

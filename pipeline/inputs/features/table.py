@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pipeline.base.tables import TableFormat
 from pipeline.inputs.features.shots import Shot
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 
 Vector = NDArray[np.float32]
 Vectors = dict[Shot, Vector | None]
@@ -44,7 +44,7 @@ def write_features(
     FEATURES.write(path, columns, {"key": key, "pooled": pooled})
 
 
-def read_features(folder: Path, samples: Sequence[Sample]) -> list[Vector | None]:
+def read_features(folder: Path, samples: Sequence[Question]) -> list[Vector | None]:
     """`Example.features` for each sample."""
     games = {sample.game for sample in samples}
     by_game = {game: _by_line(folder / f"{game}.parquet") for game in games}

@@ -13,7 +13,7 @@ from pipeline.base.skeleton import JOINT
 from pipeline.corpus.types import Game, Rules
 from pipeline.inputs.windows.settings import STEP_SECONDS, WindowSettings
 from pipeline.people.players.poses import PlayerPoses, State
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 
 # A time halfway between two steps must round the same way whatever its floating-point error.
 _TIE = 1e-6
@@ -65,7 +65,7 @@ def cut_window(
 
 
 def cut_windows(
-    samples: Sequence[Sample],
+    samples: Sequence[Question],
     games: Sequence[Game],
     poses_of: Callable[[Game], PlayerPoses | None],
     settings: WindowSettings,

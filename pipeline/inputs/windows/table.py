@@ -10,7 +10,7 @@ from pipeline.base.errors import refuse
 from pipeline.base.skeleton import JOINTS
 from pipeline.base.tables import TableFormat
 from pipeline.inputs.windows.cut import Window
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 
 _KEYS = ("game", "task", "line", "place")
 _ARRAYS = ("keypoints", "state", "positions")
@@ -34,7 +34,7 @@ WINDOWS = TableFormat(
 
 def write_windows(
     path: Path,
-    samples: Sequence[Sample],
+    samples: Sequence[Question],
     windows: Sequence[Window | None],
     outside: Mapping[str, int],
 ) -> None:
@@ -45,7 +45,7 @@ def write_windows(
     WINDOWS.write(path, columns, {"lines_outside_video": dict(outside)})
 
 
-def read_windows(path: Path, samples: Sequence[Sample]) -> list[Window | None]:
+def read_windows(path: Path, samples: Sequence[Question]) -> list[Window | None]:
     """The windows of exactly these samples, in their order."""
     table = WINDOWS.read(path)
     if table.select(_KEYS).to_pydict() != _key_columns(samples):
@@ -70,5 +70,5 @@ def lines_outside_video(path: Path) -> dict[str, int]:
     return WINDOWS.facts(path)["lines_outside_video"]
 
 
-def _key_columns(samples: Sequence[Sample]) -> dict[str, list]:
+def _key_columns(samples: Sequence[Question]) -> dict[str, list]:
     return {key: [getattr(sample, key) for sample in samples] for key in _KEYS}

@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from pipeline.base.files import atomic_file
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 
 _TICKS = {EVERYONE: "All", NOBODY: "None", ABSENT: "Absent"}
 
 
-def plot_confusion(path: Path, answers: Sequence[Answer], title: str) -> None:
+def plot_confusion(path: Path, answers: Sequence[Prediction], title: str) -> None:
     found = {answer.predicted for answer in answers} | {answer.label or 0 for answer in answers}
     classes = sorted(found, key=lambda each: (each < 0, abs(each)))
     counts = np.zeros((len(classes), len(classes)), int)

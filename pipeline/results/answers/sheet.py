@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.base.text.sheets import write_csv
 from pipeline.corpus.types import Game
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.types import PLAYER_TAG
 
@@ -14,13 +14,13 @@ _COLUMNS = ["game", "task", "start", "speaker", "text", "label", "predicted", "c
 name_of = label_name
 
 
-def write_answer_sheet(path: Path, answers: Sequence[Answer], games: Sequence[Game]) -> None:
+def write_answer_sheet(path: Path, answers: Sequence[Prediction], games: Sequence[Game]) -> None:
     rosters = {game.name: game.players for game in games}
     rows = [named_row(answer, rosters[answer.game]) for answer in answers]
     write_csv(path, _COLUMNS, [[row[column] for column in _COLUMNS] for row in rows])
 
 
-def named_row(answer: Answer, players: Sequence[str]) -> dict[str, str | float | None]:
+def named_row(answer: Prediction, players: Sequence[str]) -> dict[str, str | float | None]:
     return {
         "game": answer.game,
         "task": answer.task,

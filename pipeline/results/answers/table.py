@@ -1,4 +1,4 @@
-"""Answers as Parquet, by Player#."""
+"""predictions.parquet: a model's answer to each test sample, with players as numbers."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -11,7 +11,7 @@ from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 
 
 @dataclass(frozen=True)
-class Answer:
+class Prediction:
     """`label` and `predicted` are a player, EVERYONE, NOBODY or ABSENT."""
 
     game: str
@@ -32,7 +32,7 @@ class Answer:
         return dict(zip(labels, self.probabilities, strict=False))
 
 
-ANSWERS = TableFormat(
+PREDICTIONS = TableFormat(
     "answers",
     2,  # 2 added NOBODY and ABSENT
     pa.schema(
@@ -53,9 +53,9 @@ ANSWERS = TableFormat(
 )
 
 
-def write_answers(path: Path, answers: Sequence[Answer]) -> None:
-    ANSWERS.write(path, [asdict(answer) for answer in answers])
+def write_predictions(path: Path, answers: Sequence[Prediction]) -> None:
+    PREDICTIONS.write(path, [asdict(answer) for answer in answers])
 
 
-def read_answers(path: Path) -> list[Answer]:
-    return [Answer(**row) for row in ANSWERS.rows(path)]
+def read_predictions(path: Path) -> list[Prediction]:
+    return [Prediction(**row) for row in PREDICTIONS.rows(path)]

@@ -12,8 +12,8 @@ from pipeline.corpus.split.assign import assign_splits, split_warnings
 from pipeline.corpus.split.settings import SplitSettings
 from pipeline.corpus.types import SPLITS, Game
 from pipeline.results.check.video import check_video
+from pipeline.talk.samples.questions import ask
 from pipeline.talk.samples.settings import SampleSettings
-from pipeline.talk.samples.targets import labelled_targets
 from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.names import Names
 from pipeline.talk.transcripts.near_misses import NearMiss, NearMisses, likely_player
@@ -77,8 +77,8 @@ def check_corpus(root: Path, all_lines: bool = False) -> Findings:
             findings.utterances += len(utterances)
             for utterance in utterances:
                 other_labels.update(_other_labels(utterance))
-                for target in labelled_targets(utterance, settings, corpus.part_of(game).rules):
-                    findings.samples[target.task][splits[game.name]] += 1
+            for sample in ask([game], utterances, settings, corpus.part_of(game).rules):
+                findings.samples[sample.task][splits[game.name]] += 1
             names = Names(game, corpus.aliases)
             _note_speakers(outsiders, game, names, path, lines, utterances)
             if corpus.part_of(game).rules == "whom":

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.types import MASK, PLAYER_TAG
 
 
-def mistake_row(answer: Answer, players: Sequence[str], utterance: str) -> dict[str, Any]:
+def mistake_row(answer: Prediction, players: Sequence[str], utterance: str) -> dict[str, Any]:
     """`utterance` is the line's anonymised text. `asked` is the word that the question is about."""
 
     def named(text: str) -> str:

@@ -11,7 +11,7 @@ from pipeline.base.pages import render_page
 from pipeline.corpus.scan.lists import Roster
 from pipeline.people.players.table import GameSummary
 from pipeline.results.answers.outcome import read_outcome
-from pipeline.results.answers.table import Answer, read_answers
+from pipeline.results.answers.table import Prediction, read_predictions
 from pipeline.results.report.curves import loss_curves
 from pipeline.results.report.mistakes import mistake_row
 from pipeline.talk.samples.types import TASK_TITLES, TASKS
@@ -58,7 +58,7 @@ def _task(task: str, training: Path, evaluation: Path) -> dict[str, Any]:
     section = {"name": task, "title": TASK_TITLES[task], "outcome": outcome, "mistakes": []}
     if outcome.skipped:
         return section
-    answers = read_answers(evaluation / "predictions.parquet")
+    answers = read_predictions(evaluation / "predictions.parquet")
     return section | {
         "games": len({answer.game for answer in answers}),
         "confusion": _inline((evaluation / "confusion.png").read_bytes()),
@@ -67,7 +67,7 @@ def _task(task: str, training: Path, evaluation: Path) -> dict[str, Any]:
     }
 
 
-def _surest_mistakes(answers: Sequence[Answer]) -> list[Answer]:
+def _surest_mistakes(answers: Sequence[Prediction]) -> list[Prediction]:
     mistakes = (answer for answer in answers if answer.predicted != answer.label)
     return sorted(mistakes, key=lambda answer: -answer.confidence)[:_MISTAKES_SHOWN]
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from pipeline.talk.samples.types import Target
+from pipeline.talk.samples.types import Question
 from pipeline.talk.transcripts.types import MASK, PLAYER_TAG, Utterance
 
 # Of these, the last that a word contains is masked.
@@ -18,22 +19,20 @@ def pronoun_in(word: str) -> str | None:
     return next((pronoun for pronoun in reversed(_PRONOUNS) if pronoun in word.lower()), None)
 
 
-def authors_targets(utterance: Utterance) -> Iterator[Target]:
-    if utterance.speaker is None:
-        return
-    text = utterance.text
+def authors_questions(utterance: Utterance, players: int) -> Iterator[Question]:
+    text, question = utterance.text, partial(Question.about, utterance, players)
     if has_you(text):
-        yield Target("sti", " ".join([*text.split(), f"(To {MASK})"]), utterance.addressee)
+        yield question("sti", " ".join([*text.split(), f"(To {MASK})"]), utterance.addressee)
     for place, labelled in enumerate(utterance.pronouns):
         start, end = _word_at(text, labelled.start)
         if pronoun := pronoun_in(text[start:end]):
             masked = text[start:end].lower().replace(pronoun, MASK)
-            yield Target("pcr", _with_word(text, start, end, masked), labelled.player, place)
+            yield question("pcr", _with_word(text, start, end, masked), labelled.player, place)
     for place, mention in enumerate(PLAYER_TAG.finditer(text)):
         start, end = _word_at(text, mention.start())
         if start == mention.start():
             masked = PLAYER_TAG.sub(MASK, text[start:end])
-            yield Target("mpp", _with_word(text, start, end, masked), int(mention[1]), place)
+            yield question("mpp", _with_word(text, start, end, masked), int(mention[1]), place)
 
 
 def _word_at(text: str, place: int) -> tuple[int, int]:

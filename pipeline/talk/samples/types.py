@@ -1,6 +1,12 @@
-"""A question for a model: one masked line, and the lines around it."""
+"""What a model reads (`Conversation`), and what it is asked (`Question`)."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
+
+from pipeline.corpus.types import Game
+from pipeline.talk.transcripts.types import Span, Utterance
 
 TASKS = ("sti", "pcr", "mpp")
 TASK_TITLES = {
@@ -10,45 +16,52 @@ TASK_TITLES = {
 }
 
 
-@dataclass(frozen=True)
-class Target:
-    """One way to mask a line."""
+@dataclass(frozen=True, eq=False)
+class Conversation:
+    """A game's roster and anonymised lines, with no labels.
 
-    task: str
-    text: str  # holds `[MASK]`
-    label: int | None  # a player, one of the negative labels, or None where unlabelled
-    place: int = 0  # which of the line's pronouns or names is masked
+    All the questions about a game share one of these, so it is compared by identity.
+    """
+
+    game: Game
+    lines: tuple[Utterance, ...]
 
 
-@dataclass(frozen=True)
-class Turn:
-    """A line as a model may see it: anonymised, and with no label."""
-
-    speaker: int | None
-    speaker_name: str
-    text: str
-    start: float
-
-    def __str__(self) -> str:
-        return f"{self.speaker_name}: {self.text}" if self.speaker_name else self.text
+def conversations_of(
+    games: Iterable[Game], utterances: Iterable[Utterance]
+) -> dict[str, Conversation]:
+    lines = defaultdict(list)
+    for utterance in utterances:
+        lines[utterance.game].append(utterance.without_labels())
+    return {game.name: Conversation(game, tuple(lines[game.name])) for game in games}
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Times are on the transcript's clock. `before` and `after` are in the transcript's order."""
+class Question:
+    """One masked line. The stages and params.yaml call a labelled question a sample."""
 
     game: str
     task: str
     line: int
-    place: int
+    place: int  # which of the line's pronouns or names is masked
     players: int
     speaker: int
-    start: float
+    start: float  # seconds on the transcript's clock
     end: float | None
-    text: str
-    label: int | None
-    before: tuple[Turn, ...] = ()
-    after: tuple[Turn, ...] = ()
+    text: str  # holds `[MASK]`
+    label: int | None  # a player, one of the negative labels, or None where unlabelled
+    sentence: Span | None = None  # STI may ask about one span of the line's anonymised text
+    # The neighbouring lines in the transcript's order, which `with_context` adds.
+    before: tuple[Utterance, ...] = ()
+    after: tuple[Utterance, ...] = ()
+
+    @classmethod
+    def about(
+        cls, line: Utterance, players: int, task: str, text: str, label: int | None, place: int = 0
+    ) -> Self:
+        assert line.speaker is not None
+        times = line.start, line.end
+        return cls(line.game, task, line.index, place, players, line.speaker, *times, text, label)
 
     @property
     def known_until(self) -> float:

@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 MASK = "[MASK]"
 PLAYER_TAG = re.compile(r"\[Player(\d+)\]")
@@ -71,7 +71,7 @@ class Pronoun:
 
 @dataclass(frozen=True)
 class Utterance:
-    """One `Line` with no label and no player's name left in `text`.
+    """One `Line`, with its labels as numbers and no player's name left in `text`.
 
     Every `[PlayerN]` in `text` is a real mention, and `[MASK]` never occurs in it. `pronouns` lists
     each he, she, him, her and his, labelled or not, in the same order as in the `Line`.
@@ -86,6 +86,13 @@ class Utterance:
     text: str
     addressee: int | None = None  # a player, EVERYONE, NOBODY or UNKNOWN
     pronouns: tuple[Pronoun, ...] = ()
+
+    def without_labels(self) -> Self:
+        pronouns = tuple(replace(pronoun, player=None) for pronoun in self.pronouns)
+        return replace(self, addressee=None, pronouns=pronouns)
+
+    def __str__(self) -> str:
+        return f"{self.speaker_name}: {self.text}" if self.speaker_name else self.text
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pipeline.corpus.scan.lists import scanned_recordings
 from pipeline.corpus.scan.media import read_media
 from pipeline.corpus.scan.run import pose_sources
 from pipeline.corpus.split.assign import assign_splits
-from pipeline.talk.samples.build import build_samples
+from pipeline.talk.samples.questions import ask
 from pipeline.talk.samples.types import TASKS
 from pipeline.talk.transcripts.run import read_utterances
 from pipeline.talk.transcripts.types import Utterance
@@ -55,7 +55,7 @@ class CorpusFacts:
         corpus, key = self._corpus, (params.samples, params.split)
         if key not in self._found:
             splits = assign_splits(corpus.games, params.split)
-            samples = build_samples(corpus.games, self._utterances, params.samples, corpus.rules)
+            samples = ask(corpus.games, self._utterances, params.samples, corpus.rules)
             self._found[key] = {(splits[sample.game], sample.task) for sample in samples}
         return {task for task in TASKS if (split, task) in self._found[key]}
 

@@ -19,7 +19,7 @@ from pipeline.base.errors import refuse
 from pipeline.base.files import remove_folder, write_text
 from pipeline.base.machine import load_machine
 from pipeline.base.yaml import parse_yaml, render_yaml
-from pipeline.results.answers.table import Answer, read_answers
+from pipeline.results.answers.table import Prediction, read_predictions
 from stages import layout
 from stages.params import load_params
 from stages.tools.sweep import transfer
@@ -46,7 +46,7 @@ class Experiments:
     def __exit__(self, *_error: object) -> None:
         self._cleanup.close()
 
-    def __call__(self, run: Run) -> dict[str, list[Answer]] | None:
+    def __call__(self, run: Run) -> dict[str, list[Prediction]] | None:
         if self._scanned is None:
             self._open()
         self._lay_out(run)
@@ -117,12 +117,12 @@ class Experiments:
         return done.returncode == 0
 
 
-def answers_of(run: Run, root: Path) -> dict[str, list[Answer]]:
+def answers_of(run: Run, root: Path) -> dict[str, list[Prediction]]:
     """What a finished run left under `root`."""
     files = [root / layout.EVALUATION / task / "predictions.parquet" for task in run.tasks]
     if run.test_corpus:
         files = [root / transfer.ANSWERS]
-    answers = [answer for file in files if file.exists() for answer in read_answers(file)]
+    answers = [answer for file in files if file.exists() for answer in read_predictions(file)]
     return {task: [each for each in answers if each.task == task] for task in run.tasks}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pipeline.base.errors import notice, refuse, warn
 from pipeline.base.files import write_text
-from pipeline.results.answers.table import Answer, read_answers, write_answers
+from pipeline.results.answers.table import Prediction, read_predictions, write_predictions
 from pipeline.talk.samples.types import TASKS
 from stages import layout
 from stages.tools.sweep.plan import PlannedRow, Planner, Run
@@ -13,7 +13,7 @@ from stages.tools.sweep.table import Table, write_table
 from stages.tools.sweep.types import Result, Sweep
 
 # The answers by task, or None if the run failed.
-Runner = Callable[[Run], dict[str, list[Answer]] | None]
+Runner = Callable[[Run], dict[str, list[Prediction]] | None]
 
 _FINISHED = layout.SWEEPS / "runs"
 
@@ -70,7 +70,7 @@ def _run_unfinished(rows: list[PlannedRow], runner: Runner) -> list[str]:
         # Answers quote the transcripts, which may be private.
         write_text(_FINISHED / ".gitignore", "*\n")
         for task in run.tasks:
-            write_answers(_file(run, task), answers.get(task, []))
+            write_predictions(_file(run, task), answers.get(task, []))
     return failed
 
 
@@ -80,7 +80,7 @@ def _file(run: Run, task: str) -> Path:
 
 def _result(row: PlannedRow, task: str) -> Result:
     files = [_file(run, task) for run in row.runs if task in run.tasks]
-    runs = [answers for file in files if file.exists() and (answers := read_answers(file))]
+    runs = [answers for file in files if file.exists() and (answers := read_predictions(file))]
     if row.lacks:
         remark = f"not run: no {row.lacks}"
     elif failures := sum(not file.exists() for file in files):

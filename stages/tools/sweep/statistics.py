@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import bootstrap, permutation_test
 
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 
-Runs = Sequence[Sequence[Answer]]  # the same samples, answered once per seed
+Runs = Sequence[Sequence[Prediction]]  # the same samples, answered once per seed
 
 _DRAWS = 10_000
 _DRAWS_AT_ONCE = 1000
@@ -53,7 +53,7 @@ def difference(runs: Runs, base: Runs) -> Difference | None:
     )
 
 
-def _questions(answers: Sequence[Answer]) -> set[tuple[object, ...]]:
+def _questions(answers: Sequence[Prediction]) -> set[tuple[object, ...]]:
     return {(each.game, each.line, each.place, each.label) for each in answers}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.base.errors import InputError
-from pipeline.results.answers.table import write_answers
+from pipeline.results.answers.table import write_predictions
 from stages import layout
 
 ANSWERS = layout.RESULTS / "transfer.parquet"
@@ -18,7 +18,9 @@ def score_on(corpus: Path, tasks: Sequence[str]) -> None:
     from pipeline.corpus.read import read_corpus
 
     folders = {task: path for task, path in task_folders(layout.MODEL).items() if task in tasks}
-    write_answers(ANSWERS, evaluate_corpus(folders, read_corpus(corpus), "test", load_machine())[1])
+    write_predictions(
+        ANSWERS, evaluate_corpus(folders, read_corpus(corpus), "test", load_machine())[1]
+    )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from pipeline.talk.samples.types import TASKS
 
 # The benchmark trained on, and the one tested on.
@@ -35,6 +35,6 @@ class Result:
 
     task: str
     row: SweepRow
-    runs: list[list[Answer]]  # per seed that finished
+    runs: list[list[Prediction]]  # per seed that finished
     remark: str = ""  # why a run is missing
     published: float | None = None

@@ -12,7 +12,7 @@ from pipeline.inputs.windows.cut import Window
 from pipeline.people.players.poses import State
 from pipeline.sources.simulated.figures import Noise, figures
 from pipeline.sources.simulated.room import draw_room
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 from pipeline.talk.transcripts.types import EVERYONE
 
 STEPS = 8
@@ -25,7 +25,7 @@ def looking_at_the_addressee(players, rng):
     looks[:, speaker], looks[:, addressee] = room.heads[addressee], room.heads[speaker]
     keypoints = figures(room, looks, points, rng, Noise(lost_share=0)).swapaxes(0, 1)
     state = np.where(np.isfinite(keypoints).any((2, 3)), State.SEEN, State.ABSENT)
-    sample = Sample("g", "sti", 0, 0, players, speaker, 0, None, "", addressee)
+    sample = Question("g", "sti", 0, 0, players, speaker, 0, None, "", addressee)
     return Example(sample, Window(keypoints, state, keypoints[:, 0, 0, :2]))
 
 

@@ -21,8 +21,8 @@ class FirstNamed(Model):
         logits = np.zeros((len(examples), max(e.sample.players for e in examples) + OTHER_COLUMNS))
         logits[:, -OTHER_COLUMNS:], logits[:, NOBODY] = -np.inf, 0
         for row, example in zip(logits, examples, strict=True):
-            text = example.talk.lines[example.sample.line].text
-            named = PLAYER_TAG.findall(text[slice(*example.sentence or (None,))])
+            text = example.conversation.lines[example.sample.line].text
+            named = PLAYER_TAG.findall(text[slice(*example.sample.sentence or (None,))])
             row[int(named[0]) if named else NOBODY] = self.network[0].item()
         return among_present(logits, examples)
 

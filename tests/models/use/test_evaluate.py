@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from pipeline.base.errors import InputError
 from pipeline.corpus.write import write_corpus_json
-from pipeline.results.answers.table import read_answers
+from pipeline.results.answers.table import read_predictions
 from stages.api import predict
 from stages.cli import app
 from tests.helpers import ROOT
@@ -39,7 +39,7 @@ def clone(tmp_path, monkeypatch):
 
 
 def test_a_clone_without_videos_is_scored_with_its_pulled_poses(clone, tmp_path):
-    staged = read_answers(clone / "pointer/predictions.parquet")
+    staged = read_predictions(clone / "pointer/predictions.parquet")
     scores = evaluate("pointer", "corpus", "--predictions", tmp_path / "p.csv")
     assert scores["n_with_poses"] == scores["n"] == len(staged)
     table = predict("pointer", "corpus").query("game == @staged[0].game and label.notna()")

@@ -5,7 +5,7 @@ import pytest
 
 from models.pointer import inputs, lines
 from pipeline.talk.samples.english import looks_english
-from pipeline.talk.samples.targets import YOU
+from pipeline.talk.samples.questions import YOU
 from stages.api import InputError, predict
 from tests.models.use.recordings import TALK, meeting, untrained
 from tests.pipeline.base.video.clips import counting

@@ -7,7 +7,7 @@ from pipeline.inputs.windows.cut import cut_window, cut_windows
 from pipeline.inputs.windows.settings import WindowSettings
 from pipeline.inputs.windows.table import lines_outside_video, read_windows, write_windows
 from pipeline.people.players.poses import PlayerPoses, State
-from pipeline.talk.samples.types import Sample
+from pipeline.talk.samples.types import Question
 
 DEFAULT = WindowSettings()
 
@@ -25,7 +25,7 @@ def times(window):
 
 
 def sample(game, line, start):
-    return Sample(game, "sti", line, 0, 2, 0, start, None, "[MASK]", 1)
+    return Question(game, "sti", line, 0, 2, 0, start, None, "[MASK]", 1)
 
 
 @pytest.mark.parametrize("fps", [2.5, 5, 29.97])

@@ -5,7 +5,7 @@ from pathlib import Path
 from pipeline.corpus.scan.lists import Roster
 from pipeline.corpus.types import Game
 from pipeline.results.answers.outcome import Outcome, write_outcome
-from pipeline.results.answers.table import Answer, write_answers
+from pipeline.results.answers.table import Prediction, write_predictions
 from pipeline.results.report.page import write_report
 from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.table import write_utterances
@@ -29,8 +29,8 @@ def report_rows(folder):
     for task, (start, text, predicted) in WRONG.items():
         outcome = Outcome(task, scores={"ours": OVER_GAMES}, corpora=corpora)
         write_outcome(folder / task / "outcome.json", outcome)
-        answer = Answer("a", task, 0, 0, start, 0, text, 1, predicted, 0.9, [0, 0.1, 0, 0.9])
-        write_answers(folder / task / "predictions.parquet", [answer])
+        answer = Prediction("a", task, 0, 0, start, 0, text, 1, predicted, 0.9, [0, 0.1, 0, 0.9])
+        write_predictions(folder / task / "predictions.parquet", [answer])
         (folder / task / "confusion.png").touch()
     page, roster = folder / "report.html", Roster((GAME,), "whom", False)
     write_report(page, roster, {"a": "test"}, (), {}, folder, folder, folder / "said.parquet")

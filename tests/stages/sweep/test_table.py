@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 from scipy.stats import binomtest
 
-from pipeline.results.answers.table import Answer
+from pipeline.results.answers.table import Prediction
 from stages.tools.sweep.statistics import accuracy, difference
 from stages.tools.sweep.table import Table, write_table
 from stages.tools.sweep.types import Result, SweepRow
@@ -14,7 +14,7 @@ from stages.tools.sweep.types import Result, SweepRow
 
 def answers(*correct_by_game, samples=4):
     return [
-        Answer(f"game {game}", "sti", line, 0, 0.0, 2, "", 1, int(line < correct), 1.0, [])
+        Prediction(f"game {game}", "sti", line, 0, 0.0, 2, "", 1, int(line < correct), 1.0, [])
         for game, correct in enumerate(correct_by_game)
         for line in range(samples)
     ]

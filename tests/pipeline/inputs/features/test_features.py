@@ -11,6 +11,7 @@ from pipeline.corpus.read import read_corpus
 from pipeline.inputs.features.encoder import ImageEncoder
 from pipeline.inputs.prepare import Preparer
 from pipeline.inputs.settings import DataSettings
+from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.transcripts.run import read_utterances
 from stages import features, layout, players, pose, samples, scan, split, transcripts, windows
 from stages.params import Params
@@ -77,7 +78,7 @@ def staged(study, corpus, visual, vision, **data):
     with chdir(study):
         for stage in (scan, transcripts, split, samples, pose, players, windows, features):
             stage.run(params)
-        return stored_examples("sti", "train")[0]
+        return stored_examples("sti", SampleSettings(), "train")[0]
 
 
 def assert_same_features(first, second):

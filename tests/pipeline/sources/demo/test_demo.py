@@ -11,7 +11,7 @@ from pipeline.sources.demo.body import figure_keypoints
 from pipeline.sources.demo.build import build_demo, demo_scene
 from pipeline.sources.demo.draw import OUTFITS, draw_frame
 from pipeline.sources.demo.settings import DemoSettings
-from pipeline.talk.samples.build import build_samples
+from pipeline.talk.samples.questions import ask
 from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.transcripts.run import read_utterances
 from pipeline.talk.transcripts.types import EVERYONE, UNKNOWN
@@ -59,7 +59,7 @@ def test_more_videos_than_games_is_refused():
 
 def test_every_label_is_the_player_who_was_meant(corpus):
     utterances = read_utterances(corpus)
-    samples = build_samples(corpus.games, utterances, SampleSettings())
+    samples = ask(corpus.games, utterances, SampleSettings())
     turns = {game.name: demo_scene(SETTINGS, row).turns for row, game in enumerate(corpus.games)}
     for sample in samples:
         turn = turns[sample.game][sample.line]

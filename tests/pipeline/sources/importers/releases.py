@@ -9,7 +9,7 @@ from pipeline.corpus.read import read_corpus
 from pipeline.inputs.prepare import Preparer
 from pipeline.inputs.settings import DataSettings
 from pipeline.sources.importers.mmsi import import_mmsi
-from pipeline.talk.samples.build import build_samples
+from pipeline.talk.samples.questions import ask
 from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.transcripts.run import read_utterances
 
@@ -70,7 +70,7 @@ def imported(folder, **release):
 
 
 def samples_of(corpus):
-    return build_samples(corpus.games, read_utterances(corpus), SampleSettings(), corpus.rules)
+    return ask(corpus.games, read_utterances(corpus), SampleSettings(), corpus.rules)
 
 
 def features(rows):

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.corpus.types import Game
-from pipeline.talk.samples.build import build_samples
+from pipeline.talk.samples.questions import ask, with_context
 from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.samples.table import read_samples, write_samples
+from pipeline.talk.samples.types import conversations_of
 from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.types import EVERYONE, Utterance
@@ -24,6 +25,12 @@ Ann (00:23): The youth left with him.
 """
 
 
+def asked(lines, settings, rules="whom", **options):
+    conversation = conversations_of([GAME], lines)[GAME.name]
+    questions = ask([GAME], lines, settings, rules, **options)
+    return [with_context(each, conversation, settings, rules) for each in questions]
+
+
 @pytest.fixture(scope="module")
 def samples_of(tmp_path_factory):
     path = tmp_path_factory.mktemp("transcript") / "game.txt"
@@ -32,7 +39,7 @@ def samples_of(tmp_path_factory):
         path.write_text(text, encoding="utf-8")
         lines = anonymise(read_transcript(path), GAME, (), Path("game.txt"))
         settings = SampleSettings(**settings)
-        return build_samples([GAME], lines, settings, unlabelled_too=unlabelled_too)
+        return asked(lines, settings, unlabelled_too=unlabelled_too)
 
     return samples_of
 
@@ -62,7 +69,7 @@ def test_context_lengths_are_separate_and_include_other_speakers(samples_of):
 
 
 def test_samples_survive_their_table(samples_of, tmp_path):
-    samples = samples_of(TRANSCRIPT, unlabelled_too=True)
+    samples = samples_of(TRANSCRIPT, unlabelled_too=True, context_before=0, context_after=0)
     write_samples(tmp_path / "samples.parquet", samples)
     assert read_samples(tmp_path / "samples.parquet") == samples
 
@@ -107,14 +114,12 @@ def line(index, start, end=None):
 
 def test_online_context_drops_earlier_lines_that_end_later():
     lines = [line(0, 0, 1), line(1, 2, 9), line(2, 30), line(3, 4, 5), line(4, 6, 7)]
-    sample = build_samples([GAME], lines, SampleSettings(online=True))[3]
+    sample = asked(lines, SampleSettings(online=True))[3]
     assert ([turn.start for turn in sample.before], sample.after) == ([0], ())
 
 
 @pytest.mark.parametrize(("after", "first", "last"), [(2, (0, 4), (4, 0)), (0, (0, 0), (2, 0))])
 def test_the_authors_context_slides_unless_it_is_one_sided(after, first, last):
     lines = [line(index, index) for index in range(9)]
-    samples = build_samples(
-        [GAME], lines, SampleSettings(context_before=2, context_after=after), "mmsi"
-    )
+    samples = asked(lines, SampleSettings(context_before=2, context_after=after), "mmsi")
     assert [(len(each.before), len(each.after)) for each in samples[::8]] == [first, last]
