@@ -34,6 +34,7 @@ def predict_talk(
     output: _Path | None = None,
     probabilities: _Path | None = None,
     pseudonyms: _Path | None = None,
+    overwrite: bool = False,
 ) -> pd.DataFrame:
     """Who is being talked to, and who each pronoun means, in a recording or a folder of them.
 
@@ -60,9 +61,8 @@ def predict_talk(
         aliases=_optional(aliases),
         offset=offset,
     )
-    options = Options(
-        all_lines, min_confidence, *map(_optional, (output, probabilities, pseudonyms))
-    )
+    files = _optional(output), _optional(probabilities), _optional(pseudonyms)
+    options = Options(all_lines, min_confidence, *files, overwrite)
     folder, source = _path(model), _path(transcript)
     predictions = predict_and_write(folder, source, details, options, study_work(folder, source))
     for fault in predictions.faults:
@@ -86,6 +86,7 @@ def predict(
     all_lines: bool = False,
     min_confidence: float = 0.0,
     output: _Path | None = None,
+    overwrite: bool = False,
 ) -> pd.DataFrame:
     """`whom.predict`, with the model first. It has `sentence` only where a line is split."""
     table = predict_talk(
@@ -101,6 +102,7 @@ def predict(
         all_lines=all_lines,
         min_confidence=min_confidence,
         output=output,
+        overwrite=overwrite,
     )
     return table if table["sentence"].notna().any() else table.drop(columns="sentence")
 

@@ -10,13 +10,12 @@ from models.use.prediction import Predictor
 from models.use.saved import SavedModel
 from pipeline.base.errors import Fault, InputError, notice, refuse
 from pipeline.base.files import write_text
-from pipeline.corpus.folders import is_recording
 from pipeline.corpus.read import is_corpus
 from pipeline.inputs.prepare import StudyWork, speech_of
 from pipeline.inputs.recording import Details, Recording, read_recording
 from pipeline.inputs.recording_folder import recordings_in, transcripts_in
 from pipeline.results.answers.questions import check_probabilities_name, write_probabilities
-from pipeline.results.guard import guard_output
+from pipeline.results.guard import Guard
 from pipeline.results.pseudonyms import WORDS_STAY, Pseudonyms
 from pipeline.talk.transcripts.types import Guess, Line
 from pipeline.talk.transcripts.write import (
@@ -37,6 +36,7 @@ class Options:
     output: Path | None = None
     probabilities: Path | None = None
     pseudonyms: Path | None = None  # the key to them
+    overwrite: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,17 +68,22 @@ def predict_and_write(
         check_games_output(options.output)
     elif options.output:
         check_output(options.output, with_guesses=True)
-    guard_output(options.probabilities, inputs)
+    guard = Guard("predict", inputs, options.overwrite)
+    probabilities_guard = Guard("predict --probabilities", inputs, options.overwrite)
+    guard.check(options.output)
+    probabilities_guard.check(options.probabilities)
     key = Pseudonyms(options.pseudonyms, options.output) if options.pseudonyms else None
-    job = _Job(SavedModel(model), options, inputs, key, study)
+    job = _Job(SavedModel(model), options, key, study)
     predictions = job.folder(source, details) if is_folder else job.recording(source, details)
     if key:
         key.save()
         notice(WORDS_STAY)
     if options.probabilities:
-        write_probabilities(options.probabilities, predictions.games)
+        with probabilities_guard.writing(options.probabilities):
+            write_probabilities(options.probabilities, predictions.games)
     if options.output:
-        write_text(options.output, predictions.render(options.output))
+        with guard.writing(options.output):
+            write_text(options.output, predictions.render(options.output))
         guesses = [guess for _, guesses in predictions.games.values() for guess in guesses]
         left_open = sum(guess.predicted is None for guess in guesses)
         given = len(guesses) - left_open
@@ -102,17 +107,13 @@ def _check_options(options: Options) -> None:
 class _Job:
     model: SavedModel
     options: Options
-    inputs: list[Path]
     key: Pseudonyms | None
     study: StudyWork | None
 
     def recording(self, transcript: Path, details: Details) -> Predictions:
-        if is_recording(transcript):  # before the long work
-            guard_output(self.options.output, self.inputs)
         recording = read_recording(transcript, details)
         if output := self.options.output:
             check_output(output, with_guesses=True, lines=recording.lines)
-            guard_output(output, self.inputs, kept=self._as_written(recording)[1])
         name, lines, guesses = self._as_written(recording, self._guesses(recording))
         video = None if self.key else recording.video
         return Predictions({name: (lines, guesses)}, is_folder=False, video=video)
@@ -127,8 +128,6 @@ class _Job:
         for name, read in readers.items():
             with _setting_aside(faults, name):
                 recordings.append(read())
-        kept = {name: lines for name, lines, _ in map(self._as_written, recordings)}
-        guard_output(self.options.output, self.inputs, kept)
         if recordings:
             self.model.load_all()  # here, since a fault of the model's is no one recording's
         games = {}
@@ -139,8 +138,6 @@ class _Job:
                 games[name] = lines, guesses
         if not games:
             raise InputError(*faults)
-        if len(games) < len(kept):
-            guard_output(self.options.output, kept={name: kept[name] for name in games})
         return Predictions(games, is_folder=True, faults=tuple(faults))
 
     def _guesses(self, recording: Recording) -> list[Guess]:
@@ -148,7 +145,7 @@ class _Job:
         return predictor.guesses(self.options.all_lines, self.options.min_confidence)
 
     def _as_written(
-        self, recording: Recording, guesses: Sequence[Guess] = ()
+        self, recording: Recording, guesses: Sequence[Guess]
     ) -> tuple[str, Sequence[Line], Sequence[Guess]]:
         """The game's name, lines and guesses, under pseudonyms where those are asked for."""
         game, lines = recording.game, recording.lines

@@ -10,7 +10,7 @@ from pipeline.inputs.prepare import StudyWork, speech_of
 from pipeline.inputs.recording import Details, Recording, read_corpus_game, read_recording
 from pipeline.inputs.recording_folder import check_no_details
 from pipeline.people.players.run import Players
-from pipeline.results.guard import guard_output
+from pipeline.results.guard import Guard
 from pipeline.results.identities.page import write_recording_page
 from pipeline.results.review.content import Review
 from pipeline.results.review.page import check_page_name, write_review
@@ -26,10 +26,13 @@ def review_recording(
     all_lines: bool,
     study: StudyWork | None = None,
     sample: Path | None = None,
+    overwrite: bool = False,
 ) -> None:
     """`source` is a transcript, a recording, or a corpus that has `game`."""
     check_page_name(output)
-    guard_output(output, [model_folder(model), source, *details.files])
+    inputs = [model_folder(model), source, *details.files, sample]
+    guard, who_page = Guard("review", inputs, overwrite), output.with_suffix(".who.html")
+    guard.check(output, who_page)
     if sample:
         read_sample(sample)  # so that a bad one is refused before the long work
     saved, recording = SavedModel(model), _recording_or_game(source, game, details, study)
@@ -38,7 +41,8 @@ def review_recording(
         notice("To see names and skeletons, give --players from left to right, or --anchors.")
     players = predictor.players()
     if players and players.grave_doubts:
-        _write_who_is_who(output.with_suffix(".who.html"), players, recording)
+        with guard.writing(who_page):
+            _write_who_is_who(who_page, players, recording)
     review = Review(
         game=recording.game,
         lines=recording.lines,
@@ -53,7 +57,8 @@ def review_recording(
         caveats=[*predictor.caveats(), *(players.grave_doubts if players else ())],
         sample=sample,
     )
-    write_review(output, review)
+    with guard.writing(output):
+        write_review(output, review)
 
 
 def _write_who_is_who(page: Path, players: Players, recording: Recording) -> None:

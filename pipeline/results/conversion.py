@@ -6,7 +6,7 @@ from pipeline.base.errors import notice, refuse
 from pipeline.base.files import real_path
 from pipeline.base.text.faults import quoted
 from pipeline.corpus.folders import transcript_game
-from pipeline.results.outputs import Guard
+from pipeline.results.guard import Guard
 from pipeline.talk.transcripts.read import read_games, read_transcript
 from pipeline.talk.transcripts.write import write_transcript
 

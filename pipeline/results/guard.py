@@ -1,13 +1,30 @@
-"""The check that every command makes of a file that it is to write: nobody's work is lost."""
+"""The one rule for a file that a command writes where the user says, so that no work is lost.
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+A file is replaced only if the same command wrote it and nobody has changed it since. With
+`--overwrite` any other is replaced too, and a copy of it is kept. An input is never replaced.
+"""
+
+import filecmp
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 
-from pipeline.base.errors import InputError, muted, refuse
-from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
-from pipeline.talk.transcripts.read import read_games, read_transcript
-from pipeline.talk.transcripts.types import Line
+from pipeline.base.errors import notice, refuse
+from pipeline.base.files import (
+    atomic_file,
+    content_hash,
+    fingerprint,
+    real_path,
+    scratch_folder,
+    store_folder,
+    write_json,
+)
 
 # What whom reads in a corpus or a model folder, or in a folder of several.
 _READ_IN_A_FOLDER = (
@@ -15,71 +32,124 @@ _READ_IN_A_FOLDER = (
     *("transcripts/*", "videos/*", "poses/**/*", "mvit/*"),
     *("model.json", "*.safetensors", "language/*"),
 )
-# The sheet of `whom evaluate`, whose labels are copies of a corpus's, or a table of probabilities.
-_SCORE_SHEET = re.compile(rb"(\xef\xbb\xbf)?game([,\t]line)?[,\t]task[,\t]")
-_TABLE_OF_GAMES = re.compile(rb'(\xef\xbb\xbf)?"?game"?[,;\t]"?line\b')
-_LABEL_WORDS = re.compile(rb"predicted|addressee|referent|\(to ", re.IGNORECASE)
-_KEEP = "Name another file, or delete this one."
-
-_Kept = Sequence[Line] | Mapping[str, Sequence[Line]]
+_RECORD_VERSION = 1
 
 
-def guard_output(output: Path | None, inputs: Iterable[Path | None] = (), kept: _Kept = ()) -> None:
-    """Refuse an `output` that is one of the `inputs`, or that holds labels which `kept` lacks.
+@dataclass(frozen=True)
+class Guard:
+    """Call `check` before any long work, and write inside `writing`, which checks again."""
 
-    An input is a file, a corpus or a model folder. `kept` are the lines that will be written, if
-    the output is a transcript, or those of each game. Call this before any long work.
-    """
-    if output is None or not output.exists():
-        return
-    if output.is_dir():
-        raise refuse(output, "this is a folder", "Name a file.")
-    if any(output.samefile(file) for file in _files(inputs)):
-        raise refuse(output, "this is an input, which would be lost", "Name another file.")
-    if output.name.lower() == "games.csv" or (
-        output.resolve().parent.name == "transcripts"
-        and (output.resolve().parent.parent / "games.csv").exists()
-        and (isinstance(kept, Mapping) or not kept)
-    ):
-        raise refuse(output, "this is part of a corpus, and would be lost", _KEEP)
-    if output.suffix.lower() in TRANSCRIPT_SUFFIXES and output.is_file():
-        _check_labels_are_kept(output, kept)
+    command: str  # such as "predict". A second kind of output has its own: "track --overlay".
+    inputs: Sequence[Path | None] = ()  # files, corpora and model folders
+    overwrite: bool = False
+
+    def check(self, *outputs: Path | None) -> None:
+        at_risk = {}
+        for output in filter(None, outputs):
+            self._check_place(output)
+            if not self.overwrite and (reason := self._reason_to_keep(output)):
+                at_risk[output] = reason
+        if at_risk:
+            (output, reason), *others = at_risk.items()
+            more = f", and {len(others)} more file(s) would be lost too" if others else ""
+            fix = (
+                "Move it, write somewhere else, or add --overwrite, which keeps the old file as "
+                f"{_copy_name(output).name}."
+            )
+            raise refuse(output, f"{reason}{more}", fix)
+
+    @contextmanager
+    def writing(self, output: Path) -> Iterator[None]:
+        """The block writes `output` with `atomic_file`, or removes it."""
+        self.check(output)
+        target, copy = real_path(output), None
+        if self.overwrite and self._reason_to_keep(output):
+            with atomic_file(copy := _copy_name(output), private=True) as partial:
+                shutil.copy2(target, partial)
+        try:
+            yield
+        except BaseException:
+            if copy and target.is_file() and filecmp.cmp(copy, target, shallow=False):
+                copy.unlink()
+            raise
+        if copy:
+            notice(f"Kept the old {output} as {copy.name}.")
+        # Without a record, the next run asks for --overwrite: that is no reason to fail this one.
+        with suppress(OSError):
+            write_json(_record(target), {"command": self.command, "sha256": content_hash(target)})
+
+    @contextmanager
+    def writing_folder(self, folder: Path, earlier: Iterable[Path] = ()) -> Iterator[Path]:
+        """Yield an empty folder to fill. Once that is whole, its files move into `folder`.
+
+        The `earlier` files there are then removed, under the same rule. Any others stay.
+        """
+        place = real_path(folder)
+        with scratch_folder(place / "results" if place.is_dir() else place) as scratch:
+            yield scratch
+            made = sorted(filter(Path.is_file, scratch.rglob("*")))
+            outputs = {folder / file.relative_to(scratch): file for file in made}
+            outdated = [path for path in earlier if path not in outputs]
+            self.check(*outputs, *outdated)
+            # First, since an old name may differ from a new one only in letter case.
+            for path in outdated:
+                with self.writing(path):
+                    (real_path(path.parent) / path.name).unlink(missing_ok=True)
+            for path, file in outputs.items():
+                with self.writing(path), atomic_file(path) as partial:
+                    shutil.move(file, partial)
+
+    def _check_place(self, output: Path) -> None:
+        target = real_path(output)
+        if _identity(target) in self._input_identities:
+            raise refuse(output, "this is an input, which would be lost", "Name another file.")
+        if os.path.lexists(target) and not target.is_file():
+            cause = "this is a folder" if target.is_dir() else "this is not an ordinary file"
+            raise refuse(output, cause, "Name a file.")
+        parent = next(filter(os.path.lexists, target.parents))
+        if not parent.is_dir():
+            raise refuse(parent, "this is a file", "Name a folder.")
+        if not os.access(parent, os.W_OK | os.X_OK):
+            raise refuse(parent, "you may not write in this folder", "Write somewhere else.")
+
+    def _reason_to_keep(self, output: Path) -> str | None:
+        target = real_path(output)
+        if not target.exists() or not target.stat().st_size:
+            return None
+        try:
+            record = json.loads(_record(target).read_bytes())
+            command, digest = record["command"], record["sha256"]
+        except (OSError, ValueError, KeyError, TypeError):
+            return "it exists, and whom has no record of writing it"
+        if digest != content_hash(target):
+            return f"it has been changed since `whom {command}` wrote it"
+        return None if command == self.command else f"it holds what `whom {command}` wrote"
+
+    @cached_property
+    def _input_identities(self) -> set[object]:
+        files = [real_path(path) for path in self.inputs if path]
+        patterns = [f"{depth}{name}" for depth in ("", "*/") for name in _READ_IN_A_FOLDER]
+        for folder in [*filter(Path.is_dir, files)]:
+            files += [file for pattern in patterns for file in folder.glob(pattern)]
+        return set(map(_identity, files))
 
 
-def _files(inputs: Iterable[Path | None]) -> Iterator[Path]:
-    for path in filter(None, inputs):
-        found: Iterable[Path] = [path]
-        if path.is_dir():
-            patterns = (f"{depth}{name}" for depth in ("", "*/") for name in _READ_IN_A_FOLDER)
-            found = (file for pattern in patterns for file in path.glob(pattern))
-        yield from filter(Path.exists, found)
-
-
-def _check_labels_are_kept(output: Path, kept: _Kept) -> None:
-    """Running the same command again must not undo an afternoon of labelling."""
-    content = output.read_bytes()
-    if _SCORE_SHEET.match(content):
-        return
+def _identity(path: Path) -> object:
+    """The same under every name of a file: links, and other letter cases."""
     try:
-        with muted():
-            has_games = _TABLE_OF_GAMES.match(content)
-            earlier = read_games(output) if has_games else {"": read_transcript(output)}
-    except InputError:
-        # Without its zero bytes, the ASCII of UTF-16 reads as it does in any other encoding.
-        if _LABEL_WORDS.search(content.replace(b"\0", b"")):
-            cause = "it holds predictions or labels that someone has edited, which would be lost"
-            raise refuse(output, cause, _KEEP) from None
-        return
-    if not isinstance(kept, Mapping):
-        kept = dict.fromkeys(earlier, kept) if kept and len(earlier) == 1 else {}
-    lost = sum(len(_labels(lines) - _labels(kept.get(game, ()))) for game, lines in earlier.items())
-    if lost:
-        lacking = " that the transcript lacks" if kept else ""
-        raise refuse(output, f"it holds {lost} label(s){lacking}, which would be lost", _KEEP)
+        status = path.stat()
+    except OSError:
+        return path
+    # Some network drives give every file the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)
 
 
-def _labels(lines: Sequence[Line]) -> set[tuple[int, int | None, str]]:
-    addressees = {(row, None, line.addressee) for row, line in enumerate(lines) if line.addressee}
-    return addressees | {
-        (row, each.start, each.name) for row, line in enumerate(lines) for each in line.referents
-    }
+def _record(target: Path) -> Path:
+    return store_folder("written") / fingerprint(_RECORD_VERSION, str(target))
+
+
+def _copy_name(output: Path) -> Path:
+    """It ends in .bak, so that a folder's copy is never read as one more transcript."""
+    target = real_path(output)
+    names = (f"{target.name}{f'.{number}' if number > 1 else ''}.bak" for number in count(1))
+    return next(copy for name in names if not os.path.lexists(copy := target.with_name(name)))

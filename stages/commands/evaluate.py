@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from stages.commands import Overwrite
+
 
 class Split(StrEnum):
     train = "train"
@@ -25,19 +27,21 @@ def register(app: typer.Typer) -> None:
         predictions: Annotated[
             Path | None, typer.Option(help="Write every prediction to this CSV file.")
         ] = None,
+        overwrite: Overwrite = False,
     ) -> None:
         """Score a saved model on a corpus."""
         from models.core.folders import task_folders
         from pipeline.corpus.read import read_corpus
         from pipeline.inputs.prepare import speech_of
-        from pipeline.results.guard import guard_output
+        from pipeline.results.guard import Guard
         from stages.study_work import study_work
 
         # All are checked before the wait for torch.
         folders = task_folders(model)
         study = study_work(model, corpus)
         games = read_corpus(corpus, speech_of(study).hashes)
-        guard_output(predictions, [corpus, *folders.values()])
+        guard = Guard("evaluate", [corpus, *folders.values()], overwrite)
+        guard.check(predictions)
 
         from models.use.corpus_evaluation import evaluate_corpus
         from pipeline.base.machine import load_machine
@@ -45,7 +49,8 @@ def register(app: typer.Typer) -> None:
 
         summaries, answers = evaluate_corpus(folders, games, split.value, load_machine(), study)
         if predictions:
-            write_answer_sheet(predictions, answers, games.games)
+            with guard.writing(predictions):
+                write_answer_sheet(predictions, answers, games.games)
         if as_json:
             print(json.dumps({task: each.as_json() for task, each in summaries.items()}, indent=2))
         else:

@@ -105,8 +105,10 @@ def name_labels(
 ) -> None:
     """A corpus to train on, labelled by rule wherever a name calls someone or is said of them."""
     from models.reader.encoder import ready_encoder
+    from pipeline.base.files import check_unused
     from pipeline.sources.name_labels import import_name_labels
 
+    check_unused(destination)
     print(import_name_labels(source, destination, ready_encoder().femininity))
 
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from stages.commands import Overwrite
+
 Aliases = Annotated[
     Path | None, typer.Option(metavar="CSV", help="Other names for players: alias,player.")
 ]
@@ -33,6 +35,7 @@ def network(
             help="Give people and games pseudonyms. This key to them is made or added to.",
         ),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Count who talks to whom, and about whom, in each group.
 
@@ -41,4 +44,6 @@ def network(
     """
     from pipeline.results.networks.run import network as make_networks
 
-    make_networks(answers, output=output, aliases=aliases, pseudonyms=pseudonyms)
+    make_networks(
+        answers, output=output, aliases=aliases, pseudonyms=pseudonyms, overwrite=overwrite
+    )

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from stages.commands import Overwrite
+
 Video = Annotated[Path | None, typer.Option(help="One camera on people in one room.")]
 Players = Annotated[
     str | None,
@@ -87,6 +89,7 @@ def predict(
             help="Give people and games pseudonyms. This key to them is made or added to.",
         ),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Say who is talked to, and who each pronoun means.
 
@@ -100,7 +103,7 @@ def predict(
 
     model, source = model_and_source(paths)
     details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
-    options = Options(all_lines, min_confidence, output, probabilities, pseudonyms)
+    options = Options(all_lines, min_confidence, output, probabilities, pseudonyms, overwrite)
     predictions = predict_and_write(model, source, details, options, study_work(model, source))
     if output is None:
         # The byte-order mark is for Excel. In a pipe it would join the first column's name.

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from stages.commands import Overwrite
 from stages.commands import predict as shared
 
 
@@ -37,6 +38,7 @@ def review(
         Path | None,
         typer.Option(metavar="CSV", help="From `whom spot-check`: its answers come up first."),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a page on which to watch a model's answers, and correct them.
 
@@ -50,5 +52,5 @@ def review(
     model, source = shared.model_and_source(paths)
     details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
     study = study_work(model, source)
-    review_recording(model, source, game, details, output, all_lines, study, sample)
+    review_recording(model, source, game, details, output, all_lines, study, sample, overwrite)
     print(output.resolve().as_uri())

@@ -38,7 +38,7 @@ def spot_check(
     Draw the sample with -o, check it, and give it back without -o.
     """
     from pipeline.results.answer_files import read_answer_files
-    from pipeline.results.outputs import Guard
+    from pipeline.results.guard import Guard
     from pipeline.results.spot_check import score_sample, summary_lines, write_sample
 
     if output:

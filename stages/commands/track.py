@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from stages.commands import Overwrite
+
 
 def register(app: typer.Typer) -> None:
     app.command()(track)
@@ -48,6 +50,7 @@ def track(
     backend: Annotated[
         Literal["builtin", "alphapose"], typer.Option(help="What finds the poses in a video.")
     ] = "builtin",
+    overwrite: Overwrite = False,
 ) -> None:
     """Find and name the players in one video or pose file.
 
@@ -60,7 +63,7 @@ def track(
     names = parse_roster(players, "--players")
     settings = PlayerSettings(buffer=buffer)
     summary = track_recording(
-        source, names, output, overlay, anchors, pose_fps, backend, settings, video
+        source, names, output, overlay, anchors, pose_fps, backend, settings, video, overwrite
     )
     for name, seen in zip(summary.players, summary.seen, strict=True):
         print(f"{name}\tseen {seen:.0%}")

@@ -36,7 +36,7 @@ def transcribe(
     """Write down who says what, and when. Nothing leaves this machine."""
     from pipeline.base.errors import notice
     from pipeline.base.machine import load_machine
-    from pipeline.results.outputs import Guard
+    from pipeline.results.guard import Guard
     from pipeline.talk.speech.settings import SpeechSettings
     from pipeline.talk.speech.store import transcript_for
     from pipeline.talk.transcripts.read import read_transcript

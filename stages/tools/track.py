@@ -1,6 +1,5 @@
 """The work of `whom track`: the `pose` and `players` stages, on a corpus of one game."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +15,7 @@ from pipeline.people.players.settings import PlayerSettings
 from pipeline.people.players.table import GameSummary, write_named_poses
 from pipeline.people.pose.results import is_results_file
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.results.guard import guard_output
+from pipeline.results.guard import Guard
 
 
 def track_recording(
@@ -29,26 +28,30 @@ def track_recording(
     backend: Literal["builtin", "alphapose"],
     settings: PlayerSettings,
     video: Path | None = None,
+    overwrite: bool = False,
 ) -> GameSummary:
     """`source` is a video, or a pose file that was made from `video`."""
-    inputs = source, video, anchors_file
-    _check_output(output, (".parquet", ".pq"), inputs)
+    guard = Guard("track", [source, video, anchors_file], overwrite)
+    guard.check(output, overlay)
+    _check_suffix(output, (".parquet", ".pq"))
     if overlay:
-        _check_output(overlay, (".mp4", ".mov", ".mkv"), inputs)
+        _check_suffix(overlay, (".mp4", ".mov", ".mkv"))
     corpus = _corpus_of(source, video, names, pose_fps)
     pose = _pose_settings(backend, None if corpus.poses else pose_fps)
     anchors = read_anchors(anchors_file, corpus.games) if anchors_file else ()
 
     ((game, tracks),) = tracks_of(corpus, corpus.games, pose, load_machine())
     players = name_players(tracks, game, anchors, settings)
-    write_named_poses(output, players.poses, names)
+    with guard.writing(output):
+        write_named_poses(output, players.poses, names)
     if overlay:
         # Matplotlib's font list takes a while to load.
         from pipeline.results.identities.overlay import write_overlay
 
         # The tracks have no size where the video was found not to fit them.
         background = corpus.videos.get(game.name) if tracks.size else None
-        write_overlay(overlay, background, players.poses, players.unnamed, names)
+        with guard.writing(overlay):
+            write_overlay(overlay, background, players.poses, players.unnamed, names)
     for doubt in players.summary.doubts:
         warn(doubt)
     return players.summary
@@ -70,8 +73,7 @@ def _corpus_of(
     return Corpus(source.parent, (game,), {}, videos=videos, poses={name: source})
 
 
-def _check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path | None]) -> None:
-    guard_output(path, inputs)
+def _check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
     if path.suffix.lower() not in suffixes:
         cause = "the name does not match what is written"
         raise refuse(path, cause, f"Name a file that ends in {suffixes[0]}.")

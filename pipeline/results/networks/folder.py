@@ -1,5 +1,6 @@
 """The folder that `whom network` writes."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import fields
@@ -8,12 +9,11 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 
-from pipeline.base.errors import refuse
-from pipeline.base.files import atomic_file, fingerprint, write_json
+from pipeline.base.files import atomic_file, fingerprint, real_path, write_json
 from pipeline.base.progress import progress_bars
 from pipeline.base.text.sheets import write_csv
-from pipeline.base.text.text import parse_json, read_text
 from pipeline.base.version import VERSION
+from pipeline.results.guard import Guard
 from pipeline.results.networks.figure import write_figure
 from pipeline.results.networks.tables import Networks
 
@@ -24,24 +24,19 @@ _GRAPH_SUFFIXES = (".graphml", ".svg", ".pdf")
 _TABLES = [field.name for field in fields(Networks)]
 
 
-def check_folder(folder: Path, games: Iterable[str]) -> None:
-    """Refuse to write over any file that an earlier `whom network` did not write."""
-    if folder.exists() and not folder.is_dir():
-        raise refuse(folder, "this is a file", "Name a folder.")
-    earlier = _earlier_files(folder)
-    for name in _files(_stems(games).values()):
-        if (folder / name).exists() and name not in earlier:
-            cause = "whom did not write this file, and it would be lost"
-            raise refuse(folder / name, cause, "Name another folder.")
+def check_folder(folder: Path, games: Iterable[str], guard: Guard) -> None:
+    names = [_ABOUT, *_files(_stems(games).values())]
+    guard.check(*(folder / name for name in names), *_earlier_files(folder))
 
 
-def write_folder(folder: Path, networks: Networks) -> None:
+def write_folder(folder: Path, networks: Networks, guard: Guard) -> None:
     """Replaces all of an earlier run, so that no real name stays beside pseudonyms."""
+    with guard.writing_folder(folder, _earlier_files(folder)) as scratch:
+        _fill(scratch, networks)
+
+
+def _fill(folder: Path, networks: Networks) -> None:
     stems = _stems(networks.groups["game"])
-    earlier = _earlier_files(folder)
-    for path in (*folder.glob("*.csv"), *folder.glob(f"{_GRAPHS}/*")):
-        if path.relative_to(folder).as_posix() in earlier:
-            path.unlink()
     about = {"version": _FORMAT_VERSION, "whom": VERSION, "files": _files(stems.values())}
     write_json(folder / _ABOUT, about)
     for name in _TABLES:
@@ -93,10 +88,12 @@ def _files(stems: Iterable[str]) -> list[str]:
     return [*(f"{name}.csv" for name in _TABLES), *graphs]
 
 
-def _earlier_files(folder: Path) -> set[str]:
-    if not (path := folder / _ABOUT).exists():
-        return set()
-    about = parse_json(read_text(path), path)
-    if not isinstance(about, dict) or about.get("version") != _FORMAT_VERSION:
-        raise refuse(path, "this whom does not know its format", "Name another folder.")
-    return set(about.get("files", ()))
+def _earlier_files(folder: Path) -> list[Path]:
+    """Those that the last run lists, and that are still there."""
+    place = real_path(folder)
+    try:
+        listed = set(json.loads((place / _ABOUT).read_bytes())["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return []  # If the list is there but has been changed, the guard says so.
+    names = (path.relative_to(place) for path in (*place.glob("*"), *place.glob(f"{_GRAPHS}/*")))
+    return [folder / name for name in sorted(names) if name.as_posix() in listed]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pipeline.base.errors import Fault, notice, refuse, warn
 from pipeline.results.answer_files import AnsweredGame, read_answer_files, read_answer_records
+from pipeline.results.guard import Guard
 from pipeline.results.networks.folder import check_folder, write_folder
 from pipeline.results.networks.tables import Networks, network_tables
 from pipeline.results.pseudonyms import Pseudonyms
@@ -23,6 +24,7 @@ def network(
     output: _Path | None = None,
     aliases: _Path | None = None,
     pseudonyms: _Path | None = None,
+    overwrite: bool = False,
 ) -> Networks:
     """Each group's network, and each person's part in it.
 
@@ -36,31 +38,32 @@ def network(
         None if path is None else Path(path).expanduser() for path in (output, aliases, pseudonyms)
     )
     hidden = Pseudonyms(key, folder) if key else None
-    games = _read(answers, other_names)
+    files = [] if isinstance(answers, pd.DataFrame) else _paths(answers)
+    guard = Guard("network", [*files, other_names, key], overwrite)
+    if isinstance(answers, pd.DataFrame):
+        records = answers.astype(object).where(answers.notna(), None).to_dict("records")
+        games = read_answer_records(records, other_names)
+    else:
+        games = read_answer_files(files, other_names)
     _check_coverage(games)
     if hidden:
         games = [replace(each, game=hidden.of_game(each.game)) for each in games]
     if folder:
-        check_folder(folder, [each.game.name for each in games])
+        check_folder(folder, [each.game.name for each in games], guard)
     networks = network_tables(games)
     if hidden:
         hidden.save()
     if folder:
-        write_folder(folder, networks)
+        write_folder(folder, networks, guard)
         notice(f"Wrote the networks of {len(games)} group(s) to {folder}.")
     return networks
 
 
-def _read(
-    answers: _Path | Sequence[_Path] | pd.DataFrame, aliases: Path | None
-) -> list[AnsweredGame]:
-    if isinstance(answers, pd.DataFrame):
-        records = answers.astype(object).where(answers.notna(), None).to_dict("records")
-        return read_answer_records(records, aliases)
+def _paths(answers: _Path | Sequence[_Path]) -> list[Path]:
     paths = [answers] if isinstance(answers, str | PathLike) else answers
     if not paths:
         raise refuse("answers", "the list is empty", "Name a file that `whom predict` wrote.")
-    return read_answer_files([Path(path).expanduser() for path in paths], aliases)
+    return [Path(path).expanduser() for path in paths]
 
 
 def _check_coverage(games: Sequence[AnsweredGame]) -> None:

@@ -6,7 +6,6 @@ import pytest
 from typer.testing import CliRunner
 
 from models.core import folders, saving
-from models.core.settings import ModelSettings
 from stages.api import InputError, predict_talk
 from stages.cli import app
 from tests.models.use.recordings import PLAYERS, TALK, meeting, untrained
@@ -86,19 +85,8 @@ def test_answers_in_the_folder_are_replaced_until_someone_labels_them(model, tal
     rows[0]["label"] = "Cy"
     with output.open("w", newline="") as file:
         csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
-    with pytest.raises(InputError, match="would be lost"):
+    with pytest.raises(InputError, match="has been changed"):
         predict_talk(talks, model=model, output=output)
-
-
-def test_a_transcripts_own_labels_are_safe_to_write_again_only_while_it_is_answered(
-    model, talks, tmp_path, monkeypatch
-):
-    meeting(talks / "monday.vtt", [*TALK, ("Ann", "And you? [To Cy]")])
-    for _ in range(2):
-        predict_talk(talks, model=model, output=tmp_path / "a.csv")
-    monkeypatch.setattr(ModelSettings, "most_players", 2)
-    with pytest.raises(InputError, match=r"1 label.*would be lost"):
-        predict_talk(talks, model=model, output=tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize("option", ["output", "probabilities"])

@@ -81,15 +81,6 @@ def test_each_format_holds_the_transcript_and_no_label(model, talk, tmp_path, su
     assert not any(line.addressee or line.referents for line in lines)
 
 
-def test_a_file_with_a_slip_in_its_corrections_is_kept(model, talk, tmp_path):
-    (output := tmp_path / "out.csv").write_text("something else")
-    predict(model, talk, output=output)
-    output.write_text(edited := output.read_text().replace("0.5,", "soon,", 1))
-    with pytest.raises(InputError, match="someone has edited"):
-        predict(model, talk, output=output)
-    assert output.read_text() == edited
-
-
 def test_the_command_prints_csv_in_which_text_stays_text(model, tmp_path):
     said = [("=Ann", "=SUM(A1) for you, Zoë"), ("@Bob", "Did you type [MASK] or [Player3]?")]
     path = meeting(tmp_path / "$(x) #1.json", said)

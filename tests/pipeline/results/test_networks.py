@@ -204,7 +204,7 @@ def test_the_command_writes_tables_graphs_and_figures(tmp_path):
 
 def test_a_users_own_file_is_not_written_over(tmp_path):
     (tmp_path / "people.csv").write_text("name,age\n")
-    with pytest.raises(InputError, match="would be lost"):
+    with pytest.raises(InputError, match="no record of writing it"):
         network(answers_file(tmp_path / "a.csv", talk=TALK), output=tmp_path)
     assert (tmp_path / "people.csv").read_text() == "name,age\n"
 
