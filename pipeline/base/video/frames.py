@@ -81,7 +81,7 @@ def _images(
         columns, rows = width, height
         if abs(stretch - 1) > _SAME_SHAPE:
             columns, rows = math.ceil(width * min(1, stretch)), math.ceil(height / max(1, stretch))
-        image = reformatter.reformat(
+        image: NDArray = reformatter.reformat(
             frame, columns, rows, "rgb24", interpolation="AREA", threads=1
         ).to_ndarray()
         if (columns, rows) != (width, height):

@@ -110,7 +110,7 @@ def _read_packets(
     stamps, is_key, shifts = array("d"), array("b"), [0.0]
     video_end = any_end = -np.inf
     previous, other_seconds = np.nan, 0.0  # the last picture's time, and the sound since then
-    may_jump = bool(container.format.flags & Flags.ts_discont.value)
+    may_jump = bool(Flags(container.format.flags) & Flags.ts_discont)
     cut_short = False
     for packet in container.demux():
         if not packet.size:

@@ -19,7 +19,7 @@ from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import TRACKS, Tracks, read_origin, write_tracks
-from pipeline.people.pose.versions import KEPT_WITHOUT_VIDEO, METHOD_VERSIONS, method_key
+from pipeline.people.pose.versions import METHOD_VERSIONS, method_key, version_1_was_right
 
 Report = Callable[[float], None]  # is told the share of a job that is done
 Origin = dict[str, Any]  # what a table was made from
@@ -73,11 +73,9 @@ class Job:
 
     def is_met_by(self, table: Path) -> bool:
         """Whether the table is whole and has this job's keypoints, with or without appearance."""
-        earlier = () if self.source else KEPT_WITHOUT_VIDEO.get(self.method, ())
-        accepted = self.fingerprint, *map(self._fingerprint_at, earlier)
         try:
             origin = read_origin(table)
-            if origin.get("fingerprint") not in accepted:
+            if not self._accepts(origin.get("fingerprint")):
                 return False
             TRACKS.read(table)
         except (InputError, OSError, ValueError):
@@ -87,6 +85,12 @@ class Job:
 
             return detr_file(self.machine.pose_models) is None
         return self.weights in (None, origin["weights"])
+
+    def _accepts(self, stored: str | None) -> bool:
+        is_version_2 = self.media.kind == "video" and self.versions[self.method] == 2
+        if is_version_2 and stored == self._fingerprint_at(1):
+            return self.source is None or version_1_was_right(self.source, self.media.hash)
+        return stored == self.fingerprint
 
     def compute(
         self, threads: int, report: Report, scratch_parent: Path | None = None

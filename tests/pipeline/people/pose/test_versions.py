@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 from pipeline.base.machine import Machine
@@ -7,6 +8,7 @@ from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import read_tracks, write_tracks
 from pipeline.people.pose.versions import METHOD_VERSIONS
 from tests.helpers import ROOT
+from tests.pipeline.base.video.clips import counting
 
 STORED = ROOT / "tests" / "stored" / "v1" / "work"
 
@@ -31,10 +33,14 @@ def test_only_a_raised_version_of_their_own_method_outdates_poses():
     assert not any(map(is_met, jobs_without_sources(results=2)))
 
 
-def test_version_1_poses_of_a_video_serve_only_while_the_video_is_elsewhere(tmp_path):
+def test_version_1_poses_of_a_video_are_kept_unless_it_was_misread(tmp_path, store):
     job = Job(Media("game", "video", "hash", None, 4), None, PoseSettings(), Machine())
     first = replace(job, versions={"builtin": 1}).fingerprint
     origin = {"fingerprint": first, "weights": None, "without_slow_detector": False}
     write_tracks(tmp_path / "t.parquet", read_tracks(STORED / "pose/game-01.parquet"), origin)
     assert job.is_met_by(tmp_path / "t.parquet")
-    assert not replace(job, source=tmp_path / "game.mp4").is_met_by(tmp_path / "t.parquet")
+    video = counting(tmp_path / "game.ts", frames=30)
+    assert replace(job, source=video).is_met_by(tmp_path / "t.parquet")
+    shutil.rmtree(store)
+    video.write_bytes(video.read_bytes() * 2)
+    assert not replace(job, source=video).is_met_by(tmp_path / "t.parquet")
