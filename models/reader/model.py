@@ -16,7 +16,6 @@ from models.core.precision import cpu_has_bf16
 from models.reader.body import fit_body
 from models.reader.encoder import Encoder, load_frozen_encoder
 from models.reader.labellers import as_labelled
-from models.reader.learning import train_heads
 from models.reader.library import ReadTalk, read_talks
 from models.reader.network import ReaderNetwork
 from models.reader.questions import AddresseeQuestions, PronounQuestions, Questions
@@ -58,6 +57,8 @@ class ReaderModel(Model):
         return as_labelled(self._logits(val, self._read(val, self.card.train.precision)), val)
 
     def learn(self, train: Sequence[Example], val: Sequence[Example], on_epoch: OnEpoch) -> Epochs:
+        from models.reader.learning import train_heads  # which answering does not need
+
         assert self.card.train is not None
         if self.card.data.samples.online:
             cause = "a reader model always reads on past the line that it is asked about"

@@ -16,7 +16,6 @@ from models.core.settings import ModelSettings, TrainSettings
 from models.training.resume import ResumeFile, run_fingerprint
 from models.training.trainer import Trainer
 from pipeline.base.errors import notice, refuse, warn
-from pipeline.base.files import store_lock
 from pipeline.inputs.example import Example
 from pipeline.inputs.feature_settings import IMAGE_VISUALS
 
@@ -40,7 +39,9 @@ def fit(
     model = _starting_model(card, settings.init, train)
     model.to(device)
     if isinstance(model, BatchedModel):
-        epochs = _run_trainer(model, train, val, settings, device, on_epoch)
+        resume = ResumeFile(run_fingerprint(model.card, [*train, *val], weights_of(model.network)))
+        title = f"Training {model.card.model.kind} on {card.task}"
+        epochs = Trainer(model, train, val, settings, device).run(title, resume, on_epoch)
     else:
         epochs = model.learn(train, val, on_epoch)
     outcome = {
@@ -50,22 +51,6 @@ def fit(
     model.card = model.card.model_copy(update=outcome)
     notice(f"{card.task}, {card.model.kind}: {model.card.selection}")
     return model
-
-
-def _run_trainer(
-    model: BatchedModel,
-    train: Sequence[Example],
-    val: Sequence[Example],
-    settings: TrainSettings,
-    device: torch.device,
-    on_epoch: OnEpoch,
-) -> Epochs:
-    resume = ResumeFile(run_fingerprint(model.card, [*train, *val], weights_of(model.network)))
-    with store_lock(resume.path.parent):
-        trainer = Trainer(model, train, val, settings, device)
-        trainer.run(resume, on_epoch)
-        resume.discard()
-    return trainer.position
 
 
 def baseline_card(card: ModelCard) -> ModelCard:

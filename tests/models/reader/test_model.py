@@ -9,6 +9,7 @@ from models.core.logits import OTHER_COLUMNS, answers, labels_of
 from models.core.saving import load_model, save_model, weights_of
 from models.reader.encoder import Encoder
 from models.training.fit import fit
+from models.training.resume import ResumeFile
 from pipeline.base.errors import InputError
 from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 from tests.models.reader.talks import NAMES, examples_in, made_up_talk, reader_card, untrained
@@ -103,15 +104,19 @@ def test_a_line_is_a_mixture_of_its_sentences(roberta, tmp_path):
     card = reader_card(roberta)
     text = "Ann: Bob, what did you see? Dee, take my card.\n"
     [whole] = examples_in(tmp_path, text, card, unlabelled_too=True)
-    said = whole.talk.lines[0].text
+    said = whole.conversation.lines[0].text
     gap = said.index("?") + 1
-    asked = [replace(whole, sentence=span) for span in (None, (0, gap), (gap + 1, len(said)))]
+    asked = [
+        replace(whole, sample=replace(whole.sample, sentence=span))
+        for span in (None, (0, gap), (gap + 1, len(said)))
+    ]
     line, first, second = np.exp(untrained(card, asked).logits(asked))
     assert (first.argmax(), second.argmax()) == (1, 3)
     assert second[1] < line[1] < first[1]
 
 
-def test_a_killed_run_ends_with_the_same_weights(roberta, tmp_path):
+def test_a_killed_run_ends_with_the_same_weights(roberta, tmp_path, monkeypatch):
+    monkeypatch.setattr(ResumeFile, "is_due", lambda _: True)
     card = reader_card(roberta, epochs=3, schedule="linear")
     train, heard = examples_in(tmp_path, made_up_talk(6), card), []
     unbroken = weights_of(fit(card, train, train, CPU).network)
