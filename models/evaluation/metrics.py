@@ -44,8 +44,14 @@ def interval_over_games(
     _, game = np.unique([sample.game for sample in samples], return_inverse=True)
     if not game.any():
         return {}
+    low, high = resampled_accuracy(np.bincount(game, correct), np.bincount(game))
+    return {"accuracy_games_low": low, "accuracy_games_high": high}
+
+
+def resampled_accuracy(right: NDArray, asked: NDArray[np.int_]) -> tuple[float, float]:
+    """A 95% interval, from each game's numbers of right answers and of questions."""
     low, high = bootstrap(
-        (np.bincount(game, correct), np.bincount(game)),
+        (right, asked),
         lambda right, asked, axis: right.sum(axis) / asked.sum(axis),
         paired=True,
         method="percentile",
@@ -53,7 +59,7 @@ def interval_over_games(
         batch=_RESAMPLES_AT_ONCE,
         rng=0,
     ).confidence_interval
-    return {"accuracy_games_low": float(low), "accuracy_games_high": float(high)}
+    return float(low), float(high)
 
 
 def summary_line(task: str, scores: Mapping[str, float], *, synthetic: bool) -> str:

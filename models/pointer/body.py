@@ -7,7 +7,17 @@ mirroring the picture changes nothing. A cue that could not be seen is zero, bes
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.skeleton import JOINT
+from models.core.geometry import (
+    MIN_CONFIDENCE,
+    first_known,
+    if_positive,
+    joint,
+    known_mean,
+    length,
+    middle,
+    unit,
+    width,
+)
 from pipeline.inputs.windows.cut import Window
 from pipeline.people.players.poses import State
 
@@ -39,7 +49,6 @@ BODY_FEATURE_NAMES = (
 )
 BODY_FEATURES = len(BODY_FEATURE_NAMES)
 
-_MIN_CONFIDENCE = 0.1
 # Head offsets are a small part of a shoulder width; this brings them to the size of other cues.
 _HEAD_GAIN = 5.0
 _EYE_SPANS_PER_SHOULDER_WIDTH = 6.0
@@ -56,10 +65,10 @@ def body_features(window: Window, speaker: int, *, gaze: bool, gesture: bool) ->
     players, steps = window.state.shape
     points = window.keypoints[..., :2].astype(np.float64)
     size = _body_sizes(points)
-    places = np.where(np.isnan(window.positions), _mean(_joint(points, "nose")), window.positions)
+    places = first_known(window.positions, known_mean(joint(points, "nose")))
     seen = window.state == State.SEEN
     # A buffered pose says where someone is, but not what they are doing.
-    points[~seen[..., None] | (window.keypoints[..., 2] < _MIN_CONFIDENCE)] = np.nan
+    points[~seen[..., None] | (window.keypoints[..., 2] < MIN_CONFIDENCE)] = np.nan
 
     towards = places[None] - places[:, None]  # (from, to, x y)
     side = np.sign(towards[..., 0])
@@ -80,7 +89,7 @@ def body_features(window: Window, speaker: int, *, gaze: bool, gesture: bool) ->
         per_player[:, None],
         looks[speaker],
         looks[:, speaker],
-        _mean(onlookers),
+        known_mean(onlookers),
         arms,
         seen[speaker, :, None],
         seen[..., None],
@@ -92,41 +101,15 @@ def body_features(window: Window, speaker: int, *, gaze: bool, gesture: bool) ->
     return np.nan_to_num(features).clip(-_LARGEST, _LARGEST).astype(np.float32)
 
 
-def _joint(points: NDArray, name: str) -> NDArray:
-    return points[..., JOINT[name], :]
-
-
-def _mean(values: NDArray, axis: int = 1) -> NDArray:
-    """Of those that are known; NaN, with no warning, where none is."""
-    count = np.isfinite(values).sum(axis)
-    return np.nansum(values, axis) / np.where(count, count, np.nan)
-
-
-def _length(vectors: NDArray) -> NDArray:
-    return np.linalg.norm(vectors, axis=-1)
-
-
-def _unit(vectors: NDArray) -> NDArray:
-    length = _length(vectors)[..., None]
-    return vectors / np.where(length > 0, length, np.nan)
-
-
 def _body_sizes(points: NDArray) -> NDArray:
-    def span(part: str) -> NDArray:
-        width = _mean(_length(_joint(points, f"left_{part}") - _joint(points, f"right_{part}")))
-        return np.where(width > 0, width, np.nan)
-
-    size = span("shoulder")
-    return np.where(np.isnan(size), span("eye") * _EYE_SPANS_PER_SHOULDER_WIDTH, size)
+    shoulders, eyes = (if_positive(known_mean(width(points, part))) for part in ("shoulder", "eye"))
+    return first_known(shoulders, eyes * _EYE_SPANS_PER_SHOULDER_WIDTH)
 
 
 def _head_directions(points: NDArray, size: NDArray) -> NDArray:
     """The nose from the middle of the ears, eyes and shoulders: (player, step, part, x y)."""
-    middles = [
-        (_joint(points, f"left_{part}") + _joint(points, f"right_{part}")) / 2
-        for part in _HEAD_PARTS
-    ]
-    offsets = _joint(points, "nose")[:, :, None] - np.stack(middles, axis=2)
+    middles = [middle(points, part) for part in _HEAD_PARTS]
+    offsets = joint(points, "nose")[:, :, None] - np.stack(middles, axis=2)
     return offsets / size[:, None, None, None] * np.array([_HEAD_GAIN, _HEAD_GAIN, 1])[:, None]
 
 
@@ -134,8 +117,8 @@ def _looks(heads: NDArray, towards: NDArray, side: NDArray) -> NDArray:
     """How each person's head is turned, as seen from where each other person sits."""
     across = heads[:, None, :, :, 0] * side[..., None, None]
     down = np.broadcast_to(heads[:, None, :, :, 1], across.shape)
-    aim = (_unit(heads[:, None, :, 0]) * _unit(towards)[:, :, None]).sum(-1, keepdims=True)
-    turn = across[..., :1] - _mean(across[..., :1], axis=2)[:, :, None]
+    aim = (unit(heads[:, None, :, 0]) * unit(towards)[:, :, None]).sum(-1, keepdims=True)
+    turn = across[..., :1] - known_mean(across[..., :1], axis=2)[:, :, None]
     return np.concatenate([across, down, aim, turn, np.isfinite(across[..., :1])], axis=-1)
 
 
@@ -143,7 +126,7 @@ def _facing(heads: NDArray, towards: NDArray) -> NDArray:
     """How well each head's yaw fits the way to each other seat, alone and among the seats."""
     yaw = heads[:, None, :, 0, :1] / (_HEAD_GAIN * _NOSE_AHEAD_OF_EARS)
     distance = np.hypot(towards[..., :1], towards[..., 1:] * _DEPTH_PER_HEIGHT)
-    expected = towards[..., :1] / np.where(distance > 0, distance, np.nan)
+    expected = towards[..., :1] / if_positive(distance)
     fit = np.exp(-(((yaw - expected[:, :, None]) / _YAW_TOLERANCE) ** 2))
     share = fit / (np.nansum(fit, axis=1, keepdims=True) + _FIT_OF_NOBODY)
     return 2 * np.concatenate([fit, share], axis=-1)
@@ -154,14 +137,14 @@ def _arms(speaker: NDArray, size: float, places: NDArray) -> NDArray:
     per_arm = []
     for side in ("left", "right"):
         shoulder, elbow, wrist = (
-            _joint(speaker, f"{side}_{part}") for part in ("shoulder", "elbow", "wrist")
+            joint(speaker, f"{side}_{part}") for part in ("shoulder", "elbow", "wrist")
         )
         reach = (wrist - shoulder) / size
         towards = places[:, None] - shoulder
-        aim = (_unit(reach) * _unit(towards)).sum(-1)
-        forearm_aim = (_unit(wrist - elbow) * _unit(places[:, None] - elbow)).sum(-1)
+        aim = (unit(reach) * unit(towards)).sum(-1)
+        forearm_aim = (unit(wrist - elbow) * unit(places[:, None] - elbow)).sum(-1)
         cues = [
-            aim * _length(reach),
+            aim * length(reach),
             aim,
             forearm_aim,
             # Neighbours on one side differ by a few degrees, which a cosine hardly shows.
@@ -194,7 +177,7 @@ def _seating(
         np.isfinite(offset[:, 0]),
         np.log1p(np.abs(offset[:, 0])),
         offset[:, 1],
-        2 * _unit(offset)[:, 1],
+        2 * unit(offset)[:, 1],
         ((across > 0) & (across < own)).sum(-1),  # people in between
         (across > own).sum(-1),  # beyond
         (across < 0).sum(-1),  # on the viewer's other side

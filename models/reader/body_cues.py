@@ -7,7 +7,17 @@ other player, so that the number of players and their order do not matter.
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.skeleton import JOINT
+from models.core.geometry import (
+    MIN_CONFIDENCE,
+    first_known,
+    if_positive,
+    joint,
+    known_mean,
+    length,
+    middle,
+    unit,
+    width,
+)
 from pipeline.inputs.windows.cut import Window
 from pipeline.people.players.poses import State
 
@@ -31,7 +41,6 @@ CUES = (
     "time",
 )
 
-_MIN_CONFIDENCE = 0.1
 # How far the nose is ahead of a pair of joints, in units of that pair's distance apart.
 _NOSE_AHEAD = {"ear": 0.67, "eye": 0.43}
 _SHOULDERS_PER_SPAN = {"ear": 2.5, "eye": 5.4}
@@ -44,11 +53,11 @@ def body_cues(
     """Cues (player, step, cue), and (player, step) whether they hold: the speaker is seen."""
     players, steps = window.state.shape
     points = window.keypoints[..., :2].astype(np.float64)
-    points[~(window.keypoints[..., 2] >= _MIN_CONFIDENCE)] = np.nan
+    points[~(window.keypoints[..., 2] >= MIN_CONFIDENCE)] = np.nan
     turn, tilt, size = _heads(points)
-    size = _first_known(_mean(size), _mean(_span(points, "shoulder")))
-    places = _mean(_first_known(_middle(points, "ear"), _joint(points, "nose")))
-    places = _first_known(places, _mean(_middle(points, "shoulder")))
+    size = first_known(known_mean(size), known_mean(if_positive(width(points, "shoulder"))))
+    places = known_mean(first_known(middle(points, "ear"), joint(points, "nose")))
+    places = first_known(places, known_mean(middle(points, "shoulder")))
     # A buffered pose says where someone is, but not what they are doing.
     seen = window.state == State.SEEN
     turn, tilt = (np.where(seen & gaze, each, np.nan) for each in (turn, tilt))
@@ -81,7 +90,7 @@ def _one_way(
         np.isfinite(towards),
         towards,
         np.abs(towards),
-        towards - _mean(towards)[:, None],
+        towards - known_mean(towards)[:, None],
         tilt[viewers],
     ]
     by_pair = [
@@ -103,49 +112,21 @@ def _heads(points: NDArray) -> NDArray:
     """
     estimates = []
     for part, ahead in _NOSE_AHEAD.items():
-        offset = (_joint(points, "nose") - _middle(points, part)) / ahead
-        span = _span(points, part)
-        width = np.hypot(offset[..., 0], span)
-        turn, tilt = np.arctan2(offset[..., 0], span), offset[..., 1] / width
+        offset = (joint(points, "nose") - middle(points, part)) / ahead
+        span = if_positive(width(points, part))
+        across = np.hypot(offset[..., 0], span)
+        turn, tilt = np.arctan2(offset[..., 0], span), offset[..., 1] / across
         # The nose is always well below the eyes, so they do not give the tilt.
-        estimates.append([turn, tilt * (part == "ear"), width * _SHOULDERS_PER_SPAN[part]])
-    return _first_known(*np.array(estimates))
+        estimates.append([turn, tilt * (part == "ear"), across * _SHOULDERS_PER_SPAN[part]])
+    return first_known(*np.array(estimates))
 
 
 def _pointing(speaker: NDArray, places: NDArray, size: float) -> NDArray:
     """(player, step): how far an arm reaches out, where it is aimed at that player."""
     arms = []
     for side in ("left", "right"):
-        shoulder = _joint(speaker, f"{side}_shoulder")
-        reach, way = _joint(speaker, f"{side}_wrist") - shoulder, places[:, None] - shoulder
-        aim = (_unit(reach) * _unit(way)).sum(-1)
-        arms.append(np.nan_to_num(aim.clip(0) ** 8 * np.linalg.norm(reach, axis=-1) / size))
+        shoulder = joint(speaker, f"{side}_shoulder")
+        reach, way = joint(speaker, f"{side}_wrist") - shoulder, places[:, None] - shoulder
+        aim = (unit(reach) * unit(way)).sum(-1)
+        arms.append(np.nan_to_num(aim.clip(0) ** 8 * length(reach) / size))
     return np.maximum(*arms)
-
-
-def _joint(points: NDArray, name: str) -> NDArray:
-    return points[..., JOINT[name], :]
-
-
-def _middle(points: NDArray, part: str) -> NDArray:
-    return (_joint(points, f"left_{part}") + _joint(points, f"right_{part}")) / 2
-
-
-def _span(points: NDArray, part: str) -> NDArray:
-    span = np.linalg.norm(_joint(points, f"left_{part}") - _joint(points, f"right_{part}"), axis=-1)
-    return np.where(span > 0, span, np.nan)
-
-
-def _unit(vectors: NDArray) -> NDArray:
-    length = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(length > 0, length, np.nan)
-
-
-def _first_known(best: NDArray, other: NDArray) -> NDArray:
-    return np.where(np.isnan(best), other, best)
-
-
-def _mean(values: NDArray) -> NDArray:
-    """Over the steps that are known; NaN, with no warning, where none is."""
-    count = np.isfinite(values).sum(1)
-    return np.nansum(values, 1) / np.where(count, count, np.nan)

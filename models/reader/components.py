@@ -1,4 +1,4 @@
-"""The encoder's states in fewer numbers, which a few thousand labels can bear."""
+"""PCA shrinks the encoder's states to limit overfitting."""
 
 import torch
 from torch import Tensor, nn

@@ -19,7 +19,7 @@ from models.reader.addressee import sentences_of
 from models.reader.labellers import leaning_to_everyone
 from models.reader.library import ReadTalk
 from models.reader.network import ReaderNetwork
-from models.reader.referent import Pronouns, pronouns_of
+from models.reader.referent import Pronouns, pronoun_table
 from pipeline.inputs.example import Example
 from pipeline.talk.transcripts.types import EVERYONE, NOBODY
 
@@ -191,5 +191,5 @@ class PronounQuestions(Questions):
     def _table(self, talk: ReadTalk, hides_sex: bool) -> Pronouns:
         if (key := (talk.key, hides_sex)) not in self._tables:
             femininity = [0.0] * talk.script.players if hides_sex else talk.script.femininity
-            self._tables[key] = pronouns_of(talk, self._of_words, self._meanings, femininity)
+            self._tables[key] = pronoun_table(talk, self._of_words, self._meanings, femininity)
         return self._tables[key]

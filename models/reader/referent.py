@@ -58,7 +58,7 @@ class Pronouns:
     player_attention: Tensor
 
 
-def pronouns_of(
+def pronoun_table(
     talk: ReadTalk, of_words: Components, meanings: NDArray[np.float32], femininity: Sequence[float]
 ) -> Pronouns:
     script, tokens, reading = talk.script, talk.tokens, talk.reading

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import bootstrap, permutation_test
+from scipy.stats import permutation_test
 
+from models.evaluation.metrics import resampled_accuracy
 from pipeline.results.answers.table import Prediction
 
 Runs = Sequence[Sequence[Prediction]]  # the same samples, answered once per seed
@@ -36,7 +37,7 @@ def accuracy(runs: Runs) -> Accuracy:
     return Accuracy(
         mean=float(by_seed.mean()),
         spread=float(by_seed.std(ddof=1)) if len(runs) > 1 else None,
-        interval=_bootstrap(correct.mean(axis=0), samples) if len(samples) > 1 else None,
+        interval=resampled_accuracy(correct.mean(axis=0), samples) if len(samples) > 1 else None,
         samples=int(samples.sum()),
         games=len(samples),
     )
@@ -65,19 +66,6 @@ def _by_game(runs: Runs) -> tuple[NDArray[np.float64], NDArray[np.int_]]:
         for game, run in zip(games, runs, strict=True)
     ]
     return np.array(correct), np.bincount(games[0])
-
-
-def _bootstrap(correct: NDArray[np.float64], samples: NDArray[np.int_]) -> tuple[float, float]:
-    low, high = bootstrap(
-        (correct, samples),
-        lambda right, asked, axis: right.sum(axis) / asked.sum(axis),
-        paired=True,
-        method="percentile",
-        n_resamples=_DRAWS,
-        batch=_DRAWS_AT_ONCE,
-        rng=0,
-    ).confidence_interval
-    return float(low), float(high)
 
 
 def _sign_flip_p(gains: NDArray[np.float64]) -> float:
