@@ -24,8 +24,7 @@ from pipeline.talk.speech.settings import SpeechSettings
 from pipeline.talk.speech.sound import has_pictures
 from pipeline.talk.speech.store import transcript_for
 from pipeline.talk.transcripts.anonymise import anonymise
-from pipeline.talk.transcripts.names import Names, is_in_one_case, roster_of
-from pipeline.talk.transcripts.near_misses import NearMisses
+from pipeline.talk.transcripts.names import roster_of
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.run import read_game
 from pipeline.talk.transcripts.timing import check_has_times
@@ -100,7 +99,6 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
     utterances = anonymise(lines, game, aliases, source)
     if not is_heard:
         _warn_of_outsiders(source, lines, utterances)
-    _warn_of_names_in_small_letters(source, game, aliases, lines, utterances)
     # The last player needs no anchor: they are whoever is left.
     placed = bool(given) or len({anchor.player for anchor in anchors}) >= len(game.players) - 1
     game = replace(game, order_by_lips=bool(details.video) and not placed)
@@ -216,22 +214,6 @@ def _warn_of_outsiders(path: Path, lines: list[Line], utterances: list[Utterance
         cause = f"{len(outside)} line(s) get no answer, as the roster lacks their speaker ({names})"
         fix = "If they take part, add them to --players or --aliases."
         warn(Fault(path, cause, fix, outside[0].number))
-
-
-def _warn_of_names_in_small_letters(
-    path: Path, game: Game, aliases: Sequence[Alias], lines: list[Line], utterances: list[Utterance]
-) -> None:
-    """A model that misses "bob, is it you?" answers with someone else, and is sure of it."""
-    if is_in_one_case(lines):
-        return
-    names, misses = Names(game, aliases), NearMisses()
-    misses.add(game, names, str(path), lines, utterances)
-    small = [m for m in misses.likely() if m.alias.islower() and names.candidates(m.alias)]
-    if small:
-        words = ", ".join(quoted(miss.alias) for miss in small[:5])
-        cause = f"{words}: read as ordinary words, as only names in the roster's case are found"
-        fix = "Where one means a player, give it its capital or list it in --aliases."
-        warn(Fault(path, cause, fix, min(miss.line for miss in small)))
 
 
 def _check_overlap(video: Path, lines: list[Line], offset: float) -> None:

@@ -35,6 +35,7 @@ def answers_to(tmp_path, *lines, task="sti"):
         "What do you think Bob?",
         "Thanks Bob.",
         "Bob what do you think",
+        "bob what do you think",
     ],
 )
 def test_a_name_that_calls_someone_outweighs_the_order_of_turns(tmp_path, text):

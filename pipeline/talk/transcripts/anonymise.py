@@ -22,8 +22,7 @@ from pipeline.talk.transcripts.types import (
     Utterance,
     player_tag,
 )
-
-__all__ = ["anonymise", "pronoun_spans"]
+from pipeline.talk.transcripts.wordlike import WORDLIKE
 
 # Stands for a name that cannot be given to one player.
 SOMEONE = "[Someone]"
@@ -35,7 +34,8 @@ def anonymise(
     lines: Sequence[Line], game: Game, aliases: Sequence[Alias], source: Path
 ) -> list[Utterance]:
     """One utterance per line, in order. `source` is the transcript, for messages."""
-    names = Names(game, aliases, {line.speaker for line in lines}, is_in_one_case(lines))
+    any_case = is_in_one_case(lines)
+    names = Names(game, aliases, {line.speaker for line in lines}, any_case)
 
     def is_name(name: str) -> bool:
         return bool(names.candidates(name)) or name.lower() in _LABEL_WORDS
@@ -55,6 +55,8 @@ def anonymise(
         fix = "A model sees it, so remove any that is a note of who was meant."
         warn(Fault(source, cause, fix, doubtful[0]))
     _warn_of_shared_names(lines, utterances, names, source)
+    if not any_case:
+        _warn_of_names_in_small_letters(lines, utterances, names, source)
     return utterances
 
 
@@ -149,3 +151,21 @@ def _warn_of_shared_names(
         cause = f"{len(shared)} mention(s), such as {quoted(name)}, fit more than one player"
         fix = f"They become {SOMEONE} and give no sample. Write the whole name, or add an alias."
         warn(Fault(source, cause, fix, number))
+
+
+def _warn_of_names_in_small_letters(
+    lines: Sequence[Line], utterances: Sequence[Utterance], names: Names, source: Path
+) -> None:
+    """A model that misses the name in "Is it you, bob?" confidently answers with someone else."""
+    small = {form.lower() for form in names.forms if len(form) > 2 and form.title() not in WORDLIKE}
+    missed = [
+        (line.number, word)
+        for line, utterance in zip(lines, utterances, strict=True)
+        for word in re.findall(r"[^\W\d_]+", utterance.text)
+        if word in small
+    ]
+    if missed:
+        words = ", ".join(map(quoted, list(dict.fromkeys(word for _, word in missed))[:5]))
+        cause = f"{words}: read as ordinary words, as they lack a name's capital"
+        fix = "Where one means a player, give it its capital, or list it as an alias (--aliases)."
+        warn(Fault(source, cause, fix, missed[0][0]))

@@ -12,7 +12,12 @@ from pipeline.corpus.roster import find_player, name_key, unaccented
 from pipeline.corpus.types import Alias, Game
 from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.types import Line
-from pipeline.talk.transcripts.wordlike import WORDLIKE, is_ordinary_word, is_uncased_name
+from pipeline.talk.transcripts.wordlike import (
+    WORDLIKE,
+    is_ordinary_word,
+    is_shown_as_name,
+    is_uncased_name,
+)
 
 _TITLES = ("Mr", "Mrs", "Ms", "Miss", "Dr", "Doctor", "Prof", "Professor")
 # First words that are nobody's first name: Speaker 1, The Host.
@@ -53,6 +58,7 @@ class Names:
 
     A roster name outranks an alias, and an alias outranks a part of a name. With `any_case`, for a
     transcript that `is_in_one_case`, a name is found in the words however it is capitalised.
+    Otherwise that holds only in a line that has one case, where the words show it to be a name.
     """
 
     def __init__(
@@ -78,6 +84,12 @@ class Names:
         self._plain: dict[str, set[int]] = defaultdict(set)
         for form, players in self._meanings.items():
             self._plain[self._searchable(form)] |= players
+        self._recased: set[str] = set()
+        for form, players in list(self._plain.items()):
+            for other in () if any_case else {form.lower(), form.upper()}:
+                if other in self._recased or other not in self._plain:
+                    self._recased.add(other)
+                    self._plain[other] |= players
         self._pattern = _any_of(tuple(sorted(self._plain, key=lambda form: (-len(form), form))))
 
     @property
@@ -101,7 +113,7 @@ class Names:
         return min(players) if len(players) == 1 else None
 
     def mentions(self, text: str) -> Iterator[Mention]:
-        """Names as whole words in the roster's case. A pronoun is never part of one."""
+        """Names as whole words. A pronoun is never part of one."""
         plain = self._searchable(text)
         if not self._pattern.search(plain):
             return
@@ -123,7 +135,11 @@ class Names:
             if word not in self._plain or not _stands_alone(word, before, after):
                 continue
             exact = self._meanings.get(text[start:end])
-            if self._any_case and word.islower():
+            if word in self._recased:
+                is_in_doubt = not _has_one_case(f"{before}{word}{after}")
+                if is_in_doubt or not is_shown_as_name(word.lower(), before.lower(), after.lower()):
+                    continue
+            elif self._any_case and word.islower():
                 if not is_uncased_name(word, before, after):
                     continue
             elif (word.islower() and word.title() in WORDLIKE) or (
@@ -173,10 +189,18 @@ class Names:
 
 def is_in_one_case(lines: Sequence[Line]) -> bool:
     """Whether nearly every line is in small letters, as recognisers write, or in capitals."""
-    texts = [regex.sub(r"\bI\b|\[[^\[\]]*\]", "", line.text) for line in lines]
-    cased = [text for text in texts if text.lower() != text.upper()]
+    cased = [text for line in lines if (text := _cased_part(line.text)).lower() != text.upper()]
     in_one = max(sum(map(str.islower, cased)), sum(map(str.isupper, cased)))
     return len(cased) > 1 and in_one >= _ONE_CASE_SHARE * len(cased)
+
+
+def _has_one_case(text: str) -> bool:
+    return _cased_part(text).islower() or _cased_part(text).isupper()
+
+
+def _cased_part(text: str) -> str:
+    """Without "I" and notes in brackets, which have capitals even where nothing else has."""
+    return regex.sub(r"\bI\b|\[[^\[\]]*\]", "", text)
 
 
 def roster_of(lines: Iterable[Line]) -> tuple[str, ...]:

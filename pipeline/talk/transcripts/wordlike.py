@@ -14,20 +14,8 @@ _NOUNS = {
     *("penny", "ray", "rich", "rose", "summer", "host", "guest", "teacher", "child", "mum", "mom"),
 }
 _INTERJECTIONS = {
-    "ah",
-    "er",
-    "um",
-    "uh",
-    "mm",
-    "ok",
-    "hi",
-    "am",
-    "as",
-    "at",
-    "be",
-    "is",
-    "it",
-    "we",
+    *("ah", "er", "um", "uh", "mm", "ok", "hi"),
+    *("am", "as", "at", "be", "is", "it", "we"),
 }
 
 _DETERMINERS = "the|a|an|my|your|his|her|our|their|this|that|these|those|some|any"
@@ -87,10 +75,14 @@ def is_uncased_name(word: str, before: str, after: str) -> bool:
 
     With no capital to go by, a name that is also a word needs a sign that it is a name.
     """
+    is_also_a_word = word.title() in WORDLIKE or word in _NOUNS | _INTERJECTIONS or len(word) == 1
+    return not is_also_a_word or is_shown_as_name(word, before, after)
+
+
+def is_shown_as_name(word: str, before: str, after: str) -> bool:
+    """Whether the words around it show that `word` is a name. All three are in small letters."""
     if word.title() in _SMALL_WORDS or word in _INTERJECTIONS or len(word) == 1:
         return False
-    if word.title() not in WORDLIKE and word not in _NOUNS:
-        return True
     if re.search(r"\b(?:thank|about|think) you,? $|\byou think $", before) and not after.strip(
         ".?!"
     ):

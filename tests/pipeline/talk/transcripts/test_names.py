@@ -187,9 +187,20 @@ def test_talk_in_one_case_has_its_names_found(case):
     assert [PLAYER_TAG.findall(each.text) for each in found] == [["0"], ["1"], [], ["2"], []]
 
 
-def test_talk_with_capitals_keeps_its_small_words():
-    found = utterances("Bob", ["Watch it bob about.", "so bob what now"])
-    assert not any(PLAYER_TAG.search(each.text) for each in found)
+@pytest.mark.parametrize(
+    ("text", "is_name"),
+    [
+        ("bob what do you think", True),
+        ("so I think bob is right", True),
+        ("THANKS BOB", True),
+        ("the bob is too short", False),
+        ("watch them bob about", False),
+        ("Watch it bob about.", False),
+    ],
+)
+def test_a_line_in_one_case_among_others_has_the_names_that_its_words_show(text, is_name):
+    found = utterances("Bob", ["We are over budget.", text])
+    assert bool(PLAYER_TAG.search(found[1].text)) == is_name
 
 
 def test_the_default_roster_is_the_speakers_once_each():

@@ -11,7 +11,8 @@ from pipeline.base.errors import InputError
 from pipeline.base.text.numbers import format_clock, parse_time
 from pipeline.base.text.text import tidy
 from pipeline.corpus.types import Alias, Game
-from pipeline.talk.transcripts.anonymise import anonymise, pronoun_spans
+from pipeline.talk.transcripts.anonymise import anonymise
+from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.table import load_utterances, write_utterances
 from pipeline.talk.transcripts.types import MASK, PLAYER_TAG, Guess, Line, Referent, has_times
