@@ -1,27 +1,32 @@
 """Pseudonyms for people and games, with a key that the researcher keeps."""
 
+import os
+import re
+import subprocess
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, count
 from pathlib import Path
 
 from pipeline.base.errors import Fault, notice, raise_if_any, refuse
-from pipeline.base.files import write_text
+from pipeline.base.files import real_path, write_text
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.sheets import csv_text, read_sheet
 from pipeline.base.text.text import read_text
 from pipeline.corpus.roster import name_key
 from pipeline.corpus.types import Alias, Game
+from pipeline.results.hidden_names import names_to_hide
 from pipeline.talk.transcripts.label_names import special_label
-from pipeline.talk.transcripts.names import Names
+from pipeline.talk.transcripts.names import Mention, Names
 from pipeline.talk.transcripts.types import Guess, Line, Referent, Span
 
 _VERSION = 1
 _HEADER = ("game", "name", "game_pseudonym", "pseudonym", "whom_version")
 WORDS_STAY = (
-    "Speakers' names are replaced in the text too. Other names, and nicknames with no alias, stay: "
-    "read the text before you share it."
+    "People's names are replaced in the text too. A model finds those of people who do not speak, "
+    "and can miss one; places and employers stay. Read the text before you share it."
 )
 
 
@@ -35,14 +40,14 @@ class Pseudonyms:
         """`output` is the file or folder that will be shared, which must not hold the key."""
         if key.suffix.lower() != ".csv" or key.is_dir():
             raise refuse(key, "the key to the pseudonyms is a CSV file", "End its name in .csv.")
-        if output and key.resolve().is_relative_to(output.resolve()):
-            cause = f"the key holds the real names, and would be shared with {output}"
+        self._key = real_path(key)
+        if results := _results_folder_of(self._key, output):
+            cause = f"the key holds the real names, and would be shared with {results}"
             raise refuse(key, cause, "Keep it somewhere else.")
-        self._key = key
         self._games: dict[str, str] = {}
         self._people: dict[tuple[str, str], str] = {}
         self._added: list[tuple[object, ...]] = []
-        if key.exists():
+        if self._key.exists():
             self._read_key()
         self._new_games = _unused("G", set(self._games.values()))
         self._new_people = _unused("P", set(self._people.values()))
@@ -54,7 +59,7 @@ class Pseudonyms:
     def of_answers(
         self, game: Game, aliases: Sequence[Alias], lines: Sequence[Line], guesses: Sequence[Guess]
     ) -> tuple[str, list[Line], list[Guess]]:
-        """The game's pseudonym, and its lines and guesses with every speaker's name replaced."""
+        """The game's pseudonym, and its lines and guesses with every name replaced."""
         speakers = dict.fromkeys(line.speaker for line in lines if line.speaker)
         names = Names(game, aliases, speakers)
         outsiders = {name_key(name): name for name in speakers if names.player(name) is None}
@@ -67,7 +72,14 @@ class Pseudonyms:
                 return name
             return self._of_person(game.name, name) if player is None else hidden.players[player]
 
-        texts = [_HiddenText(line.text, in_text, hidden.players) for line in lines]
+        spellings = [(name, player) for player, name in enumerate(cast.players)]
+        for name in (*speakers, *(alias.alias for alias in aliases)):
+            spellings += [(name, player) for player in in_text.candidates(name)]
+        found = names_to_hide([line.text for line in lines], in_text, spellings)
+        texts = [
+            _HiddenText(line.text, mentions, hidden.players)
+            for line, mentions in zip(lines, found, strict=True)
+        ]
         new_lines = [
             replace(
                 line,
@@ -96,6 +108,7 @@ class Pseudonyms:
     def save(self) -> None:
         """Rows are only ever added, so that notes and edits in the key stay."""
         if not self._added:
+            _keep_from_git(self._key)
             return
         header, _, rows = csv_text(_HEADER, self._added).partition("\n")
         earlier = read_text(self._key).rstrip("\r\n") if self._key.exists() else header
@@ -103,7 +116,8 @@ class Pseudonyms:
             game, name, *_ = self._added[0]
             cause = f"it lacks {name} of {game}, and its columns are no longer as whom wrote them"
             raise refuse(self._key, cause, f"Add the rows yourself, or start it with {header}")
-        write_text(self._key, f"{earlier}\n{rows}")
+        write_text(self._key, f"{earlier}\n{rows}", private=True)
+        _keep_from_git(self._key)
         notice(f"{self._key} links {len(self._added)} new pseudonym(s) to names. Keep it private.")
         self._added = []
 
@@ -140,8 +154,7 @@ class Pseudonyms:
 class _HiddenText:
     """A line's words with pseudonyms for its names."""
 
-    def __init__(self, text: str, names: Names, pseudonyms: Sequence[str]) -> None:
-        mentions = list(names.mentions(text))
+    def __init__(self, text: str, mentions: Sequence[Mention], pseudonyms: Sequence[str]) -> None:
         words = ["Someone" if each.player is None else pseudonyms[each.player] for each in mentions]
         parts, reached = [], 0
         for mention, word in zip(mentions, words, strict=True):
@@ -161,6 +174,30 @@ class _HiddenText:
             for place, names in zip(span, begun, strict=True)
         )
         return start, end
+
+
+def _results_folder_of(key: Path, output: Path | None) -> Path | None:
+    """The folder of results that `key` is in: this run's, a study's, or one of networks."""
+    if output and key.is_relative_to(real_path(output)):
+        return output
+    if (key.parent / "whom-networks.json").exists():
+        return key.parent
+    named = (folder for folder in key.parents if folder.name == "results")
+    return next((folder for folder in named if folder.with_name("dvc.yaml").exists()), None)
+
+
+def _keep_from_git(key: Path) -> None:
+    """Through this clone's own list, which changes no file of the repository."""
+    command = ["git", "rev-parse", "--show-prefix", "--git-path", "info/exclude"]
+    # There may be no git, or no repository here.
+    with suppress(OSError, subprocess.CalledProcessError):
+        said = subprocess.run(command, cwd=key.parent, capture_output=True, check=True).stdout
+        prefix, ignored = os.fsdecode(said).split("\n")[:2]
+        rule = os.fsencode("/" + re.sub(r"[\\*?\[]", r"\\\g<0>", prefix + key.name))
+        (rules := key.parent / ignored).parent.mkdir(exist_ok=True)
+        if not rules.exists() or rule not in rules.read_bytes().splitlines():
+            with rules.open("ab") as file:
+                file.write(b"\n" + rule + b"\n")
 
 
 def _unused(letter: str, taken: set[str]) -> Iterator[str]:
