@@ -2,7 +2,7 @@
 
     python -m benchmarks.pseudonyms
 
-In Werewolf's validation games, the players' names are the names to find, and the roster is withheld.
+In Werewolf's validation games, the players' names are to be found with the roster withheld.
 The baseline hides each word that has a capital in the middle of a sentence, wherever it stands.
 """
 

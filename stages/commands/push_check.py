@@ -10,18 +10,19 @@ def register(app: typer.Typer) -> None:
     def push_check() -> None:
         """List the faces, voices and names that a push of this study would send.
 
-        It fails if there is a face or a voice, unless identities.share_faces asks for it.
+        It fails if there is a key to pseudonyms, a voice, or a face that identities.share_faces
+        does not ask for.
         """
         from pipeline.base.errors import Fault, raise_if_any
         from stages import layout
         from stages.params import load_params
-        from stages.tools.push_check import FACES, as_text, personal_files
+        from stages.tools.push_check import FACES, KEY, as_text, personal_files
 
         found = personal_files(Path.cwd())
         print(as_text(found))
         asked = load_params().identities.share_faces
         faults = []
-        for sent in sorted(sent for sent in found if sent.holds == FACES):
+        for sent in sorted(sent for sent in found if sent.holds == FACES or sent.what == KEY):
             if not Path(sent.place).is_relative_to(layout.IDENTITIES):
                 fix = "To keep them here, see docs/sharing.md."
             elif asked:
