@@ -26,6 +26,7 @@ _ROLES = {
     *("user", "subject", "interviewer", "interviewee", "team", "group", "room", "spk", "the"),
     *("meeting", "conference", "unknown", "unidentified", "channel"),
 }
+NOT_NAMES = {*_ROLES, *map(str.casefold, _TITLES), "mister"}
 # These scripts put no space between words, and Korean none before a particle.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _JOINS_LEFT = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]", regex.V1)
