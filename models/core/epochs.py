@@ -31,9 +31,10 @@ class Epochs:
 
         `figures` are `train_loss` and, where there are validation games, `validation_figures`.
         """
-        self.history.append({"epoch": len(self.history) + 1} | figures)
         if is_best := can_be_kept and self._beats_the_best(figures, settings):
-            self.best_epoch = len(self.history) - 1
+            self.best_epoch = len(self.history)
+        standing = {"epoch": len(self.history) + 1, "is_best": is_best, "warm_up": not can_be_kept}
+        self.history.append(standing | figures)
         return is_best
 
     def out_of_patience(self, settings: TrainSettings) -> bool:

@@ -49,7 +49,11 @@ def interval_over_games(
 
 
 def resampled_accuracy(right: NDArray, asked: NDArray[np.int_]) -> tuple[float, float]:
-    """A 95% interval, from each game's numbers of right answers and of questions."""
+    """A 95% interval, from each game's numbers of right answers and of questions.
+
+    A few games can score alike by chance, so it is never narrower than for independent samples.
+    """
+    independent = binomtest(round(right.sum()), int(asked.sum())).proportion_ci(method="wilson")
     low, high = bootstrap(
         (right, asked),
         lambda right, asked, axis: right.sum(axis) / asked.sum(axis),
@@ -59,7 +63,7 @@ def resampled_accuracy(right: NDArray, asked: NDArray[np.int_]) -> tuple[float, 
         batch=_RESAMPLES_AT_ONCE,
         rng=0,
     ).confidence_interval
-    return float(low), float(high)
+    return float(min(low, independent.low)), float(max(high, independent.high))
 
 
 def summary_line(task: str, scores: Mapping[str, float], *, synthetic: bool) -> str:

@@ -8,6 +8,8 @@ from dvclive import Live
 
 from pipeline.base.errors import notice
 
+_NOT_SCORES = ("epoch", "is_best", "warm_up")
+
 
 def open_log(folder: Path) -> Live:
     # It would warn that its folder is a stage's output, which is the intent.
@@ -16,16 +18,20 @@ def open_log(folder: Path) -> Live:
 
 
 def log_epoch(live: Live, figures: Mapping[str, float]) -> None:
-    live.step = int(figures["epoch"])
-    for name, value in figures.items():
-        if name != "epoch":
-            live.log_metric(name, value)
+    """Every epoch goes into the curves. metrics.json describes the epoch that is kept."""
+    live.step, summary = int(figures["epoch"]), dict(live.summary)
+    scores = {name: value for name, value in figures.items() if name not in _NOT_SCORES}
+    for name, value in scores.items():
+        live.log_metric(name, value)
+    if figures["warm_up"]:
+        summary["warmup_epochs"] = live.step
+    if figures["is_best"]:
+        summary |= scores | {"kept_epoch": live.step}
+    live.summary = summary
     live.make_summary()
-    line = f"Epoch {live.step}: training loss {figures['train_loss']:.3f}"
-    if "val_accuracy" in figures:
-        line += (
-            f"; validation loss {figures['val_loss']:.3f}, accuracy {figures['val_accuracy']:.1%}"
-        )
+    line = f"Epoch {live.step}: training loss {scores['train_loss']:.3f}"
+    if "val_loss" in scores:
+        line += f"; validation loss {scores['val_loss']:.3f}, accuracy {scores['val_accuracy']:.1%}"
     notice(f"{line}.")
 
 

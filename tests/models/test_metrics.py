@@ -3,7 +3,12 @@ import pytest
 from scipy.special import softmax
 
 from models.core.calibration import fit_temperature
-from models.evaluation.metrics import calibration_error, interval_over_games, summarise
+from models.evaluation.metrics import (
+    calibration_error,
+    interval_over_games,
+    resampled_accuracy,
+    summarise,
+)
 from tests.models.tiny import make_example
 
 
@@ -43,5 +48,12 @@ def test_the_interval_over_games_is_as_wide_as_the_games_differ():
     samples = [make_example(game=game, posed=False).sample for game in "ab" for _ in range(100)]
     by_game, alternating = np.arange(200) < 100, np.arange(200) % 2 == 0
     assert list(interval_over_games(samples, by_game).values()) == [0, 1]
-    assert list(interval_over_games(samples, alternating).values()) == [0.5, 0.5]
+    wilson = pytest.approx([0.431, 0.569], abs=0.001)  # of 100 in 200
+    assert list(interval_over_games(samples, alternating).values()) == wilson
     assert interval_over_games(samples[:100], alternating[:100]) == {}
+
+
+def test_a_few_games_that_score_alike_do_not_narrow_the_interval():
+    # Wilson's interval for 4 of 24.
+    interval = resampled_accuracy(np.array([1, 3]), np.array([5, 19]))
+    assert interval == pytest.approx((0.067, 0.359), abs=0.001)

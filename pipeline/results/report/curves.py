@@ -1,6 +1,7 @@
 """A training run's curves, from what DVCLive logged."""
 
 import io
+import json
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,12 @@ def loss_curves(folder: Path) -> bytes:
         path = folder / "plots" / "metrics" / f"{name}.tsv"
         if path.exists():
             axes.plot(*np.loadtxt(path, skiprows=1, ndmin=2).T, marker=".", label=label)
+    summary = folder / "metrics.json"
+    marks = json.loads(summary.read_bytes()) if summary.exists() else {}
+    if warm_up := marks.get("warmup_epochs"):
+        axes.axvspan(0.5, warm_up + 0.5, color="0.92", label="warm-up")
+    if kept := marks.get("kept_epoch"):
+        axes.axvline(kept, color="0.4", linestyle=":", label="kept")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, nbins=6))
     axes.spines[["top", "right"]].set_visible(False)
     if axes.lines:

@@ -3,11 +3,14 @@
 import base64
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pipeline.base.files import write_text
 from pipeline.base.pages import render_page
+from pipeline.base.version import VERSION
+from pipeline.base.yaml import render_yaml
 from pipeline.corpus.scan.lists import Roster
 from pipeline.people.players.table import GameSummary
 from pipeline.results.answers.outcome import read_outcome
@@ -20,8 +23,17 @@ from pipeline.talk.transcripts.table import load_utterances
 _MISTAKES_SHOWN = 10
 
 
+@dataclass(frozen=True)
+class Run:
+    """What made the results."""
+
+    params: Mapping[str, Any]
+    commit: str | None  # the study's
+
+
 def write_report(
     path: Path,
+    run: Run,
     roster: Roster,
     splits: Mapping[str, str],
     summaries: Sequence[GameSummary],
@@ -42,6 +54,9 @@ def write_report(
         ]
     page = render_page(
         Path(__file__).with_name("page.html"),
+        version=VERSION,
+        run=run,
+        params=render_yaml(run.params),
         synthetic=roster.synthetic,
         games=len(roster.games),
         splits=Counter(splits.values()),
@@ -61,10 +76,17 @@ def _task(task: str, training: Path, evaluation: Path) -> dict[str, Any]:
     answers = read_predictions(evaluation / "predictions.parquet")
     return section | {
         "games": len({answer.game for answer in answers}),
+        "has_one_answer": _has_one_answer(answers),
         "confusion": _inline((evaluation / "confusion.png").read_bytes()),
         "curves": _inline(loss_curves(training)),
         "mistakes": _surest_mistakes(answers),
     }
+
+
+def _has_one_answer(answers: Sequence[Prediction]) -> bool:
+    """Whether every answer is the same, though the labels differ."""
+    predicted, labels = {each.predicted for each in answers}, {each.label for each in answers}
+    return len(predicted) == 1 < len(labels)
 
 
 def _surest_mistakes(answers: Sequence[Prediction]) -> list[Prediction]:

@@ -27,7 +27,8 @@ def test_the_mean_and_spread_are_over_seeds():
 
 def test_the_interval_resamples_games_not_samples():
     assert accuracy([answers(100, 0, samples=100)]).interval == (0, 1)
-    assert accuracy([answers(50, 50, samples=100)]).interval == (0.5, 0.5)
+    wilson = pytest.approx((0.431, 0.569), abs=0.001)  # of 100 in 200
+    assert accuracy([answers(50, 50, samples=100)]).interval == wilson
     # Binomial(100, 0.5) has its 2.5% and 97.5% points at 40 and 60.
     assert accuracy([answers(*[0, 4] * 50)]).interval == pytest.approx((0.4, 0.6), abs=0.011)
     assert accuracy([answers(2)]).interval is None
@@ -59,8 +60,8 @@ def test_the_three_formats_hold_the_same_figures(tmp_path):
     assert markdown == (tmp_path / "v1.2.md").read_text(encoding="utf-8")
     cells = " ".join(markdown.split())
     assert "# Mine, on synthetic data" in cells
-    assert "| STI | base | 50.0 ± 35.4 | 50.0 to 50.0 | base | | 2 | 8 | 2 | 72.7 | |" in cells
-    assert r"| 50% a_b\|c | 100.0 | 100.0 to 100.0 | +50.0 | 0.500 | 1 |" in cells
+    assert "| STI | base | 50.0 ± 35.4 | 21.5 to 78.5 | base | | 2 | 8 | 2 | 72.7 | |" in cells
+    assert r"| 50% a_b\|c | 100.0 | 67.6 to 100.0 | +50.0 | 0.500 | 1 |" in cells
     latex = (tmp_path / "v1.2.tex").read_text()
     assert r"STI & base & 50.0 $\pm$ 35.4 &" in latex and r"50\% a\_b$|$c & 100.0 &" in latex
     with (tmp_path / "v1.2.csv").open(encoding="utf-8-sig") as file:
