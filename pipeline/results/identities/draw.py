@@ -15,7 +15,7 @@ from pipeline.results.identities.joints import drawn_joints
 from pipeline.results.identities.placing import Box, Room
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart, then Tol's.
-_COLOURS = (
+COLOURS = (
     *("#e69f00", "#56b4e9", "#2fc39a", "#f0e442", "#cc79a7", "#f0783c"),
     *("#8f9bff", "#bbcc33", "#99ddff", "#ffaabb"),
 )
@@ -27,7 +27,7 @@ _SHOULDERS = indices("left_shoulder", "right_shoulder")
 
 
 def colour_of(player: int) -> str:
-    return _COLOURS[player % len(_COLOURS)]
+    return COLOURS[player % len(COLOURS)]
 
 
 def frame_size(poses: PlayerPoses, unnamed: Unnamed) -> tuple[int, int]:

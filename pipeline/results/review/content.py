@@ -1,10 +1,9 @@
-"""What the page shows, as the JSON that its scripts read. Times are seconds of video time."""
+"""What the page shows, as the JSON that its scripts read."""
 
 import base64
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +12,17 @@ import numpy as np
 from pipeline.base.errors import refuse, warn
 from pipeline.base.files import fingerprint
 from pipeline.base.skeleton import BONES, JOINT, JOINTS
-from pipeline.base.text.limits import MAX_NAME_CHARACTERS
+from pipeline.base.text.limits import MAX_NAME_CHARACTERS, MAX_PLAYERS
 from pipeline.base.video.frames import probe
-from pipeline.corpus.types import Game
+from pipeline.corpus.types import Alias, Game
 from pipeline.people.players.poses import PlayerPoses, State
-from pipeline.results.identities.draw import colour_of
+from pipeline.results.identities.draw import COLOURS
 from pipeline.results.identities.joints import drawn_joints
-from pipeline.results.review.sheet import blank_sheet, pronouns_of
 from pipeline.results.spot_check import drawn_from, read_sample
-from pipeline.talk.transcripts.corrections import pronoun_reference
+from pipeline.talk.transcripts.corrections import SavedCopy, pronoun_reference
 from pipeline.talk.transcripts.label_names import label_name, special_label
+from pipeline.talk.transcripts.labels import pronoun_spans
+from pipeline.talk.transcripts.names import Names
 from pipeline.talk.transcripts.sentence_labels import sentence_reference
 from pipeline.talk.transcripts.timing import display_ends
 from pipeline.talk.transcripts.types import (
@@ -32,6 +32,7 @@ from pipeline.talk.transcripts.types import (
     UNKNOWN,
     Guess,
     Line,
+    Span,
     Utterance,
     has_times,
 )
@@ -41,6 +42,7 @@ _MOST_STEPS_A_SECOND = 5
 _UNITS = 10_000  # to the frame's width, and to its height
 _MISSING = np.iinfo(np.int16).min
 _STAGE = (1280, 720)
+_Key = tuple[int, str, str, str]  # line number, text, pronoun and sentence
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Review:
     guesses: Sequence[Guess]  # in the transcript's order; none left open
     poses: PlayerPoses | None = None
     video: Path | None = None
+    aliases: Sequence[Alias] = ()
+    saved: SavedCopy | None = None  # where the transcript is a file that a page saved
     synthetic: bool = False
     trained_on: str = ""
     caveats: Sequence[str] = ()
@@ -59,41 +63,38 @@ class Review:
 
 def page_content(review: Review) -> dict[str, Any]:
     """A player is their place in `players`. Other answers have the codes of `Utterance`."""
-    lines, poses, players = _lines(review), review.poses, review.game.players
-    sheet = blank_sheet(review.game, review.lines, review.utterances, review.guesses)
-    answers = [
-        _answer(guess, review) | {"row": row}
-        for guess, row in zip(review.guesses, sheet.row_of_guess, strict=True)
-    ]
-    for guess, answer in zip(review.guesses, answers, strict=True):
-        lines[guess.line]["answers"].append(answer)
-    if review.sample:
-        _mark_sampled(review.sample, review, answers)
-
+    game, poses = review.game, review.poses
+    lines = _lines(review)
     if poses is not None and not (poses.state != State.ABSENT).any():
         poses = None
-    size, duration = _STAGE, max(line["end"] for line in lines)
+    size, duration = _STAGE, max(line["end"] for line in lines) + game.offset
     if review.video:
         video = probe(review.video)
         size, duration = (video.width, video.height), max(duration, video.duration)
     elif poses:
         size, duration = _size_that_holds(poses), max(duration, len(poses.state) / poses.fps)
+    forms = Names(game, review.aliases).forms
     others = (EVERYONE, UNKNOWN, NOBODY, ABSENT)
     return {
-        "game": review.game.name,
-        # The browser keeps a person's work under this, so it outlives a change of model or video.
-        "id": fingerprint(review.game.name, [(line.speaker, line.text) for line in review.lines]),
-        "players": [{"name": name, "colour": colour_of(p)} for p, name in enumerate(players)],
-        "others": {code: label_name(code, players) for code in others},
+        "game": review.saved.game if review.saved else game.name,
+        "savedAt": review.saved and review.saved.time,
+        # The last release kept a person's work under this, and the page takes that work over.
+        "id": fingerprint(game.name, [(line.speaker, line.text) for line in review.lines]),
+        "players": [
+            {"name": name, "also": [form for form in forms if forms[form] == player]}
+            for player, name in enumerate(game.players)
+        ],
+        "colours": COLOURS,
+        "others": {code: label_name(code, game.players, review.aliases) for code in others},
         "longestName": MAX_NAME_CHARACTERS,
+        "mostPeople": MAX_PLAYERS,
         "lines": lines,
-        "labels": sum(map(_label_count, review.utterances)),
         "timed": has_times(review.lines),
+        "offset": game.offset,
         "size": size,
-        "start": min(0, *(line["start"] for line in lines)),
+        "start": min(0, *(line["start"] + game.offset for line in lines)),
         "end": duration,
         "poses": poses and _packed(poses, size),
-        "sheet": {"header": sheet.header, "rows": sheet.rows},
     }
 
 
@@ -101,81 +102,107 @@ def _lines(review: Review) -> list[dict[str, Any]]:
     """Without times, a line's place stands in for them, and the page shows no clock."""
     times: list[tuple[float, float]] = [(place, place + 1) for place in range(len(review.lines))]
     if has_times(review.lines):
-        offset, ends = review.game.offset, display_ends(review.lines)
-        times = [
-            (a.start + offset, end + offset) for a, end in zip(review.lines, ends, strict=True)
-        ]
-    cuts: list[list[int]] = [[] for _ in review.lines]
+        times = list(zip((a.start for a in review.lines), display_ends(review.lines), strict=True))
+    guesses: list[list[Guess]] = [[] for _ in review.lines]
     for guess in review.guesses:
-        cuts[guess.line] += guess.pronoun or ()
-    rows = zip(review.lines, review.utterances, times, cuts, strict=True)
+        guesses[guess.line].append(guess)
+    sampled = _sampled(review.sample, review) if review.sample else set()
+    rows = zip(review.lines, review.utterances, times, guesses, strict=True)
     return [
         {
-            "start": round(start, 3),
-            "end": round(end, 3),
+            "start": start,
+            "end": end,
+            "statedEnd": line.end,
             "speaker": utterance.speaker,
             "name": line.speaker,
-            "pieces": _pieces(line.text, its_cuts),
-            "answers": [],
+            "voice": {"task": "speaker", "confidence": _speaker_confidence(line)},
+            "text": line.text,
+            "questions": list(_questions(line, utterance, asked, sampled, review.game.players)),
         }
-        for line, utterance, (start, end), its_cuts in rows
+        for line, utterance, (start, end), asked in rows
     ]
 
 
-def _pieces(text: str, cuts: Sequence[int]) -> list[str]:
-    """Every second piece is a pronoun. Offsets would not do: JavaScript counts emoji twice."""
-    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+def _speaker_confidence(line: Line) -> float | None:
+    return line.speaker_confidence if line.speaker else 0
 
 
-def _label_count(utterance: Utterance) -> int:
-    labels = (utterance.addressee, *(each.player for each in utterance.pronouns))
-    return sum(label is not None for label in labels)
+def _questions(
+    line: Line,
+    utterance: Utterance,
+    guesses: Sequence[Guess],
+    sampled: Collection[_Key],
+    players: Sequence[str],
+) -> Iterator[dict[str, Any]]:
+    """Those that have an answer or a label. The page adds the others."""
+    whole = (0, len(line.text))
+    asked = {(guess.task, guess.pronoun or guess.sentence or whole): guess for guess in guesses}
+    addressees = [span for task, span in asked if task == "sti"] or [whole]
+    labels = {("sti", span): utterance.addressee for span in addressees}
+    for span, pronoun in zip(_pronouns_of(line), utterance.pronouns, strict=False):
+        labels["pcr", span] = pronoun.player
+    for (task, span), label in labels.items():
+        guess = asked.get((task, span))
+        if guess is None and label is None:
+            continue
+        question: dict[str, Any] = {
+            "task": task,
+            "span": _in_utf16(line.text, span),
+            "label": label,
+        }
+        if guess:
+            question |= _answer(guess, players)
+        if guess and _key(guess, line.text) in sampled:
+            question["isSampled"] = True
+        if label is not None and line.is_corrected:
+            question["isChecked"] = True
+        elif any(who == label for who, _ in question.get("odds", ())):
+            question["isRight"] = label == question["predicted"]
+        yield question
 
 
-def _answer(guess: Guess, review: Review) -> dict[str, Any]:
-    line, utterance = review.lines[guess.line], review.utterances[guess.line]
-    players = {name: player for player, name in enumerate(review.game.players)}
-    odds = [
-        [players.get(name, special_label(name)), round(chance, 4)]
-        for name, chance in guess.probabilities.items()
-    ]
-    label = utterance.addressee
-    if guess.pronoun:
-        label = utterance.pronouns[pronouns_of(line).index(guess.pronoun)].player
-    name = guess.predicted or max(guess.probabilities, key=guess.probabilities.__getitem__)
+def _pronouns_of(line: Line) -> list[Span]:
+    """In the order of `Utterance.pronouns`."""
+    labelled = [(each.start, each.end) for each in line.referents]
+    return sorted(dict([*pronoun_spans(line.text), *labelled]).items())
+
+
+def _in_utf16(text: str, span: Span) -> list[int]:
+    """JavaScript counts an emoji as two characters."""
+    return [len(text[:offset].encode("utf-16-le")) // 2 for offset in span]
+
+
+def _answer(guess: Guess, players: Sequence[str]) -> dict[str, Any]:
+    def code(name: str) -> int | None:
+        return players.index(name) if name in players else special_label(name)
+
+    chances = guess.probabilities
     return {
-        "id": f"{guess.line} {guess.task} {guess.pronoun or guess.sentence or ''}",
-        "pronoun": guess.pronoun and line.text[slice(*guess.pronoun)],
-        "sentence": guess.sentence and line.text[slice(*guess.sentence)],
-        "predicted": players.get(name, special_label(name)),
+        "predicted": code(guess.predicted or max(chances, key=chances.__getitem__)),
         "confidence": round(guess.confidence, 4),
-        "odds": odds,
-        "label": label,
+        "odds": [[code(name), round(chance, 4)] for name, chance in chances.items()],
     }
 
 
-def _mark_sampled(path: Path, review: Review, answers: Sequence[dict[str, Any]]) -> None:
+def _key(guess: Guess, text: str) -> _Key:
+    """A question as a sample names it."""
+    pronoun = pronoun_reference(text, guess.pronoun).lower() if guess.pronoun else ""
+    sentence = sentence_reference(text, guess.sentence) if guess.sentence else ""
+    return guess.line + 1, text, pronoun, sentence
+
+
+def _sampled(path: Path, review: Review) -> set[_Key]:
     game = review.game.name
     texts = {number: line.text for number, line in enumerate(review.lines, 1)}
     sample = drawn_from(read_sample(path), game, texts)
     if not sample:
         warn(f"{path} has no line of a game called {game}, so the page shows no sample.")
-    wanted = {(each.line - 1, each.pronoun, each.sentence): each for each in sample}
-    for guess, answer in zip(review.guesses, answers, strict=True):
-        text = review.lines[guess.line].text
-        has_row = answer["row"] is not None
-        pronoun = (
-            pronoun_reference(text, guess.pronoun).lower() if guess.pronoun and has_row else ""
-        )
-        sentence = sentence_reference(text, guess.sentence) if guess.sentence else ""
-        drawn = wanted.get(key := (guess.line, pronoun, sentence))
-        if has_row and drawn and drawn.text == text:
-            answer["sampled"] = True
-            del wanted[key]
-    if wanted:
-        cause = f"{len(wanted)} of its answers about {game} are not among this model's"
+    wanted = {(each.line, each.text, each.pronoun, each.sentence) for each in sample}
+    if missing := wanted - {_key(guess, texts[guess.line + 1]) for guess in review.guesses}:
+        cause = f"{len(missing)} of its answers about {game} are not among this model's"
         fix = "Give `whom review` the transcript, model and options that `whom predict` had."
         raise refuse(path, cause, fix)
+    return wanted
 
 
 def _size_that_holds(poses: PlayerPoses) -> tuple[int, int]:

@@ -8,13 +8,14 @@ from pipeline.base.errors import refuse
 from pipeline.base.files import write_text
 from pipeline.base.pages import render_page
 from pipeline.base.video.frames import probe
+from pipeline.base.video.timeline import open_video
 from pipeline.results.review.content import Review, page_content
 from pipeline.results.review.playable import playable_video
 
 _HERE = Path(__file__).parent
 _SCRIPTS = (
-    *("shared", "shapes", "checks", "saving", "clock", "poses", "stage", "timeline", "video"),
-    *("transcript", "question", "renaming", "figure", "main"),
+    *("shared", "words", "places", "lines", "talk", "work", "saving", "people", "shapes", "clock"),
+    *("poses", "stage", "timeline", "media", "transcript", "question", "editor", "figure", "main"),
 )
 
 
@@ -27,11 +28,12 @@ def check_page_name(path: Path) -> None:
 def write_review(path: Path, review: Review) -> None:
     """Where browsers cannot play the video, a copy that they can is put beside the page."""
     content = page_content(review)
+    content["hasSound"] = bool(review.video and _has_sound(review.video))
     page = render_page(
         _HERE / "page.html",
         review=review,
         content=content,
-        video=review.video and _video_facts(review.video, path.parent),
+        media=review.video and _video_facts(review.video, path.parent),
         style=_asset("page.css"),
         script="\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS),
     )
@@ -47,6 +49,11 @@ def _video_facts(video: Path, folder: Path) -> dict[str, object]:
         "bytes": [each.stat().st_size for each in (video, played)],
         "duration": probe(played).duration,
     }
+
+
+def _has_sound(video: Path) -> bool:
+    with open_video(video) as (container, _):
+        return bool(container.streams.audio)
 
 
 def _asset(name: str) -> str:

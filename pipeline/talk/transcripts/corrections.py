@@ -11,8 +11,10 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from pipeline.base.errors import Fault, notice, warn
+from pipeline.base.errors import Fault, muted, notice, warn
 from pipeline.base.text.faults import BadValue, quoted
+from pipeline.base.text.sheets import Columns, has_header, read_sheet
+from pipeline.base.text.text import read_lines
 from pipeline.corpus.roster import name_key
 from pipeline.talk.transcripts.labels import (
     bare_label,
@@ -26,6 +28,26 @@ from pipeline.talk.transcripts.types import Line, Span
 ACCEPT = "ok"
 LEFT_OPEN = "left open"
 _ANSWERED = "answered "
+
+
+@dataclass(frozen=True)
+class SavedCopy:
+    """What the review page writes in every row of the file that it saves."""
+
+    game: str  # a browser may have given the file another name
+    time: str  # ISO 8601, in UTC
+
+
+def saved_copy(transcript: Path) -> SavedCopy | None:
+    """None for a transcript that the review page did not save."""
+    columns: Columns = {"game": (), "saved": (), "model_record": ()}
+    lines = read_lines(transcript) if transcript.suffix.lower() == ".csv" else []
+    if not has_header(lines, columns, list(columns)):
+        return None
+    with muted():  # the transcript's reader has given the warnings
+        rows = read_sheet(transcript, columns, list(columns), [], lines=lines)
+    stamped = (row for row in rows if row["game"] and row["saved"])
+    return next((SavedCopy(row["game"], row["saved"]) for row in stamped), None)
 
 
 def record_of(predicted: str | None) -> str:

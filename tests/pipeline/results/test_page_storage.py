@@ -40,4 +40,4 @@ def test_a_page_leaves_its_storage_alone_until_the_browser_has_replied(write, re
         assert tab.evaluate("[uses, document.body.inert]") == [0, True]
         tab.evaluate(f"reply.{reply}()")
         wait_until_ready(tab)
-        assert tab.evaluate("uses") == 2  # one read, and the listener for other tabs
+        assert tab.evaluate("uses") == 2  # the storage, and the listener for other tabs

@@ -1,22 +1,25 @@
 // Who talks to whom over the whole recording: as arrows, and as a table of expected counts.
 
-const LEAST_LISTED_CHANCE = 0.1; // of a line that a click on its pair's count shows
+/** What a line adds to its speaker's count to each addressee. As in `whom network`, a label is certain. */
+function sharesOf(line) {
+  const [questions, shares] = [addresseesOf(line), new Map()];
+  for (const { label, odds } of line.speaker === null ? [] : questions) {
+    for (const [to, chance] of label === null ? (odds ?? []) : [[label, 1]]) {
+      if (to >= EVERYONE && to !== line.speaker) shares.set(to, (shares.get(to) ?? 0) + chance / questions.length);
+    }
+  }
+  return shares;
+}
 
-/** Probabilities are added up, and a label is certain, as in `whom network`. */
+const shareOf = (line, { from, to }) => (line.speaker === from ? (sharesOf(line).get(to) ?? 0) : 0);
+
 function countPairs() {
   const pairs = new Map();
-  for (const line of content.lines) {
-    const answers = line.answers.filter((answer) => !answer.pronoun);
-    const labels = new Set(answers.map((answer) => checks.labelOf(answer)));
-    for (const answer of labels.size === 1 && !labels.has(null) ? answers.slice(0, 1) : answers) {
-      const label = checks.labelOf(answer);
-      for (const [to, chance] of label === null ? answer.odds : [[label, 1]]) {
-        if (to < EVERYONE) continue;
-        const key = `${line.speaker} ${to}`;
-        if (!pairs.has(key)) pairs.set(key, { from: line.speaker, to, count: 0, lines: new Set() });
-        pairs.get(key).count += chance;
-        if (chance >= LEAST_LISTED_CHANCE) pairs.get(key).lines.add(line);
-      }
+  for (const line of talk.lines) {
+    for (const [to, share] of sharesOf(line)) {
+      const key = `${line.speaker} ${to}`;
+      if (!pairs.has(key)) pairs.set(key, { from: line.speaker, to, count: 0 });
+      pairs.get(key).count += share;
     }
   }
   return new Map([...pairs].filter(([, pair]) => pair.count >= 0.5));
@@ -25,7 +28,7 @@ function countPairs() {
 class Figure {
   static #MOST_IN_A_RING = 12;
   static #MOST_HEADING_LETTERS = 36; // with more, columns are headed by the numbers of the rows
-  #players = [...content.players.keys()];
+  #players;
   #onChoose;
   #pairs;
   #most;
@@ -33,14 +36,13 @@ class Figure {
 
   constructor(onChoose) {
     this.#onChoose = onChoose;
-    $("#figure").classList.toggle("crowded", this.#players.length > Figure.#MOST_IN_A_RING);
     $("#enlarge").addEventListener("click", ({ target }) => {
       const isLarge = $("main").classList.toggle("enlarged");
       target.setAttribute("aria-pressed", isLarge);
       target.textContent = isLarge ? "Shrink" : "Enlarge";
     });
     $("#counts").addEventListener("keydown", Figure.#moveFocus);
-    checks.onChange(() => this.#draw());
+    work.onChange(() => this.#draw());
     this.#draw();
     new ResizeObserver(() => this.#drawNetwork()).observe($("#network"));
   }
@@ -63,7 +65,8 @@ class Figure {
   }
 
   #draw() {
-    this.#pairs = countPairs();
+    [this.#players, this.#pairs] = [talk.present, countPairs()];
+    $("#figure").classList.toggle("crowded", this.#players.length > Figure.#MOST_IN_A_RING);
     const pairs = [...this.#pairs.values()];
     this.#most = Math.max(...pairs.map(({ count }) => count));
     this.#targets = [...this.#players, ...(pairs.some(({ to }) => to === EVERYONE) ? [EVERYONE] : [])];
@@ -100,14 +103,14 @@ class Figure {
 
   #drawNetwork() {
     if (this.#players.length > Figure.#MOST_IN_A_RING) return;
-    const named = this.#seated(nameOf);
+    const named = this.#seated((who) => shortened(nameOf(who), 14));
     const isTight = named.some((one, place) => named.slice(place + 1).some((other) => overlap(one, other, 4)));
     const plates = isTight ? this.#seated(Figure.#shortName) : named;
+    const plateOf = (who) => plates[this.#targets.indexOf(who)];
     const arrows = [...this.#pairs.values()]
-      .filter(({ from, to }) => from !== to)
       .sort((one, other) => one.count - other.count)
       .map((pair) => {
-        const [from, to, share] = [plates.at(pair.from), plates.at(pair.to), pair.count / this.#most];
+        const [from, to, share] = [plateOf(pair.from), plateOf(pair.to), pair.count / this.#most];
         const thickness = 0.5 + 3.5 * share;
         const paths = arrowPaths(from, to, beside(from, to, 16), thickness);
         return fill(drawArrow(paths, colourOf(pair.from), thickness), { opacity: 0.25 + 0.75 * share }, []);

@@ -25,7 +25,7 @@ class Poses {
     const players = content.players.length;
     const steps = this.#seen.length / players;
     const exact = time * this.#packed.fps;
-    if (exact < 0 || exact > steps) return null;
+    if (exact < 0 || exact > steps || player >= players) return null;
     const [before, nearest, after] = [Math.floor, Math.round, Math.ceil].map(
       (round) => Math.min(round(exact), steps - 1) * players + player,
     );

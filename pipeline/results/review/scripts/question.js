@@ -1,8 +1,9 @@
-// The chosen answer with all its probabilities, and the keys that decide it.
+// The chosen question with its possible answers, and the keys that decide it.
 
-const LETTER_KEYS = { [EVERYONE]: "E", [NOBODY]: "N", [ABSENT]: "A", [UNKNOWN]: "U" };
+const NEW_PERSON = -5;
+const LETTER_KEYS = { [EVERYONE]: "E", [NOBODY]: "N", [ABSENT]: "A", [UNKNOWN]: "U", [NEW_PERSON]: "N" };
 
-class Question {
+class QuestionPanel {
   static #MOST_IN_ROSTER_ORDER = 9; // more are listed by their probability
   #onDecide;
   #stop = null;
@@ -13,14 +14,13 @@ class Question {
     this.show(null);
   }
 
-  /** `stop` is a line with one of its answers, if it has any. */
-  show(stop, note = "") {
+  /** `stop` is a line with one of its questions. */
+  show(stop) {
     [this.#stop, this.#digits] = [stop, ""];
-    const answer = stop?.answer;
-    const words = stop ? "The model was not asked about this line." : "Choose a line, or press J, to check answers.";
-    $("#question").textContent = note || (answer ? Question.#words(stop) : words);
-    $("#options").replaceChildren(...this.#options().map((who) => this.#button(answer, who)));
+    $("#question").textContent = stop ? QuestionPanel.#words(stop) : "Choose a line, or press J, to start checking.";
+    $("#options").replaceChildren(...this.#options().map((who) => this.#button(who)));
     $("#options").scrollTop = 0;
+    for (const button of document.querySelectorAll("#tools .on-line")) button.disabled = !stop;
   }
 
   /** Whether the key was one that answers. */
@@ -28,52 +28,67 @@ class Question {
     const options = this.#options();
     if (!options.length) return false;
     if (key === "Enter") {
-      this.#onDecide(checks.labelOf(this.#stop.answer) ?? this.#stop.answer.predicted);
+      const who = this.#label ?? this.#stop.question.predicted;
+      if (who === undefined) say("There is no answer to accept. Choose one.");
+      else this.#onDecide(who);
       return true;
     }
     const isDigit = /^\d$/.test(key);
     const typed = isDigit ? this.#digits + key : key.toUpperCase();
-    const who = options.find((each) => Question.#keyOf(each) === typed);
+    const who = options.find((each) => QuestionPanel.#keyOf(each) === typed);
+    const isPartial = isDigit && typed.length < numberOf(0).length;
+    this.#digits = isPartial ? typed : "";
     if (who !== undefined) this.#onDecide(who);
-    else if (!isDigit) this.#digits = "";
-    else if (typed.length < numberOf(0).length) this.#digits = typed;
-    else this.show(this.#stop, `${typed} is not among the answers. ${Question.#words(this.#stop)}`);
+    else if (isDigit && !isPartial) say(`${typed} is not among the answers.`);
     return who !== undefined || isDigit;
+  }
+
+  get #label() {
+    const { line, question } = this.#stop;
+    return question.task === "speaker" ? line.speaker : question.label;
   }
 
   static #keyOf(who) {
     return LETTER_KEYS[who] ?? numberOf(who);
   }
 
-  static #words({ line, answer }) {
-    if (answer.pronoun) {
-      const place = line.answers.filter((each) => each.pronoun).indexOf(answer);
-      const before = line.pieces.slice(0, 2 * place + 1).join("").slice(-20);
-      return `Who is “${answer.pronoun}”${before ? `, after “…${before.trim()}”` : ""}?`;
+  static #words({ line, question }) {
+    if (question.task === "speaker") return "Who says this?";
+    const words = line.text.slice(...question.span);
+    if (question.task === "pcr") {
+      const before = line.text.slice(0, question.span[0]).slice(-20).trim();
+      return `Who is “${words}”${before ? `, after “…${before}”` : ""}?`;
     }
-    return answer.sentence ? `To whom: “${answer.sentence}”` : `Who is ${speakerOf(line)} talking to?`;
+    if (isSentence(line, question)) return `To whom: “${shortened(words, 45)}”`;
+    return `Who is ${shortened(speakerOf(line) || "this voice", 24)} talking to?`;
   }
 
   #options() {
-    const { line, answer } = this.#stop ?? {};
-    if (!answer || answer.row === null) return [];
-    const players = [...content.players.keys()].filter((player) => answer.pronoun || player !== line.speaker);
-    const options = [...players, ...(answer.pronoun ? [ABSENT] : [EVERYONE, NOBODY]), UNKNOWN];
-    const chances = new Map(answer.odds);
+    const { line, question } = this.#stop ?? {};
+    if (!question || question.isPartOfWord) return [];
+    if (question.task === "speaker") return [...talk.present, ...(talk.present.length < content.mostPeople ? [NEW_PERSON] : [])];
+    const people = talk.present.filter((person) => question.task === "pcr" || person !== line.speaker);
+    const options = [...people, ...(question.task === "pcr" ? [ABSENT] : [EVERYONE, NOBODY]), UNKNOWN];
+    const chances = new Map(question.odds);
     const byChance = (one, other) => (chances.get(other) ?? -1) - (chances.get(one) ?? -1);
-    return content.players.length > Question.#MOST_IN_ROSTER_ORDER ? options.sort(byChance) : options;
+    return talk.present.length > QuestionPanel.#MOST_IN_ROSTER_ORDER ? options.sort(byChance) : options;
   }
 
-  #button(answer, who) {
-    const chance = new Map(answer.odds).get(who);
+  #button(who) {
+    const chance = new Map(this.#stop.question.odds).get(who);
+    const name = who === NEW_PERSON ? "Someone new" : nameOf(who);
     const button = html(
       "button",
-      { tabindex: -1, title: nameOf(who), style: `--chance: ${percent(chance ?? 0)}`, "aria-pressed": checks.labelOf(answer) === who },
-      html("kbd", {}, Question.#keyOf(who)),
-      nameWithDot(who, shortened(nameOf(who), 14)),
+      { tabindex: -1, title: name, style: `--chance: ${percent(chance ?? 0)}`, "aria-pressed": this.#label === who },
+      html("kbd", {}, QuestionPanel.#keyOf(who)),
+      nameWithDot(who, shortened(name, 14)),
       chance === undefined ? "" : chanceText(chance),
     );
-    button.addEventListener("click", () => this.#onDecide(who));
-    return button;
+    return onSingleClick(button, () => this.#onDecide(who));
   }
+}
+
+/** A message under the question. It stays until another line or question is chosen. */
+function say(words) {
+  $("#note").textContent = words;
 }

@@ -1,57 +1,105 @@
-// The corrected file: the CSV of `whom predict`, with the decisions as labels.
+// The saved file, which is the CSV of `whom predict`, and what the page says about the work so far.
 
-/** A spreadsheet would run this as a formula; whom reads the apostrophe back out. */
-const guarded = (text) => (/^'*\s*[=+\-@]/.test(text) ? `'${text}` : text);
-const csvCell = (text) => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+const COLUMNS = [
+  ...["game", "line", "start", "end", "speaker", "text", "task", "pronoun", "predicted", "confidence"],
+  ...["label", "probabilities", "model_record", "sentence", "speaker_confidence", "saved"],
+];
 
-function correctedFile() {
-  const { header, rows } = content.sheet;
-  const answers = new Map(content.lines.flatMap((line) => line.answers).map((answer) => [answer.row, answer]));
-  const renamed = new Map(content.players.map(({ name }, player) => [guarded(name), guarded(nameOf(player))]));
-  const filled = rows.map((cells, place) => {
-    const row = Object.fromEntries(header.map((column, at) => [column, cells[at]]));
-    const [line, answer] = [content.lines[row.line - 1], answers.get(place)];
-    row.speaker = guarded(speakerOf(line));
-    row.text = guarded(line.pieces.join(""));
-    row.label = renamed.get(row.label) ?? row.label;
-    if (answer) {
-      const decision = checks.decisionOn(answer);
-      if (decision !== null) row.label = guarded(nameOf(decision));
-      row.predicted = guarded(nameOf(answer.predicted));
-      row.model_record = `answered ${nameOf(answer.predicted)}`;
-      row.probabilities = `{${answer.odds.map(([who, chance]) => `${JSON.stringify(nameOf(who))}: ${chance}`).join(", ")}}`;
-    }
-    return header.map((column) => row[column]);
-  });
-  const text = [header, ...filled].map((cells) => `${cells.map(csvCell).join(",")}\n`).join("");
-  // Without the mark, Excel garbles accents.
-  return /[^\0-\x7f]/.test(text) ? `\ufeff${text}` : text;
+const rounded = (number, places) => (number === null || number === undefined ? null : Number(number.toFixed(places)));
+
+/** As `sentence_reference` in Python: where a line repeats a sentence, `Yes. (2)` is the second. */
+function sentenceReference(text, span) {
+  const [words, starts] = [text.slice(...span), []];
+  for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1)) starts.push(at);
+  return starts.length === 1 ? words : `${words} (${starts.indexOf(span[0]) + 1})`;
 }
 
+function questionCells(line, question) {
+  const { task, span, label, odds, predicted, confidence, isOutdated } = question;
+  const cells = { task, label: label === null ? null : nameOf(label), model_record: isOutdated ? "outdated" : null };
+  if (task === "pcr") cells.pronoun = `${line.text.slice(...span)} (${pronounSpans(line.text).findIndex(([at]) => at === span[0]) + 1})`;
+  if (isSentence(line, question)) cells.sentence = sentenceReference(line.text, span);
+  if (!odds) return cells;
+  // `whom network` takes the roster from here, so people who were added on the page are listed too.
+  const chances = new Map([...talk.present.map((person) => [person, 0]), ...odds]);
+  const items = [...chances].map(([who, chance]) => `${JSON.stringify(nameOf(who))}: ${rounded(chance, 4)}`);
+  const answer = { predicted: nameOf(predicted), confidence: rounded(confidence, 4), probabilities: `{${items.join(", ")}}` };
+  return { ...cells, ...answer, model_record: `answered ${nameOf(predicted)}` };
+}
+
+/** Lines keep their numbers, by which `whom spot-check` knows them. A split gives 12, 12.1 and 12.2. */
+function correctedRows(saved) {
+  return [...Map.groupBy(talk.lines, ({ number }) => number)].flatMap(([number, parts]) =>
+    parts.flatMap((line, part) => {
+      const said = {
+        game: content.game,
+        line: part ? `${number}.${String(part).padStart(String(parts.length - 1).length, "0")}` : number,
+        start: content.timed ? rounded(line.start, 3) : null,
+        end: rounded(line.statedEnd, 3),
+        speaker: speakerOf(line),
+        text: line.text,
+        speaker_confidence: line.voice.confidence,
+        saved,
+      };
+      const written = line.questions.filter((each) => !each.isPartOfWord && (each.odds || each.isOutdated || each.label !== null));
+      return written.length ? written.map((question) => ({ ...said, ...questionCells(line, question) })) : [said];
+    }),
+  );
+}
+
+/** A page is never told whether its download was kept, so the person is asked. */
 function save() {
-  const href = URL.createObjectURL(new Blob([correctedFile()], { type: "text/csv" }));
-  html("a", { href, download: `${content.game}.csv` }).click();
-  checks.markSaved();
+  const time = new Date().toISOString();
+  downloadCsv(`${content.game}.csv`, COLUMNS, correctedRows(time));
+  work.markWritten(time);
+  $("#download").hidden = work.isSaved;
+}
+
+function confirmSaved() {
+  if (!$("#download").hidden) work.markSaved();
 }
 
 function showProgress() {
-  const answers = content.lines.flatMap((line) => line.answers);
-  const decided = answers.filter((answer) => checks.decisionOn(answer) !== null).length;
-  const sampled = answers.filter((answer) => answer.sampled);
-  const done = sampled.filter((answer) => checks.labelOf(answer) !== null).length;
+  const questions = talk.lines.flatMap((line) => [line.voice, ...line.questions]);
+  const count = (test) => questions.filter(test).length;
+  const [checked, sampled] = [count(({ isChecked }) => isChecked), count(({ isSampled }) => isSampled)];
+  const outdatedCount = count(({ isOutdated, label }) => isOutdated && label === null);
   const parts = [
-    sampled.length > 0 && `sample: ${done} of ${sampled.length}`,
-    decided > 0 && `${decided} checked`,
-    !checks.isSaved && "not saved",
+    sampled > 0 && `sample: ${count(({ isSampled, label }) => isSampled && label !== null)} of ${sampled}`,
+    checked > 0 && `${checked} checked`,
+    outdatedCount > 0 && `${outdatedCount} outdated`,
+    !work.isSaved && "not saved",
   ];
   $("#progress").textContent = parts.filter(Boolean).join(" · ");
-  $("#save").classList.toggle("unsaved", !checks.isSaved);
-  $("#forgetful").hidden = checks.isKept;
+  $("#save").classList.toggle("unsaved", !work.isSaved);
+  $("#forgetful").hidden = work.isKept;
+  $("#download").hidden = true;
+}
+
+function showMisfits() {
+  const { misfits } = work;
+  $("#show-misfits").hidden = !misfits.length;
+  $("#show-misfits").textContent = `${counted(misfits.length, "correction")} no longer ${misfits.length === 1 ? "fits" : "fit"}`;
+  if (!misfits.length) $("#misfits").close();
+  if (!$("#misfits").open) return;
+  const items = misfits.map(({ id, step, why }) => {
+    const { start = null, speaker, text } = step.place ?? {};
+    const said = step.place ? [html("q", {}, `${start === null ? "" : `${clockText(start + content.offset)} `}${speaker}: ${text}`)] : [];
+    const dismiss = onSingleClick(html("button", { type: "button" }, "Dismiss"), () => work.take({ kind: "dismiss", ids: [id] }));
+    return html("li", {}, html("p", {}, ...said, html("b", {}, stepText(step)), `, but ${why}.`), dismiss);
+  });
+  $("#misfits ul").replaceChildren(...items);
 }
 
 function setUpSaving() {
-  $("#save").addEventListener("click", save);
-  addEventListener("beforeunload", (event) => !checks.isKept && !checks.isSaved && event.preventDefault());
-  checks.onChange(showProgress);
-  showProgress();
+  onSingleClick($("#save"), save);
+  onSingleClick($("#download button"), confirmSaved);
+  onSingleClick($("#dismiss-all"), () => work.take({ kind: "dismiss", ids: work.misfits.map(({ id }) => id) }));
+  $("#show-misfits").addEventListener("click", () => {
+    $("#misfits").showModal();
+    showMisfits();
+  });
+  addEventListener("beforeunload", (event) => !work.isKept && !work.isSaved && event.preventDefault());
+  work.onChange(showProgress);
+  work.onChange(showMisfits);
 }

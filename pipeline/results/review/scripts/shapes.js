@@ -84,7 +84,7 @@ const overlap = (one, other, gap) =>
   2 * Math.abs(one.y - other.y) < one.height + other.height + 2 * gap;
 
 /** What is still free of a box. */
-class Room {
+class FreeSpace {
   // Moves in a plate's own widths and heights, the best first. Down is worst: faces are there.
   static #MOVES = Array.from({ length: 17 * 25 }, (_, at) => [((at % 17) - 8) / 4, Math.floor(at / 17) - 12])
     .map(([across, down]) => ({ across, down, cost: 3 * Math.abs(across) + (down > 0 ? 3 * down : -down) }))
@@ -104,7 +104,7 @@ class Room {
       y: clamp(wanted.y + down * (wanted.height + 4), wanted.height / 2 + 3, this.height - wanted.height / 2 - 3),
     });
     const isFree = (place) => ![...this.#taken, ...this.#heads].some((each) => overlap(place, each, 1));
-    this.#taken.push(moved(Room.#MOVES.find((move) => isFree(moved(move))) ?? Room.#MOVES[0]));
+    this.#taken.push(moved(FreeSpace.#MOVES.find((move) => isFree(moved(move))) ?? FreeSpace.#MOVES[0]));
     return this.#taken.at(-1);
   }
 

@@ -7,24 +7,26 @@ class Stage {
   #isRing = !content.poses && !$("video");
   #width = 0;
   #height = 0;
+  #people = []; // bodies and plates are listed in this order
 
-  /** `shown` has a line and one of its answers for each arrow. */
-  draw(time, speakers, shown, threshold) {
+  /** `shown` has a line and one of its questions for each arrow. */
+  draw(time, speakers, shown) {
     ({ width: this.#width, height: this.#height } = this.#overlay.getBoundingClientRect());
-    const room = new Room(this.#width, this.#height);
-    const bodies = content.players.map((_, player) => this.#body(time, player));
+    this.#people = talk.present;
+    const room = new FreeSpace(this.#width, this.#height);
+    const bodies = this.#people.map((player) => this.#body(time, player));
     const plates = this.#wantedPlates(bodies).map((each) => room.takeNear(each));
-    const drawn = shown.map(({ line, answer }) => this.#arrows(line, answer, plates, bodies[line.speaker], room, threshold));
+    const drawn = shown.map(({ line, question }) => this.#arrows(line, question, plates, bodies, room));
     // A label that belongs to an arrow gets the first choice of room, so that no other is taken for it.
     drawn.sort((one, other) => Math.sign(other.arrows.length) - Math.sign(one.arrows.length));
     const labels = drawn.map(({ label, ground }) => drawPlate(room.takeNear(label), ground, { class: "arrow-label" }));
     this.#overlay.replaceChildren(
-      ...($("#skeletons").checked ? bodies.flatMap((body, player) => this.#skeleton(body, player)) : []),
-      ...bodies.flatMap((body, player) => (body ? [Stage.#pointer(plates[player], body.head, player)] : [])),
+      ...($("#skeletons").checked ? bodies.flatMap((body, at) => this.#skeleton(body, this.#people[at])) : []),
+      ...bodies.flatMap((body, at) => (body ? [Stage.#pointer(plates[at], body.head, this.#people[at])] : [])),
       ...drawn.flatMap(({ arrows }) => arrows),
       ...labels,
-      ...plates.map((each, player) => {
-        const unseen = this.#poses && !bodies[player]?.seen;
+      ...plates.map((each, at) => {
+        const [player, unseen] = [this.#people[at], this.#poses && !bodies[at]?.seen];
         const kind = `tag${speakers.includes(player) ? " speaking" : ""}${unseen ? " unseen" : ""}`;
         return drawPlate(each, colourOf(player), { class: kind, "data-player": player });
       }),
@@ -65,15 +67,16 @@ class Stage {
   #wantedPlates(bodies) {
     const [count, width, height] = [bodies.length, this.#width, this.#height];
     if (this.#isRing) {
-      const plates = bodies.map((_, player) => plate(nameOf(player), count > 10 ? 11 : count > 5 ? 15 : 20, [0, 0]));
+      const plates = this.#people.map((player) => plate(shortened(nameOf(player), 19), count > 10 ? 11 : count > 5 ? 15 : 20, [0, 0]));
       const seats =
         count > 10
           ? seatsAlongEdges(count, width, height, Math.max(...plates.map((each) => each.width)))
-          : plates.map((_, player) => seat(player, count, width, height, 30));
-      return plates.map((each, player) => ({ ...each, x: seats[player][0], y: seats[player][1] }));
+          : plates.map((_, at) => seat(at, count, width, height, 30));
+      return plates.map((each, at) => ({ ...each, x: seats[at][0], y: seats[at][1] }));
     }
-    const waiting = bodies.flatMap((body, player) => (body ? [] : [player]));
-    return bodies.map((body, player) => {
+    const waiting = this.#people.filter((_, at) => !bodies[at]);
+    return this.#people.map((player, place) => {
+      const body = bodies[place];
       const foot = [(width * (waiting.indexOf(player) + 0.5)) / waiting.length, height];
       const note = this.#poses && !body?.seen ? " (not seen)" : "";
       const at = body ? [body.head.x, body.head.y - 0.8 * body.head.neck - 16] : foot;
@@ -93,26 +96,27 @@ class Stage {
   }
 
   /** An answer's arrows, and its label. With no one to point at, the label stands by the speaker. */
-  #arrows(line, answer, plates, body, room, threshold) {
-    const [from, best] = [plates[line.speaker], checks.bestOf(answer)];
-    const isChecked = checks.decisionOn(answer) !== null;
-    const all = best === EVERYONE && plates.length <= Stage.#MOST_ARROWS_TO_EVERYONE + 1 ? [...plates.keys()] : [];
+  #arrows(line, question, plates, bodies, room) {
+    const speaker = this.#people.indexOf(line.speaker);
+    const [from, body, best] = [plates[speaker], bodies[speaker], bestOf(question)];
+    const all = best === EVERYONE && plates.length <= Stage.#MOST_ARROWS_TO_EVERYONE + 1 ? this.#people : [];
     const targets = (best >= 0 ? [best] : all).filter((target) => target !== line.speaker);
     const width = best === EVERYONE ? 3 : 5;
-    const look = { outline: 3, dashed: !isChecked && answer.confidence < threshold };
+    const look = { outline: 3, dashed: isDoubtful(question) };
     const [x, y] = this.#isRing ? [this.#width / 2 - from.x, this.#height / 2 - from.y] : [0, -1];
     let middle = body ? [body.head.x, body.head.y + 2.2 * body.head.neck] : [from.x, from.y + 32 * Math.sign(y)];
     const arrows = targets.map((target) => {
-      const to = plates[target];
+      const to = plates[this.#people.indexOf(target)];
       const through = room.route(from, to, Math.sign(x * (to.y - from.y) - y * (to.x - from.x)) || 1);
       middle = along(from, to, through, 0.5);
       const arrow = drawArrow(arrowPaths(from, to, through, width), colourOf(line.speaker), width, look);
       return fill(arrow, { class: "arrow", "data-from": line.speaker, "data-to": target }, []);
     });
-    const isWrong = !isChecked && isRight(answer) === false;
+    const isWrong = question.isRight === false;
     const whom = best < 0 ? ` ${nameOf(best).toLowerCase()}` : "";
-    const about = answer.pronoun ? `“${answer.pronoun}”${whom && ` is${whom}`}` : whom ? `to${whom}` : "talks to";
-    const words = `${about} · ${isChecked ? "checked" : chanceText(answer.confidence)}${isWrong ? " ✗" : ""}`;
+    const about = question.task === "pcr" ? `“${line.text.slice(...question.span)}”${whom && ` is${whom}`}` : whom ? `to${whom}` : "talks to";
+    const certainty = question.isChecked ? "checked" : question.odds ? chanceText(question.confidence) : "labelled";
+    const words = `${about} · ${certainty}${isWrong ? " ✗" : ""}`;
     return { arrows, label: plate(words, 12, middle), ground: isWrong ? "#ffc9c2" : "#fff" };
   }
 }

@@ -1,16 +1,20 @@
-// The seek bar, with a lane per player that shows when they speak.
+// The seek bar, with a lane per person that shows when they speak.
+
+function drawLanes() {
+  const { start, end, offset } = content;
+  const lanes = talk.present.map((person, lane) => {
+    const d = talk.lines
+      .filter((line) => line.speaker === person)
+      .map((line) => `M${line.start + offset},${lane + 0.1} H${line.end + offset} v0.8 H${line.start + offset} Z`)
+      .join(" ");
+    return svg("path", { d, style: `fill: ${colourOf(person)}` });
+  });
+  fill($("#lanes"), { viewBox: `${start} 0 ${end - start} ${lanes.length}` }, []).replaceChildren(...lanes);
+}
 
 function setUpTimeline(onSeek) {
-  const { start, end, players, lines } = content;
-  const lanes = players.map((_, player) => {
-    const d = lines
-      .filter((line) => line.speaker === player)
-      .map((line) => `M${line.start},${player + 0.1} H${line.end} v0.8 H${line.start} Z`)
-      .join(" ");
-    return svg("path", { d, style: `fill: ${colourOf(player)}` });
-  });
-  fill($("#lanes"), { viewBox: `${start} 0 ${end - start} ${players.length}` }, lanes);
-  fill($("#seek"), { min: start, max: end }, []);
+  work.onChange(drawLanes);
+  fill($("#seek"), { min: content.start, max: content.end }, []);
   $("#seek").addEventListener("input", (event) => onSeek(event.target.valueAsNumber));
 }
 

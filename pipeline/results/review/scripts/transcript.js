@@ -1,75 +1,98 @@
-// The list of lines with their answers, its filters, and the way from one answer to the next.
+// The list of lines with their answers, its filters, and the way from one question to the next.
+// A stop is a line with one of its questions, or with its `voice`, which asks who the speaker is.
+
+const LEAST_LISTED_SHARE = 0.05; // a click on a count lists the lines that add this much to it
+
+const isOpen = (question) => !question.isChecked && (question.label ?? null) === null && !question.isPartOfWord;
+const isDoubtful = (question) => isOpen(question) && (question.confidence ?? 1) < work.threshold;
+const stopsOf = (line) => [line.voice, ...line.questions].map((question) => ({ line, question }));
+
+/** The same stop among today's lines, since every edit makes new ones. Undefined if its line has gone. */
+function currentStop({ line: { id }, question }) {
+  const line = talk.lines.find((each) => each.id === id);
+  if (!line) return undefined;
+  const same = stopsOf(line).find((stop) => stop.question.task === question?.task && stop.question.span?.[0] === question.span?.[0]);
+  return same ?? { line, question: line.questions[0] };
+}
+
+/** A line's speaker and words, with each pronoun that has an answer underlined in that person's colour. */
+function saidNodes(line) {
+  let reached = 0;
+  const words = pronounsOf(line).filter((question) => bestOf(question) !== null).flatMap((question) => {
+    const before = line.text.slice(reached, question.span[0]);
+    reached = question.span[1];
+    return [before, html("mark", { style: `--colour: ${colourOf(bestOf(question))}` }, line.text.slice(...question.span))];
+  });
+  return [nameWithDot(line.speaker, speakerOf(line)), html("bdi", {}, ...words, line.text.slice(reached))];
+}
 
 class Transcript {
-  /** Each answer with its line, and each line that has none. */
-  stops = content.lines.flatMap((line) => (line.answers.length ? line.answers : [null]).map((answer) => ({ line, answer })));
-  chosen = null; // one of `stops`
-  #rows = new Map(content.lines.map((line, place) => [line, html("li", { id: `line-${place + 1}`, role: "option" })]));
+  chosen = null;
+  #rows = new Map(); // by line
+  #drawnWith = []; // what every row depends on
   #onChoose;
   #current = [];
   #filter = "all";
   #pair = null;
   #tests = {
     all: () => true,
-    answered: (line) => line.answers.length > 0,
-    errors: (line) => line.answers.some((answer) => isRight(answer) === false),
-    doubtful: (line) => line.answers.some((answer) => answer.confidence < this.threshold),
-    sampled: (line) => line.answers.some((answer) => answer.sampled),
+    answered: (question) => Boolean(question.odds),
+    errors: (question) => question.isRight === false,
+    doubtful: isDoubtful,
+    sampled: (question) => Boolean(question.isSampled),
   };
 
   constructor(onChoose) {
     this.#onChoose = onChoose;
-    for (const [line, row] of this.#rows) {
-      row.addEventListener("click", (event) => this.#onClick(line, event));
-      $("#lines").append(row);
-    }
     for (const button of document.querySelectorAll("[data-filter]")) {
-      button.addEventListener("click", () => {
-        this.#filter = button.dataset.filter;
-        this.applyFilters();
-      });
+      button.addEventListener("click", () => this.#show(button.dataset.filter, this.#pair));
     }
-    $("[data-filter=sampled]").hidden = !content.lines.some(this.#tests.sampled);
-    $("#threshold").addEventListener("input", () => this.applyFilters());
+    $("[data-filter=sampled]").hidden = !talk.lines.some((line) => this.#matches(line, "sampled"));
+    $("#threshold").addEventListener("input", (event) => {
+      work.setThreshold(event.target.valueAsNumber);
+      this.reveal();
+    });
     $("#pair").addEventListener("click", () => this.showPair(null));
-    checks.onChange((answer) => this.#refresh(answer));
-    this.#showScore();
-    this.#refresh(null);
+    work.onChange(() => this.#refresh());
+    Transcript.#showScore();
   }
 
-  get threshold() {
-    return $("#threshold").valueAsNumber / 100;
-  }
-
-  /** Only the lines that may be from one player to another; null for all. */
+  /** Only the lines that add to the count `from` one person `to` another. Null shows all. */
   showPair(pair) {
-    [this.#pair, this.#filter] = [pair, "all"];
-    this.applyFilters();
+    this.#show("all", pair);
   }
 
   choose(stop) {
     const earlier = this.chosen;
     this.chosen = stop;
     for (const each of [earlier, stop]) if (each) this.#style(each.line);
-    $("#lines").setAttribute("aria-activedescendant", this.#rows.get(stop.line).id);
+    $("#lines").setAttribute("aria-activedescendant", `line-${stop.line.id}`);
   }
 
   /** The stop `by` places on among the lines on show, or the last that there is. */
   neighbour(by) {
-    const shown = this.stops.filter((stop) => stop === this.chosen || this.#matches(stop.line));
-    return shown[clamp(Math.max(shown.indexOf(this.chosen), -1) + by, 0, shown.length - 1)];
+    const isChosen = (question) => question === this.chosen?.question;
+    const shown = talk.lines
+      .flatMap(stopsOf)
+      .filter(({ line, question }) => isChosen(question) || ((question !== line.voice || isDoubtful(question)) && this.#matches(line)));
+    return shown[clamp(shown.findIndex(({ question }) => isChosen(question)) + by, 0, shown.length - 1)];
   }
 
-  /** The next unlabelled answer: a sampled one, else a doubtful one on show, else any on show. */
-  nextToCheck(direction) {
-    const at = this.stops.indexOf(this.chosen);
-    const round = [...this.stops.slice(at + 1), ...this.stops.slice(0, Math.max(at, 0))];
-    const open = (direction > 0 ? round : round.reverse()).filter(
-      ({ answer }) => answer && answer.row !== null && checks.labelOf(answer) === null,
-    );
-    const shown = open.filter(({ line }) => this.#matches(line));
+  /** Sampled answers come first, then doubtful speakers, then doubtful answers. A filter adds all that it shows. */
+  nextToCheck() {
+    const stops = talk.lines.flatMap(stopsOf);
+    const at = stops.findIndex(({ question }) => question === this.chosen?.question);
+    const round = [...stops.slice(at + 1), ...stops.slice(0, at + 1)];
+    const first = (test) => round.find(({ line, question }) => test(question) && this.#matches(line));
+    const isAskedFor = (question) =>
+      this.#filter === "errors"
+        ? this.#tests.errors(question)
+        : isOpen(question) && question.odds && (this.#filter === "answered" || (this.#pair && question.task === "sti"));
     return (
-      open.find(({ answer }) => answer.sampled) ?? shown.find(({ answer }) => answer.confidence < this.threshold) ?? shown[0]
+      round.find(({ question }) => question.isSampled && isOpen(question)) ??
+      first((question) => question.task === "speaker" && isDoubtful(question)) ??
+      first(isDoubtful) ??
+      first(isAskedFor)
     );
   }
 
@@ -83,89 +106,129 @@ class Transcript {
   }
 
   mark(lines) {
-    for (const line of this.#current) this.#rows.get(line).classList.remove("now");
-    for (const line of lines) this.#rows.get(line).classList.add("now");
+    for (const line of this.#current) this.#rows.get(line)?.classList.remove("now");
+    for (const line of lines) this.#rows.get(line)?.classList.add("now");
     this.#current = lines;
   }
 
-  applyFilters() {
-    for (const line of content.lines) this.#style(line);
-    for (const button of document.querySelectorAll("[data-filter]")) {
-      const { filter } = button.dataset;
-      button.setAttribute("aria-pressed", filter === this.#filter);
-      button.lastChild.textContent = content.lines.filter((line) => this.#matches(line, filter)).length;
-    }
-    const pair = this.#pair;
-    $("#pair").hidden = !pair;
-    if (pair) $("#pair").textContent = `${nameOf(pair.from)} → ${nameOf(pair.to)} ×`;
-    $("#none").hidden = content.lines.some((line) => this.#matches(line));
-    $("#threshold-value").textContent = percent(this.threshold);
+  #show(filter, pair) {
+    [this.#filter, this.#pair] = [filter, pair];
+    this.#refresh();
+    for (const line of talk.lines) this.#style(line);
     this.reveal();
   }
 
   #matches(line, filter = this.#filter) {
-    return (!this.#pair || this.#pair.lines.has(line)) && this.#tests[filter](line);
+    const isOfPair = !this.#pair || shareOf(line, this.#pair) >= LEAST_LISTED_SHARE;
+    return isOfPair && (this.#tests[filter](line.voice) || line.questions.some(this.#tests[filter]));
   }
 
-  #onClick(line, event) {
-    const chips = [...this.#rows.get(line).querySelectorAll(".answer")];
-    const stops = this.stops.filter((stop) => stop.line === line);
-    this.#onChoose(stops[chips.indexOf(event.target.closest(".answer"))] ?? stops[0]);
-  }
-
-  #refresh(changed) {
+  /** Only the rows of changed lines are made again, which keeps a key quick in a long transcript. */
+  #refresh() {
+    if (this.#pair && ![this.#pair.from, this.#pair.to].every((who) => who < 0 || talk.present.includes(who))) this.#pair = null;
+    this.chosen &&= currentStop(this.chosen) ?? null;
+    const drawnWith = [talk.people, work.threshold, this.#pair];
+    const kept = new Set(drawnWith.every((each, at) => each === this.#drawnWith[at]) ? talk.lines : []);
+    this.#drawnWith = drawnWith;
     for (const [line, row] of this.#rows) {
-      if (changed && !line.answers.includes(changed)) continue;
-      row.replaceChildren(html("time", {}, clockText(line.start)), html("p", { class: "said" }, ...saidNodes(line)));
-      if (line.answers.length) row.append(html("p", { class: "answers" }, ...line.answers.map(Transcript.#chip)));
-      this.#style(line);
+      if (kept.has(line)) continue;
+      row.remove();
+      this.#rows.delete(line);
     }
-    if (!changed) this.applyFilters();
+    let below = null;
+    for (const line of talk.lines.toReversed()) {
+      if (!this.#rows.has(line)) {
+        this.#rows.set(line, $("#lines").insertBefore(this.#row(line), below));
+        this.#style(line);
+      }
+      below = this.#rows.get(line);
+    }
+    this.#showFilters();
+  }
+
+  #showFilters() {
+    for (const button of document.querySelectorAll("[data-filter]")) {
+      const { filter } = button.dataset;
+      const lines = talk.lines.filter((line) => this.#matches(line, filter));
+      const left = () => lines.flatMap(stopsOf).filter(({ question }) => isDoubtful(question)).length;
+      button.setAttribute("aria-pressed", filter === this.#filter);
+      button.lastChild.textContent = filter === "doubtful" ? left() : lines.length;
+      if (filter === this.#filter) $("#none").hidden = lines.length > 0;
+    }
+    $("#threshold").value = Math.round(100 * work.threshold);
+    $("#threshold-value").textContent = percent(work.threshold);
+    const pair = this.#pair;
+    $("#pair").hidden = $("#shares").hidden = !pair;
+    if (!pair) return;
+    const shares = talk.lines.map((line) => shareOf(line, pair));
+    const listed = shares.filter((share) => share >= LEAST_LISTED_SHARE);
+    const [all, most] = [shares, listed].map((each) => each.reduce((sum, share) => sum + share, 0));
+    const rest = all - most >= 0.05 ? `, and unlikely ones add ${(all - most).toFixed(1)}` : "";
+    $("#pair").textContent = `${shortened(nameOf(pair.from), 14)} → ${shortened(nameOf(pair.to), 14)} ×`;
+    $("#shares").textContent = `Each line adds its probability to the count of ${all.toFixed(1)}. The ${counted(listed.length, "line")} here: ${most.toFixed(1)}${rest}.`;
+  }
+
+  #row(line) {
+    const said = html("p", { class: "said" }, ...saidNodes(line));
+    const row = html("li", { id: `line-${line.id}`, role: "option" }, html("time", {}, clockText(line.start + content.offset)), said);
+    const chips = stopsOf(line).flatMap(({ question }, at) => Transcript.#chip(line, question).map((chip) => fill(chip, { "data-stop": at }, [])));
+    const share = this.#pair ? shareOf(line, this.#pair) : 0;
+    if (share) chips.push(html("span", { class: "share" }, `adds ${share.toFixed(2)} to ${shortened(nameOf(this.#pair.to), 20)}`));
+    if (chips.length) row.append(html("p", { class: "answers" }, ...chips));
+    fill(said.firstChild, { "data-stop": 0, title: "Change the speaker" }, []);
+    row.addEventListener("click", ({ target }) => {
+      this.#onChoose(stopsOf(line)[target.closest("[data-stop]")?.dataset.stop ?? (isDoubtful(line.voice) ? 0 : 1)]);
+    });
+    return row;
   }
 
   /** The chosen line stays on show under any filter. */
   #style(line) {
     const [row, isChosen, matches] = [this.#rows.get(line), line === this.chosen?.line, this.#matches(line)];
+    if (!row) return;
     row.hidden = !matches && !isChosen;
     row.classList.toggle("filtered-out", !matches);
     row.setAttribute("aria-selected", isChosen);
-    row.querySelectorAll(".answer").forEach((chip, place) => {
-      chip.classList.toggle("doubtful", line.answers[place].confidence < this.threshold);
-      chip.classList.toggle("chosen", line.answers[place] === this.chosen?.answer);
-    });
+    const chosen = isChosen ? stopsOf(line).findIndex(({ question }) => question === this.chosen.question) : -1;
+    for (const chip of row.querySelectorAll(".answer")) chip.classList.toggle("chosen", Number(chip.dataset.stop) === chosen);
   }
 
-  static #chip(answer) {
-    const [decision, right] = [checks.decisionOn(answer), isRight(answer)];
-    let [kind, verdict] = ["", answer.sampled ? "· sampled" : ""];
-    if (decision !== null) [kind, verdict] = [" checked", decision === answer.predicted ? "✓ accepted" : `→ ${nameOf(decision)}`];
-    else if (right) [kind, verdict] = [" right", "✓"];
-    else if (right === false) [kind, verdict] = [" wrong", `✗ labelled ${nameOf(answer.label)}`];
-    else if (answer.label !== null) verdict = `· labelled ${nameOf(answer.label)}`;
-    const sentence = answer.sentence ? `“${shortened(answer.sentence, 24)}” ` : "";
-    return html(
-      "span",
-      { class: `answer${kind}` },
-      answer.pronoun ? `“${answer.pronoun}” is ` : `${sentence}to `,
-      nameWithDot(answer.predicted),
-      ` ${chanceText(answer.confidence)} `,
-      html("span", { class: "verdict" }, verdict),
-    );
+  /** One chip, or none for a question about which nothing is known. */
+  static #chip(line, question) {
+    const { task, span, label, odds, predicted, confidence, isChecked, isRight } = question;
+    const chip = (kind, ...nodes) => [html("span", { class: `answer ${isDoubtful(question) ? "doubtful" : kind}` }, ...nodes)];
+    const verdict = (words) => html("span", { class: "verdict" }, words);
+    if (task === "speaker") {
+      if (isChecked) return chip("checked", "speaker ", verdict("✓"));
+      return isDoubtful(question) ? chip("", `speaker? ${chanceText(confidence)}`) : [];
+    }
+    const words = `“${shortened(line.text.slice(...span), 24)}” `;
+    const about = task === "pcr" ? `${words}is ` : `${isSentence(line, question) ? words : ""}to `;
+    const named = (who) => nameWithDot(who, shortened(nameOf(who), 24));
+    if (!odds && label === null) return question.isOutdated ? chip("outdated", `${about}? · outdated by an edit`) : [];
+    if (!odds) return chip(isChecked ? "checked" : "", about, named(label), " ", verdict(isChecked ? "✓ checked" : "· labelled"));
+    const answer = [about, named(predicted), ` ${chanceText(confidence)} `];
+    const labelName = label === null ? "" : shortened(nameOf(label), 24);
+    if (isChecked) return chip("checked", ...answer, verdict(label === predicted ? "✓ accepted" : `→ ${labelName}`));
+    if (isRight) return chip("right", ...answer, verdict("✓"));
+    if (isRight === false) return chip("wrong", ...answer, verdict(`✗ labelled ${labelName}`));
+    return chip("", ...answer, verdict(labelName ? `· labelled ${labelName}` : question.isSampled ? "· sampled" : ""));
   }
 
-  /** Of the transcript's own labels. Decisions made here are mostly on doubtful answers, and would mislead. */
-  #showScore() {
-    const labelled = content.lines.flatMap((line) => line.answers).filter((answer) => answer.label !== null);
-    const judged = labelled.filter((answer) => isRight(answer) !== null);
+  /** Corrections are left out. They are mostly of doubtful answers, so a score of them would mislead. */
+  static #showScore() {
+    const labelled = content.lines.flatMap((line) => line.questions).filter(({ label, isChecked }) => label !== null && !isChecked);
+    const count = (test) => labelled.filter(test).length;
+    const judged = count(({ isRight }) => isRight !== undefined);
     const leftOut = [
-      [labelled.length - judged.length, "with a label that the model cannot give"],
-      [content.labels - labelled.length, "that it was not asked about"],
-    ].flatMap(([count, why]) => (count > 0 ? [`${count} ${why}`] : []));
+      [count(({ odds }) => odds) - judged, "with a label that the model cannot give"],
+      [count(({ odds }) => !odds), "that it was not asked about"],
+    ].flatMap(([number, why]) => (number > 0 ? [`${number} ${why}`] : []));
     $("#score").append(
-      html("strong", {}, `${judged.filter(isRight).length} of ${judged.length} labelled answers right.`),
+      html("strong", {}, `${count(({ isRight }) => isRight)} of ${judged} labelled answers right.`),
       leftOut.length ? ` Left out: ${leftOut.join(", and ")}.` : "",
     );
-    $("#score").hidden = !content.labels;
-    $("[data-filter=errors]").hidden = !judged.length;
+    $("#score").hidden = !labelled.length;
+    $("[data-filter=errors]").hidden = !judged;
   }
 }

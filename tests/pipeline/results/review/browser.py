@@ -54,3 +54,39 @@ def opened(path):
     with chromium() as browser, watched_tab(browser) as tab:
         visit(tab, path)
         yield tab
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def saved(page, path):
+    with page.expect_download() as download:
+        press(page, "s")
+    download.value.save_as(path)
+    return path
+
+
+def chosen(page):
+    return int(page.get_attribute("#lines", "aria-activedescendant").removeprefix("line-")) - 1
+
+
+def misfits(page):
+    """The corrections that the page says no longer fit."""
+    if not page.is_visible("#show-misfits"):
+        return []
+    page.click("#show-misfits")
+    listed = page.locator("#misfits li p").all_text_contents()
+    press(page, "Escape")
+    return listed
+
+
+def retype(page, words):
+    """Retypes the chosen line. It is split where `words` has a bar."""
+    press(page, "w")
+    page.fill("#editor textarea", words.replace("|", ""))
+    if "|" in words:
+        move = "(box, at) => box.setSelectionRange(at, at)"
+        page.eval_on_selector("#editor textarea", move, words.index("|"))
+    press(page, "Shift+Enter" if "|" in words else "Enter")

@@ -7,9 +7,13 @@ import numpy as np
 from pipeline.base.skeleton import JOINT, JOINTS
 from pipeline.corpus.types import Game
 from pipeline.people.players.poses import PlayerPoses, State
+from pipeline.results.networks.run import network
 from pipeline.results.review.content import Review
 from pipeline.talk.transcripts.anonymise import anonymise
-from pipeline.talk.transcripts.types import Guess, Line, Referent
+from pipeline.talk.transcripts.corrections import saved_copy
+from pipeline.talk.transcripts.labels import labelled_text
+from pipeline.talk.transcripts.read import read_transcript
+from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Referent
 
 PLAYERS = ("Ann", "Bob", "Cy")
 LINES = [
@@ -38,7 +42,47 @@ GUESSES = [
 
 def make_review(lines=LINES, guesses=GUESSES, players=PLAYERS, name="game", offset=0.0, **more):
     game = Game(name, players, offset=offset)
-    return Review(game, lines, anonymise(lines, game, (), Path(name)), guesses, **more)
+    utterances = anonymise(lines, game, more.get("aliases", ()), Path(name))
+    return Review(game, lines, utterances, guesses, **more)
+
+
+def talk(*said, timed=False):
+    """Lines from `Ann: words`. With times, each starts 2 s after the last and lasts 1 s."""
+    return [
+        Line(row + 1, *((2 * row, 2 * row + 1) if timed else (NO_TIME, None)), *text.split(": "))
+        for row, text in enumerate(said)
+    ]
+
+
+def doubtful_review(lines, players=PLAYERS, confidences=None, **more):
+    """Each line is answered with the next person on the roster, at 50% unless told otherwise."""
+    guesses = []
+    for row, line in enumerate(lines):
+        others = [*players[players.index(line.speaker) + 1 :], *players][: len(players) - 1]
+        chance = (confidences or {}).get(row, 0.5)
+        rest = (1 - chance) / len(others)
+        odds = dict.fromkeys([*others, "Everyone"], rest) | {others[0]: chance, line.speaker: 0}
+        guesses.append(Guess(row, "sti", None, others[0], chance, odds))
+    return make_review(lines, guesses, players, **more)
+
+
+def review_of_file(path, players=PLAYERS):
+    """What `whom review` makes of a file that a page saved."""
+    return doubtful_review(read_transcript(path), players, name=path.stem, saved=saved_copy(path))
+
+
+def edges(*paths):
+    """Between people, as `whom network` counts them."""
+    rows = network(list(paths)).edges.query("addressee != 'Everyone' and lines > 0").itertuples()
+    return {(row.speaker, row.addressee): row.lines for row in rows}
+
+
+def labels_in(path):
+    return [line.addressee for line in read_transcript(path)]
+
+
+def said_in(path):
+    return [f"{line.speaker}: {labelled_text(line)}" for line in read_transcript(path)]
 
 
 def sliding_poses(steps=8, fps=2.5, players=3, speed=5):

@@ -42,7 +42,7 @@ def test_a_game_of_a_corpus_comes_with_its_labels_and_poses(review, folder):
     labels = [
         name for line in lines for name in (line.addressee, *(r.name for r in line.referents))
     ]
-    answers = [answer for line in content["lines"] for answer in line["answers"]]
+    answers = [answer for line in content["lines"] for answer in line["questions"]]
     names = [player["name"] for player in content["players"]]
     assert [names[answer["label"]] for answer in answers] == list(filter(None, labels))
     assert content["poses"]["fps"] == 2.5 and 'id="synthetic"' in page
@@ -63,8 +63,8 @@ def test_the_authors_rules_can_label_part_of_a_word(review, folder, tmp_path):
     (tmp_path / "corpus.json").write_text('{"rules": "mmsi"}')
     assert review(str(tmp_path)).exit_code == 0
     (line,) = content_of(folder)[1]["lines"]
-    assert line["pieces"] == ["By ", "him", "self, ", "he", " said."]
-    assert [answer["label"] for answer in line["answers"]] == [1, 2]
+    labels = [(line["text"][slice(*each["span"])], each["label"]) for each in line["questions"]]
+    assert labels == [("him", 1), ("he", 2)]
 
 
 def test_the_answers_that_spot_check_drew_are_marked(review, folder):
@@ -72,7 +72,7 @@ def test_the_answers_that_spot_check_drew_are_marked(review, folder):
         assert CliRunner().invoke(app, command.split()).exit_code == 0
     assert review("call.vtt --sample drawn.csv").exit_code == 0
     lines = enumerate(content_of(folder)[1]["lines"], 1)
-    marked = [number for number, line in lines for each in line["answers"] if "sampled" in each]
+    marked = [number for number, line in lines for each in line["questions"] if "isSampled" in each]
     assert marked == sorted(each.line for each in read_sample(folder / "drawn.csv"))
 
 

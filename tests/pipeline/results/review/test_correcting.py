@@ -24,24 +24,8 @@ from tests.models.use.recordings import PLAYERS, meeting, replies, untrained
 from tests.models.use.test_fine_tuning import examples_of
 from tests.pipeline.base.video.clips import counting
 from tests.pipeline.results import answered
-from tests.pipeline.results.review.browser import reload, visit
+from tests.pipeline.results.review.browser import chosen, misfits, press, reload, saved, visit
 from tests.pipeline.results.review.reviews import GUESSES, LINES, guess, make_review
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def saved(page, path):
-    with page.expect_download() as download:
-        press(page, "s")
-    download.value.save_as(path)
-    return path
-
-
-def chosen(page):
-    return int(page.get_attribute("#lines", "aria-activedescendant").removeprefix("line-")) - 1
 
 
 def test_ten_answers_corrected_by_keyboard_outlive_a_reload_and_fine_tune(tab, tmp_path):
@@ -51,11 +35,14 @@ def test_ten_answers_corrected_by_keyboard_outlive_a_reload_and_fine_tune(tab, t
     arguments = ["review", str(model), str(source), "--players", "|".join(PLAYERS), "-o", str(page)]
     assert CliRunner().invoke(app, arguments).exit_code == 0
     visit(tab, page)
+    tab.click("[data-filter=answered]")
     press(tab, "j")
     truth = {}
     for count in range(10):
         if count == 6:
             reload(tab)
+            tab.click("[data-filter=answered]")
+            press(tab, "j")
         line = chosen(tab)
         truth[line] = talk[line + 1][0]  # whoever is asked replies
         is_right = tab.text_content(".chosen .name") == truth[line]
@@ -63,6 +50,7 @@ def test_ten_answers_corrected_by_keyboard_outlive_a_reload_and_fine_tune(tab, t
     reload(tab)
     assert len(truth) == 10 and tab.text_content("#progress") == "10 checked · not saved"
     saved(tab, tmp_path / "corpus" / "transcripts" / "a.csv")
+    press(tab, "y")
     assert tab.text_content("#progress") == "10 checked"
 
     (tmp_path / "corpus" / "games.csv").write_text(f"game,players\na,{'|'.join(PLAYERS)}\n")
@@ -80,11 +68,11 @@ def test_ten_answers_corrected_by_keyboard_outlive_a_reload_and_fine_tune(tab, t
 def test_the_next_doubtful_line_comes_up_and_plays(show, tmp_path):
     lines = [replace(line, addressee=None, referents=()) for line in LINES]
     page = show(make_review(lines, video=counting(tmp_path / "a.mp4"), offset=-1.0))
-    page.wait_for_function("() => video.readyState > 1")
+    page.wait_for_function("() => media.readyState > 1")
     press(page, "ArrowDown", "Enter")
     assert chosen(page) == 3
-    page.wait_for_function("() => video.paused && video.currentTime >= 1.4")
-    assert page.evaluate("video.played.start(video.played.length - 1)") == pytest.approx(1, abs=0.1)
+    page.wait_for_function("() => media.paused && media.currentTime >= 1.4")
+    assert page.evaluate("media.played.start(media.played.length - 1)") == pytest.approx(1, abs=0.1)
     assert chosen(page) == 3
 
 
@@ -114,7 +102,7 @@ def test_renamed_people_are_renamed_in_every_column(show, tmp_path):
     for name, words in (("bob", "Two people"), ("Everyone", "as a label"), ("", "needs a name")):
         page.fill("#names input >> nth=0", name)
         press(page, "Enter")
-        assert words in page.text_content("#names p")
+        assert words in page.text_content("#names [role=alert]")
     for place, name in enumerate(("Bob", '=Zoë "<b>"')):
         page.fill(f"#names input >> nth={place}", name)
     press(page, "Enter")
@@ -151,6 +139,8 @@ def test_a_label_changed_in_the_transcript_outranks_an_earlier_decision(show, tm
     )
     reload(page)
     assert read_transcript(saved(page, tmp_path / "saved.csv"))[0].addressee == "Everyone"
+    (misfit,) = misfits(page)
+    assert misfit.endswith("said to Cy, but the transcript now labels it Everyone.")
 
 
 def test_sampled_lines_come_first_and_are_scored_from_the_saved_file(show, tmp_path):

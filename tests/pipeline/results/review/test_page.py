@@ -51,11 +51,11 @@ def test_filters(show):
     assert page.text_content("#score") == (
         "2 of 3 labelled answers right. Left out: 1 with a label that the model cannot give."
     )
-    for name, rows in {"answered": [0, 1, 3, 4], "errors": [1], "doubtful": [3]}.items():
+    for name, rows in {"answered": [0, 1, 3, 4], "errors": [1], "doubtful": []}.items():
         page.click(f"[data-filter={name}]")
         assert shown(page) == rows
-    page.fill("#threshold", "85")
-    assert shown(page) == [1, 3]
+    page.fill("#threshold", "100")
+    assert shown(page) == [4]  # the others have labels
     page.fill("#threshold", "10")
     assert shown(page) == [] and page.is_visible("#none")
     assert page.text_content(".wrong .verdict") == "✗ labelled Ann"
@@ -238,7 +238,7 @@ def test_after_back_the_controls_show_what_is_in_force(show, tmp_path):
     wait_until_ready(page)
     page.wait_for_timeout(200)
     assert page.text_content("#threshold-value") == f"{page.input_value('#threshold')}%"
-    assert page.evaluate("video.playbackRate") == float(page.input_value("#speed"))
+    assert page.evaluate("media.playbackRate") == float(page.input_value("#speed"))
 
 
 def test_the_keyboard_reaches_lines_and_probabilities_in_few_stops(show):
