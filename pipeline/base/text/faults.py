@@ -1,6 +1,6 @@
 """Going on after a fault, so that one run shows all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -40,3 +40,9 @@ def at_line(faults: list[Fault], file: Path | str, line: int | None) -> Iterator
 def quoted(text: str) -> str:
     """A user's words for a message: short, and with no control character for the terminal."""
     return repr(text if len(text) <= 80 else f"{text[:77]}...")
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    """A user's headings or keys for a message."""
+    filled = [name for name in dict.fromkeys(names) if name]
+    return ", ".join(map(quoted, filled[:most])) + (" and more" if filled[most:] else "")

@@ -7,8 +7,11 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from pathlib import Path
 from typing import Any
+
+from lxml import etree
 
 from pipeline.base.errors import InputError, refuse
 from pipeline.base.text.limits import MAX_CELLS, MAX_UNPACKED_BYTES
@@ -21,7 +24,7 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _NOT_SHOWN = ("del", "moveFrom", "pPr", "Fallback")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".emf", ".wmf", ".tif", ".tiff", ".bmp")
 _PICTURES_TO_TEXT = 4  # pictures may unpack to this many times the limit on text
-_CELL_REFERENCE = re.compile(rb"\sr\s*=\s*[\"']([A-Za-z]{0,7})(\d{1,12})")
+_CELL_REFERENCE = re.compile(r"([A-Za-z]{1,7})(\d{1,12})")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
 
@@ -48,16 +51,16 @@ def workbook_lines(path: Path) -> dict[str, list[str]]:
     try:
         if not data.startswith(_OLD_OFFICE):
             _check_unpacked_size(path, data)
-            _check_extent(path, data)
+            _check_expanded_size(path, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
-            each.name: _sheet_lines(book.get_sheet_by_name(each.name))
+            each.name: _sheet_lines(path, book.get_sheet_by_name(each.name))
             for each in book.sheets_metadata
             if each.visible == SheetVisibleEnum.Visible
         }
-    except (*_DAMAGE, CalamineError):
+    except (*_DAMAGE, CalamineError, etree.LxmlError):
         raise _unreadable(path, "an Excel", ".xlsx") from None
-    return {name: checked_lines(path, lines) for name, lines in sheets.items() if lines}
+    return {name: checked_lines(path, lines) for name, lines in sheets.items() if any(lines)}
 
 
 def _unreadable(path: Path, kind: str, suffix: str) -> InputError:
@@ -78,22 +81,57 @@ def _check_unpacked_size(path: Path, data: bytes) -> None:
         raise zipfile.BadZipFile
 
 
-def _check_extent(path: Path, data: bytes) -> None:
-    """calamine holds a sheet as a full rectangle, so one stray cell far away fills the memory."""
+def _check_expanded_size(path: Path, data: bytes) -> None:
+    """calamine holds a sheet as a full rectangle, and copies a shared string into each cell."""
     archive = zipfile.ZipFile(io.BytesIO(data))
-    for name in archive.namelist():
-        if "worksheets/" not in name:
-            continue
-        # Formatted cells that are empty, `<c r="XFD1" s="1"/>`, take no room.
-        filled = re.sub(rb"<(?:\w+:)?(?:c|row)\b[^<>]*/>", b"", archive.read(name))
-        rows, letters = 0, b"A"
-        for match in _CELL_REFERENCE.finditer(filled):
-            rows = max(rows, int(match[2]) if match[1] else 0)
-            letters = max(letters, match[1].upper(), key=lambda each: (len(each), each))
-        columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
-        if rows * columns > MAX_CELLS:
-            cause = f"a sheet reaches {letters.decode()}{rows}; the limit is {MAX_CELLS:,} cells"
-            raise refuse(path, cause, "Clear the cells outside the table.")
+    parts = [name for name in archive.namelist() if name.lower().endswith(".xml")]
+    lengths: dict[str, int] = {}
+    for name in (name for name in parts if "sharedstrings" in name.lower()):
+        for place, item in enumerate(_elements(archive, name, "si")):
+            lengths[str(place)] = sum(map(len, item.itertext()))
+    cells = characters = 0
+    for name in (name for name in parts if "worksheets/" in name):
+        height = width = 0
+        for row, column, cell in _filled_cells(_elements(archive, name, "row")):
+            height, width = max(height, row), max(width, column)
+            if cells + height * width > MAX_CELLS:
+                reached = cell.get("r", f"row {row}")
+                cause = f"a sheet reaches {reached}; the limit is {MAX_CELLS:,} cells"
+                raise refuse(path, cause, "Clear the cells outside the table.")
+            if cell.get("t") == "s":
+                characters += lengths.get(cell.findtext("{*}v", "").strip(), 0)
+                _check_characters(path, characters)
+        cells += height * width
+
+
+def _elements(archive: zipfile.ZipFile, part: str, tag: str) -> Iterator[Any]:
+    with archive.open(part) as file:
+        for _, element in etree.iterparse(file, tag=f"{{*}}{tag}", resolve_entities=False):
+            yield element
+            element.clear()
+
+
+def _filled_cells(rows: Iterable[Any]) -> Iterator[tuple[int, int, Any]]:
+    """Each cell that holds anything, after its row and column. A cell need not give its place."""
+    row = 0
+    for element in rows:
+        row, column = int(element.get("r", row + 1)), 0
+        for cell in element:
+            column += 1
+            if place := _CELL_REFERENCE.fullmatch(cell.get("r", "")):
+                row, column = int(place[2]), _column_number(place[1].upper())
+            if len(cell):
+                yield row, column, cell
+
+
+def _column_number(letters: str) -> int:
+    return reduce(lambda number, letter: 26 * number + ord(letter) - ord("A") + 1, letters, 0)
+
+
+def _check_characters(path: Path, characters: int) -> None:
+    if characters > MAX_UNPACKED_BYTES:
+        cause = f"its cells hold more than the limit of {MAX_UNPACKED_BYTES:,} characters"
+        raise refuse(path, cause, "Remove the text that is repeated or merged over many cells.")
 
 
 def _shown_text(element: Any) -> str:
@@ -115,20 +153,25 @@ def _shown_text(element: Any) -> str:
     return _CHARACTERS.get(tag, "".join(parts)) + ("\n" if tag == "p" else "")
 
 
-def _sheet_lines(sheet: Any) -> list[str]:
+def _sheet_lines(path: Path, sheet: Any) -> list[str]:
     rows = sheet.to_python(skip_empty_area=False)
+    characters = 0
     # A name merged down over several rows stands on each of them.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in rows[top + 1 : bottom + 1]:
-            row[left : left + 1] = rows[top][left : left + 1]
-    return list(_as_tsv(map(_cell_text, row) for row in rows))
+        if below := rows[top + 1 : bottom + 1]:
+            value = rows[top][left : left + 1]
+            _check_characters(path, characters := characters + len(below) * len(str(value)))
+            for row in below:
+                row[left : left + 1] = value
+    return [
+        _as_tsv(map(_cell_text, row)) if any(cell != "" for cell in row) else "" for row in rows
+    ]
 
 
-def _as_tsv(rows: Iterable[Iterable[str]]) -> Iterator[str]:
-    for row in rows:
-        out = io.StringIO()
-        csv.writer(out, delimiter="\t", lineterminator="").writerow(row)
-        yield out.getvalue()
+def _as_tsv(cells: Iterable[str]) -> str:
+    out = io.StringIO()
+    csv.writer(out, delimiter="\t", lineterminator="").writerow(cells)
+    return out.getvalue()
 
 
 def _cell_text(cell: object) -> str:

@@ -4,19 +4,21 @@ import csv
 import difflib
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from pipeline.base.errors import Fault, InputError, muted, refuse, warn
 from pipeline.base.files import write_text
-from pipeline.base.text.faults import BadValue, at_line, quoted
+from pipeline.base.text.faults import BadValue, at_line, listed, quoted
 from pipeline.base.text.numbers import decimal_mark, parse_number, parse_time
 from pipeline.base.text.text import read_lines, tidy, trimmed
 
 # A column's name, and the other headings that it goes by.
 Columns = Mapping[str, Sequence[str]]
+# What a refusal tells the user to do, given the columns that were not found.
+HeaderFix = Callable[[list[str]], str]
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
@@ -24,7 +26,7 @@ _HEADER_WITHIN_LINES = 50
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _RULE = re.compile(r":?---[-:]*")  # under the header of a Markdown table
 # These name a column only where no other heading does.
-_WEAK_HEADINGS = ("tier", "character", "speakers", "said", "dialog", "starts")
+_WEAK_HEADINGS = ("tier", "character", "speakers", "said", "dialog", "starts", "sentence")
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "\\n"}
 
 
@@ -56,6 +58,10 @@ class Row:
         return parse_time(self[column], f"`{column}`", self.decimal_mark)
 
 
+def _rename(missing: list[str]) -> str:
+    return f"Start the file with a header row that names each of these once: {', '.join(missing)}."
+
+
 def read_sheet(
     path: Path,
     columns: Columns,
@@ -63,6 +69,7 @@ def read_sheet(
     faults: list[Fault],
     numeric: Collection[str] = (),
     lines: list[str] | None = None,
+    fix: HeaderFix = _rename,
 ) -> list[Row]:
     """The rows under the header. One that does not fit the header is added to `faults` instead.
 
@@ -70,8 +77,8 @@ def read_sheet(
     """
     lines = read_lines(path) if lines is None else lines
     choices = [(each,) if isinstance(each, str) else each for each in required]
-    delimiter, top, header = _find_header(path, lines, columns, choices)
-    places = _place_columns(path, top + 1, header, columns)
+    delimiter, top, header = _find_header(path, lines, columns, choices, fix)
+    places = _place_columns(path, top + 1, header, columns, fix)
     others = [place for place in range(len(header)) if place not in places.values()]
     records = []
     for line, cells in _records(path, lines[top + 1 :], top + 2, delimiter):
@@ -92,7 +99,9 @@ def has_header(lines: list[str], columns: Columns, required: Sequence[str]) -> b
     """Whether text that may be anything is a table with these columns."""
     try:
         with muted():
-            delimiter, top, _ = _find_header(Path(), lines, columns, [(each,) for each in required])
+            delimiter, top, _ = _find_header(
+                Path(), lines, columns, [(r,) for r in required], _rename
+            )
     except InputError:
         return False
     below = [line for line in lines[top + 1 :] if line.strip()]
@@ -124,44 +133,60 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _key(heading: str) -> str:
+def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
+def possible_headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """Each of the first lines, cut at each delimiter: its index, the delimiter and the cells."""
+    filled = ((index, line) for index, line in enumerate(lines) if re.search(r"\w", line))
+    for index, line in islice(filled, _HEADER_WITHIN_LINES):
+        for delimiter in () if re.match(r'"?sep=', line, re.IGNORECASE) else _DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            yield index, delimiter, [tidy(cell) for cell in cells]
+
+
 def _find_header(
-    path: Path, lines: list[str], columns: Columns, required: list[tuple[str, ...]]
+    path: Path, lines: list[str], columns: Columns, required: list[tuple[str, ...]], fix: HeaderFix
 ) -> tuple[str, int, list[str]]:
     """The delimiter, the index of the header's line, and its cells."""
-    names = {_key(heading): name for name in columns for heading in (name, *columns[name])}
-    filled = ((index, line) for index, line in enumerate(lines) if re.search(r"\w", line))
-    above: list[int] = []
-    wanted = [choice[0] for choice in required]
-    fewest, nearest = wanted, None
-    for index, line in islice(filled, _HEADER_WITHIN_LINES):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            found = {names.get(_key(cell)) for cell in cells}
-            missing = [choice[0] for choice in required if found.isdisjoint(choice)]
-            if not missing:
-                if above:
-                    cause = f"{len(above)} line(s) above the header were taken as a title"
-                    warn(Fault(path, cause, "Move any data below the header.", above[0] + 1))
-                return delimiter, index, [tidy(cell) for cell in cells]
-            if len(missing) < len(fewest):
-                fewest, nearest = missing, index + 1
-        if not re.match(r'"?sep=', line, re.IGNORECASE):
-            above.append(index)
-    cause = f"the header has no {' or '.join(f'`{name}`' for name in fewest)} column"
-    fix = f"Start the file with a row that names the columns: {','.join(wanted)}."
-    raise refuse(path, cause if nearest else "there is no header row", fix, nearest)
+    known = [
+        {heading_key(heading) for name in choice for heading in (name, *columns[name])}
+        for choice in required
+    ]
+    tried: list[tuple[list[str], int, list[str]]] = []
+    for index, delimiter, cells in possible_headers(lines):
+        keys = set(map(heading_key, cells))
+        missing = [choice[0] for choice, own in zip(required, known, strict=True) if not own & keys]
+        if not missing:
+            if above := {each for _, each, _ in tried} - {index}:
+                cause = f"{len(above)} line(s) above the header were taken as a title"
+                warn(Fault(path, cause, "Move any data below the header.", min(above) + 1))
+            return delimiter, index, cells
+        tried.append((missing, index, cells))
+    if not tried:
+        raise refuse(path, "there is no header row", _rename([choice[0] for choice in required]))
+    missing, index, cells = min(tried, key=lambda each: (len(each[0]), -_short_cells(each[2])))
+    cause = f"the header has no {' or '.join(f'`{name}`' for name in missing)} column"
+    cause += f"; its headings are {listed(cells)}"
+    if len(missing) == len(required):
+        cause = f"there is no header row that whom knows; this row has {listed(cells)}"
+    raise refuse(path, cause, fix(missing), index + 1)
 
 
-def _place_columns(path: Path, line: int, header: list[str], columns: Columns) -> dict[str, int]:
-    keys = [_key(cell) for cell in header]
+def _short_cells(cells: list[str]) -> int:
+    """How many cells could be headings, up to the two that tell a header from a title."""
+    return min(sum(bool(re.fullmatch(r"[^\W\d].{0,40}", cell)) for cell in cells), 2)
+
+
+def _place_columns(
+    path: Path, line: int, header: list[str], columns: Columns, fix: HeaderFix
+) -> dict[str, int]:
+    keys = [heading_key(cell) for cell in header]
     places = {}
     for name, others in columns.items():
-        known = set(map(_key, others))
-        found = [place for place, key in enumerate(keys) if key == _key(name)]
+        known = set(map(heading_key, others))
+        found = [place for place, key in enumerate(keys) if key == heading_key(name)]
         found = found or [place for place, key in enumerate(keys) if key in known]
         if len(found) > 1:
             found = [place for place in found if keys[place] not in _WEAK_HEADINGS] or found
@@ -172,8 +197,7 @@ def _place_columns(path: Path, line: int, header: list[str], columns: Columns) -
             found = found[:1]
         if len(found) > 1:
             both = " and ".join(quoted(header[place]) for place in found[:2])
-            fix = f"Name one of them `{name}`, and the other something else."
-            raise refuse(path, f"the columns {both} could each be `{name}`", fix, line)
+            raise refuse(path, f"the columns {both} could each be `{name}`", fix([name]), line)
         if found:
             places[name] = found[0]
     absent = [name for name in columns if name not in places]

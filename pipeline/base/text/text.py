@@ -29,6 +29,7 @@ _NOT_TEXT = {
 }
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]{0,20}m|"  # the colours of text copied from a terminal
+    "[\u0332\u0333]|"  # underlining, with which CHAT marks stress
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060"
     "\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )

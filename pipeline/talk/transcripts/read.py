@@ -1,14 +1,17 @@
 """Any transcript file to lines."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from pipeline.base.errors import Fault, refuse, warn
+from pipeline.base.errors import Fault, InputError, muted, refuse, warn
 from pipeline.base.text.faults import quoted
 from pipeline.base.text.numbers import format_clock
+from pipeline.base.text.text import read_lines
+from pipeline.corpus.columns import NamedColumns
 from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
 from pipeline.talk.transcripts.formats.speakers import (
     carry_speakers,
@@ -20,27 +23,53 @@ from pipeline.talk.transcripts.types import Line
 # Few recordings are silent for an hour, and few meetings start before one in the morning.
 _LATEST_FIRST_START = 3600
 _MAY_NAME = re.compile(r"[^:]{1,100}:(?!\d)")
+# `(pause 0.40)`, `[silence]`, `(3 seconds pause)`, and conversation analysis's `(.)` and `(0.4)`.
+_PAUSE = re.compile(
+    r"[(\[{<]+ ?(?:(?:[\d.,:]+ ?\w{0,7} |long |short )?(?:pause|silence|sil)\b(?:[\d.,: ]+\w{0,7})?"
+    r"|\.{1,3}|\d*\.\d+ ?s?) ?[)\]}>]+",
+    re.IGNORECASE,
+)
+_CHAT_MESSAGE = re.compile(r"(?:\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d(\s+From .+:|\t )?")
+_CHAT_FILE = re.compile(r"meeting_saved_(?:new_)?chat|GMT\d{8}-\d{6}_Recording.*Chat")
 
 
-def read_transcript(path: Path) -> list[Line]:
+def read_transcript(path: Path, columns: NamedColumns | None = None) -> list[Line]:
     """The lines in the file's order. Raises an `InputError` with every fault in the file."""
-    return _checked(path, _read_format(path))
+    if is_meeting_chat(path):
+        cause = "this is Zoom's chat, which was typed and not spoken"
+        raise refuse(path, cause, "Give whom the meeting's recording, or its .vtt transcript.")
+    return _checked(path, _read_format(path, columns or {}))
 
 
-def read_games(path: Path) -> dict[str, list[Line]]:
-    """Each game of one table with a `game` column, such as the answers about a folder."""
+def is_meeting_chat(path: Path) -> bool:
+    """Whether this is the file of typed messages that Zoom saves beside a recording."""
+    if path.suffix.lower() != ".txt":
+        return False
+    try:
+        with muted():
+            messages = [m for row in read_lines(path) if (m := _CHAT_MESSAGE.match(row))]
+    except InputError:
+        return False
+    # In other languages than English, only the file's name and a stray space give it away.
+    are_chat = (m[1] and (":" in m[1] or path.stem == "chat") for m in messages)
+    return bool(messages) and (bool(_CHAT_FILE.fullmatch(path.stem)) or all(are_chat))
+
+
+def read_games(path: Path, columns: NamedColumns | None = None) -> dict[str, list[Line]]:
+    """Each game of a table with a `game` column, or each sheet of a workbook."""
     from pipeline.talk.transcripts.formats import sheet
 
-    return {game: _checked(path, lines) for game, lines in sheet.read_games(path).items()}
+    games = sheet.read_games(path, columns or {})
+    return {game: _checked(path, lines) for game, lines in games.items()}
 
 
-def _read_format(path: Path) -> list[Line]:
+def _read_format(path: Path, columns: NamedColumns) -> list[Line]:
     """Each format is imported only when a file needs it."""
     match path.suffix.lower():
         case ".txt" | ".docx":
             from pipeline.talk.transcripts.formats import text
 
-            return text.read(path)
+            return text.read(path, columns)
         case ".vtt" | ".srt" | ".sbv":
             from pipeline.talk.transcripts.formats import subtitles
 
@@ -48,11 +77,11 @@ def _read_format(path: Path) -> list[Line]:
         case ".csv" | ".tsv" | ".xlsx" | ".xls":
             from pipeline.talk.transcripts.formats import sheet
 
-            return sheet.read(path)
+            return sheet.read(path, columns)
         case ".json":
             from pipeline.talk.transcripts.formats import segments
 
-            return segments.read(path)
+            return segments.read(path, columns)
         case ".eaf":
             from pipeline.talk.transcripts.formats import elan_read
 
@@ -70,6 +99,7 @@ def _read_format(path: Path) -> list[Line]:
 
 
 def _checked(path: Path, lines: list[Line]) -> list[Line]:
+    lines = [line for line in lines if line.addressee or not _PAUSE.fullmatch(line.text)]
     if not lines:
         raise refuse(path, "it has no utterances", "Check that it is the right file.")
     if not any(line.speaker for line in lines):
@@ -78,7 +108,7 @@ def _checked(path: Path, lines: list[Line]) -> list[Line]:
     if silent := [line for line in lines if not line.text]:
         cause = f"{len(silent)} of {len(lines)} utterances have no words, first here"
         warn(Fault(path, cause, "They are kept; remove any that are slips.", silent[0].number))
-    return _with_checked_times(path, lines)
+    return _with_checked_times(path, _with_every_start(path, lines))
 
 
 def _check_speakers(path: Path, lines: list[Line]) -> None:
@@ -92,7 +122,7 @@ def _check_speakers(path: Path, lines: list[Line]) -> None:
         if 2 * len(marked := [line for line in lines if _MAY_NAME.match(line.text)]) > len(lines):
             cause = f"whom finds no speaker's name in lines such as {quoted(marked[0].text)}"
             raise refuse(path, cause, "Start each with the name and a colon.", marked[0].number)
-        fix = "Name who speaks each line, or transcribe with speakers: `whisperx --diarize`."
+        fix = "Name who speaks each line, or give whom the recording to transcribe."
         raise refuse(path, "it names no speakers", fix)
     counts = Counter(line.speaker for line in lines)
     for line in lines:
@@ -105,6 +135,27 @@ def _check_speakers(path: Path, lines: list[Line]) -> None:
         cause = f"{len(nameless)} of {len(lines)} utterances have no speaker, first here"
         fix = "They are context only; name the speaker to get samples from them."
         warn(Fault(path, cause, fix, nameless[0].number))
+
+
+def _with_every_start(path: Path, lines: list[Line]) -> list[Line]:
+    """Where only some lines have a time, the others start at the last time above them."""
+    untimed = [line for line in lines if math.isnan(line.start)]
+    if not untimed:
+        return lines
+    if len(untimed) == len(lines):
+        return [replace(line, end=None) for line in lines]
+    cause = f"{len(untimed)} utterance(s) have only the last time above them, first here"
+    fix = "Answers from text are not affected. With a video, give each its own time."
+    warn(Fault(path, cause, fix, untimed[0].number))
+    next_starts, following = [], math.inf
+    for line in reversed(lines):
+        next_starts.append(following := following if math.isnan(line.start) else line.start)
+    filled, start, end = [], 0.0, 0.0
+    for line, following in zip(lines, reversed(next_starts), strict=True):
+        start = max(start, min(end, following)) if math.isnan(line.start) else line.start
+        end = line.end or start
+        filled.append(replace(line, start=start))
+    return filled
 
 
 def _with_checked_times(path: Path, lines: list[Line]) -> list[Line]:

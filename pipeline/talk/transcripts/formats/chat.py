@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from pipeline.base.errors import Fault, raise_if_any, refuse, warn
+from pipeline.base.errors import Fault, raise_if_any, refuse
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.numbers import checked_seconds
-from pipeline.base.text.text import read_lines
+from pipeline.base.text.text import read_lines, tidy
 from pipeline.talk.transcripts.labels import make_line, with_addressee
 from pipeline.talk.transcripts.types import NO_TIME, Line
 
@@ -21,7 +21,9 @@ _CODES = [
         (r"\[(?:[-+*/<>!?:=%^#]|x \d|e\])[^\[\]]*\]", ""),  # retracing, overlap, comments
         (r"(?<!\S)(?:&[=*{}]\S+|\(\.+\)|\([\d:]*\.\d*\)|0[^\W\d]*(?!\S)|\+[<^,+\"](?!\S))", ""),
         (r"(?<!\S)\+[\"/!.]*?(\.\.\.|[.?])(?!\S)", r"\1"),  # +... and the other endings
-        (r"&[-+~]?(?=[^\W\d])|(?<=\w)@[\w:$]+|[<>⌈⌉⌊⌋↑↓↗↘→⇗⇘°∆∇≈≋]|(?<=\w):+", ""),
+        (r"&[-+~]?(?=[^\W\d])|(?<=\w)@[\w:$]+|(?<=\w)[:^]+", ""),
+        # The marks of conversation analysis: stress, length, overlap, pitch, pace and voice.
+        (r"↫[^↫]*↫|[<>‹›ˈˌː°§⁎⁑⁇ἩΫ\u2190-\u27ff\u2900-\u297f]", ""),
         (r"\((\w+)\)(?=\w)|(?<=\w)\((\w+)\)", r"\1\2"),  # (be)cause
         (r"(?<=\w)[+_](?=[^\W\d])", " "),
         (r"[‡„]", ","),
@@ -50,23 +52,16 @@ def read(path: Path) -> list[Line]:
     names = {code: name if name and counts[name] == 1 else code for code, name in given.items()}
 
     faults: list[Fault] = []
-    lines, untimed = [], []
-    start = 0.0 if any(map(_BULLET.search, rows)) else NO_TIME
+    lines = []
     for number, utterance in zip(numbers, utterances, strict=True):
         code, tiers = utterance.participant or "", utterance.tiers or {}
         with at_line(faults, path, number):
-            end = None
+            start, end = NO_TIME, None
             if bullets := _BULLET.findall(tiers[code]):
                 start, end = (_seconds(time) for time in (bullets[0][0], bullets[-1][1]))
-            elif start >= 0:
-                untimed.append(number)
             line = make_line(number, start, end, names.get(code, code), _plain_words(tiers[code]))
             lines.append(with_addressee(line, _addressee(tiers.get("%add", ""), names)))
-            start = start if end is None else end
     raise_if_any(faults)
-    if untimed:
-        cause = f"{len(untimed)} utterance(s) have only the last time above them, first here"
-        warn(Fault(path, cause, "With a video, link each to it in CLAN.", untimed[0]))
     return lines
 
 
@@ -89,7 +84,7 @@ def _seconds(milliseconds: str) -> float:
 
 
 def _plain_words(tier: str) -> str:
-    text = _BULLET.sub("", tier)
+    text = tidy(_BULLET.sub("", tier))
     for pattern, plain in _CODES:
         text = pattern.sub(plain, text)
     return text if re.search(r"\w", text) else ""

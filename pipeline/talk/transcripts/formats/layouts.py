@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pipeline.base.text.numbers import CLOCK, TIMECODE
@@ -35,7 +35,7 @@ TIME_OF_DAY = re.compile(r"\d:\d\d ?(?:[AP]\.?M\b|[ap]\.?m\b\.?(?! \w))")
 _ROWS_TO_CHOOSE_BY = 600
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class TextRow:
     """A line of the file that is not empty."""
 
@@ -52,6 +52,24 @@ class Heading:
     end: str = ""
     text: str | None = None
     height: int = 1  # how many rows it takes
+
+
+@dataclass
+class TextBlock:
+    """A heading, and the rows of words below it."""
+
+    number: int
+    heading: Heading
+    rows: list[TextRow] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.heading.text or "", *(row.text for row in self.rows)]).strip()
+
+    @property
+    def later_rows(self) -> list[TextRow]:
+        """The rows below the one on which the words start."""
+        return self.rows if self.heading.text else self.rows[1:]
 
 
 @dataclass(frozen=True)
@@ -96,9 +114,10 @@ class Layout:
             index += heading.height if heading else 1
 
     def _bare(self, name: str) -> str:
-        """Zoom's saved captions have `[Ann] 14:03:12`."""
+        """Zoom's saved captions have `[Ann] 14:03:12`, and Fathom adds some e-mail addresses."""
         if self is OWN:
             return name.rstrip(":")
+        name = re.sub(r" \(\S+@\S+\)$", "", name)
         return name[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", name) else name.strip("*:")
 
 
@@ -114,7 +133,7 @@ LAYOUTS = (
     Layout("00:12 Ann: words", "TIME(?: [-–|])? NAMECOLONWORDS", mixes=True),
     Layout("Ann: [00:12] words", "NAME: [TIME] ?WORDS", mixes=True),
     Layout("Ann 0:12⏎words", "NAME(?: [-–|•·]|[:,])? TIME(?:: WORDS|:)?", mixes=True),
-    Layout("0:12 Ann⏎words", "TIME(?: [-–|])? NAME", mixes=True),
+    Layout("0:12 Ann⏎words", "@?TIME(?: [-–|])? NAME", mixes=True),
     Layout("Ann (00:12) words", "NAME [TIME] WORDS", mixes=True),
     Layout("[0:12] Ann⏎words", "[TIME](?: [-–|])? NAME", mixes=True),
     Layout("Ann 0:12 words", r"NAME(?: [-–|]|[:,])? TIME(?: [-–|] | |(?=[^\W\d]))WORDS"),

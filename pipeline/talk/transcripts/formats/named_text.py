@@ -13,26 +13,27 @@ from pipeline.talk.transcripts.formats.layouts import (
     LAYOUTS,
     NAMELESS,
     Heading,
+    TextBlock,
     TextRow,
     without_markdown,
 )
 from pipeline.talk.transcripts.formats.speakers import is_name_alone, looks_like_name, split_prefix
-from pipeline.talk.transcripts.formats.turns import TextBlock, TextBlocks
+from pipeline.talk.transcripts.formats.turns import TextBlocks
+from pipeline.talk.transcripts.formats.unspoken import TITLE_FIELD
 
-_TITLE_FIELD = re.compile(
-    r"(?:\w+ )?(?:date|title|time|duration|length|location|place|file|name|language|topic|subject"
-    r"|participants|attendees|speakers|present|project|recording|transcript|transcriber|notes?)",
-    re.IGNORECASE,
-)
 # f4 and MAXQDA end a paragraph with the time at which it ends.
 _F4_STAMP = re.compile(rf" ?#({CLOCK})-(\d)#")
 _CLOSING_STAMP = re.compile(rf" ?[(\[]({CLOCK})[)\]]$")
+# With no full stop, "A man came" is only a sentence. "A. Lee: words" is by someone called A. Lee.
+_QUESTION_OR_ANSWER = re.compile(r"([QA])(\.|(?! [a-z]))(?! [A-Z][\w'-]*:) ")
+_EXAMINER = re.compile(r"\(?(?:BY|By(?= M[rs]+\. )) ([A-Z][\w.' -]{1,60}?)(?::\)?|\):?)(?: |$)")
 # A file with fewer turns than this share of its rows is prose that has a colon here and there.
 _FEWEST_TURNS_A_ROW = 0.05
 
 
 def named_turns(path: Path, rows: Sequence[TextRow]) -> TextBlocks | None:
-    """None where the rows name no speakers. In a file without times, each `start` is empty."""
+    """None where the rows name no speakers. A turn with no time has an empty `start`."""
+    rows = _with_examination_marked(rows)
     headings = _prefixes(rows)
     if sum(map(bool, alone := _names_alone(rows))) > 2 * sum(map(bool, headings)):
         headings = alone
@@ -42,16 +43,15 @@ def named_turns(path: Path, rows: Sequence[TextRow]) -> TextBlocks | None:
     stamps = _stamps(rows, headings)
     speakers = {name_key(heading.name) for heading in headings if heading}
     turns, stamp = TextBlocks(path), Heading()
-    is_new_stamp = False
     for row, heading, found in zip(rows, headings, stamps, strict=True):
         if found:
-            stamp, is_new_stamp = found, True
+            stamp = found
             heading = found if found.name else None
         if heading:
             turns.found.append(
                 TextBlock(row.number, replace(heading, start=stamp.start, end=stamp.end))
             )
-        elif is_new_stamp and turns.found and (not found or found.text):
+        elif stamp.start and turns.found and (not found or found.text):
             name, text = turns.found[-1].heading.name, found.text if found else row.text
             turns.found.append(TextBlock(row.number, replace(stamp, name=name, text=text)))
         elif found and not found.text:
@@ -59,12 +59,32 @@ def named_turns(path: Path, rows: Sequence[TextRow]) -> TextBlocks | None:
         else:
             turns.add_words(row, _may_open_a_turn(row.text, speakers))
             continue
-        is_new_stamp = False
-    if any(stamps):
-        _warn_of_shared_times(turns)
-    else:
+        stamp = Heading()
+    turns.set_aside_unspoken()
+    if not any(stamps):
         _use_closing_stamps(turns)
     return turns
+
+
+def _with_examination_marked(rows: Sequence[TextRow]) -> Sequence[TextRow]:
+    """A court's `Q. words` and `A. words` become `[Q]: words`. `BY MS. LEE:` says who Q is."""
+    marked = []
+    questioner, full_stop, answers = "Q", None, 0
+    is_answer_due = False
+    for row in rows:
+        if by := _EXAMINER.match(row.text):
+            questioner, row = by[1], TextRow(row.number, row.text[by.end() :])
+        if (match := _QUESTION_OR_ANSWER.match(row.text)) and match[1] == "Q":
+            full_stop, is_answer_due = match[2], True
+            words = row.text[match.end() :]
+            if by := _EXAMINER.match(words):
+                questioner, words = by[1], words[by.end() :]
+            row = TextRow(row.number, f"[{questioner}]: {words}")
+        elif match and match[2] == full_stop and (is_answer_due or full_stop):
+            answers, is_answer_due = answers + 1, False
+            row = TextRow(row.number, f"[A]: {row.text[match.end() :]}")
+        marked += [row] if row.text else []
+    return marked if answers else rows
 
 
 def _may_open_a_turn(text: str, speakers: set[str]) -> bool:
@@ -88,7 +108,7 @@ def _prefixes(rows: Sequence[TextRow]) -> list[Heading | None]:
             or counts[name_key(name)] > 1
             or (
                 looks_like_name(name)
-                and not _TITLE_FIELD.fullmatch(name)
+                and not TITLE_FIELD.fullmatch(name)
                 and (not name[0].islower() or 2 * small >= counts.total())
             )
         )
@@ -135,20 +155,6 @@ def _stamp(row: TextRow, speakers: set[str]) -> Heading | None:
     return heading if heading and not heading.text else None
 
 
-def _warn_of_shared_times(turns: TextBlocks) -> None:
-    """TextBlocks above the first time start with the recording."""
-    shared, above = [], None
-    for turn in turns.found:
-        if turn.heading.start in (above, ""):
-            shared.append(turn)
-        above = turn.heading.start
-        turn.heading = replace(turn.heading, start=above or "0:00")
-    if shared:
-        cause = f"{len(shared)} utterance(s) have only the last time above them, first here"
-        fix = "Text is not affected. With a video, use an export that times each one, such as .vtt."
-        warn(Fault(turns.path, cause, fix, shared[0].number))
-
-
 def _use_closing_stamps(turns: TextBlocks) -> None:
     """Each turn starts at the stamp that ends the one above, and the first with the recording."""
     texts = [_F4_STAMP.sub(r" [\1.\2]", turn.text) for turn in turns.found]
@@ -163,6 +169,5 @@ def _use_closing_stamps(turns: TextBlocks) -> None:
     for turn, end in zip(turns.found, ends, strict=True):
         words = _F4_STAMP.sub("", turn.text) if is_f4 else _CLOSING_STAMP.sub("", turn.text)
         turn.heading = Heading(turn.heading.name, start, end[1] if end else "", words)
-        turn.words = []
-        start = end[1] if end else start
-    _warn_of_shared_times(turns)
+        turn.rows = []
+        start = end[1] if end else ""

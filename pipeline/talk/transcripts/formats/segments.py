@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.base.errors import Fault, raise_if_any, refuse, warn
-from pipeline.base.text.faults import BadValue, at_line
+from pipeline.base.text.faults import BadValue, at_line, listed
 from pipeline.base.text.numbers import checked_seconds, parse_number, parse_time
 from pipeline.base.text.text import parse_json, read_text, tidy
+from pipeline.corpus.columns import NamedColumns, how_to_name
 from pipeline.talk.transcripts.corrections import (
     Corrections,
     pronoun_reference,
@@ -24,7 +25,7 @@ from pipeline.talk.transcripts.formats.services import (
     are_milliseconds,
     channel_speaker,
     find_segments,
-    with_usual_keys,
+    longest_list,
 )
 from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
 from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
@@ -32,30 +33,30 @@ from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
 
 VERSION = 3  # 2 added `sentence`, and 3 added `speaker_confidence`
 _TIME_KEY = re.compile("start|begin|time|offset|onset|^end", re.IGNORECASE)
+_USUAL_KEYS = ("id", "start", "end", "text", "addressee", "timestamps", "offsets")
 _SHAPE = 'Write {"segments": [{"start": 12.0, "speaker": "Ann", "text": "words"}]}.'
 
 
-def read(path: Path) -> list[Line]:
+def read(path: Path, columns: NamedColumns) -> list[Line]:
     source = read_text(path)
     content = parse_json(source, path)
     version = content.get("whom_version") if isinstance(content, dict) else None
     if version not in (None, *range(1, VERSION + 1)):
         raise refuse(path, f"its format is not version 1 to {VERSION}", "Upgrade whom.")
-    if (found := find_segments(content)) is None:
-        raise refuse(path, "it has no list of segments that whom finds", _SHAPE)
-    segments = [with_usual_keys(each) if isinstance(each, dict) else None for each in found]
-    whole = [each for each in segments if each]
+    columns = {} if version else {field: key for field, key in columns.items() if field != "sheet"}
+    segments = find_segments(content, columns) or []
+    whole = [each for each in segments if isinstance(each, dict)]
+    _check_keys(path, whole, longest_list(content), columns)
     unit = _seconds_a_unit(path, whole) if version is None else 1
-    is_timed = any(map(_has_time, whole))
     _tell_channels_apart(whole)
     corrections = Corrections(path)
     faults: list[Fault] = []
     lines = []
     for number, segment in zip(_line_numbers(source, len(segments)), segments, strict=True):
         with at_line(faults, path, number):
-            if segment is None:
+            if not isinstance(segment, dict):
                 raise BadValue("a segment is not an object", _SHAPE)
-            line = _line(number, segment, unit, is_timed)
+            line = _line(number, segment, unit)
             if version:  # other programs use this key with scales of their own
                 line = with_speaker_confidence(line, segment.get("speaker_confidence"))
             lines += _labelled(line, segment, corrections)
@@ -97,6 +98,36 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
+def _has(segment: Segment, field: str) -> bool:
+    return any(segment.get(key) not in (None, "") for key in (field, f"{field}_ms"))
+
+
+def _check_keys(
+    path: Path, segments: list[Segment], sources: list[Segment], columns: NamedColumns
+) -> None:
+    """Refuse a file whose words, speakers or times are under keys that whom does not know."""
+    if not sources and not segments:
+        raise refuse(path, "it has no list of segments that whom finds", _SHAPE)
+    filled = {key: v for each in sources for key, v in each.items() if v not in (None, "", [])}
+    unread = [key for key in filled if key.lower() not in _USUAL_KEYS]
+    has_words = any(each.get("words") for each in segments)  # WhisperX's words have speakers
+    is_expected = {
+        "speaker": not has_words and any(isinstance(filled[key], str | dict) for key in unread),
+        "text": not segments,
+        "start": any(map(_TIME_KEY.search, filled)),
+    }
+    missing = [
+        field
+        for field in dict.fromkeys([*is_expected, *columns])
+        if columns.get(field, is_expected.get(field))
+        and not any(each.get(field) is not None or _has(each, field) for each in segments)
+    ]
+    if missing:
+        fields = " or ".join(f"`{field}`" for field in missing)
+        cause = f"whom finds no {fields} in its segments, whose keys are {listed(filled)}"
+        raise refuse(path, cause, how_to_name(missing, "KEY"))
+
+
 def _seconds_a_unit(path: Path, segments: list[Segment]) -> float:
     if not are_milliseconds(segments):
         return 1
@@ -122,12 +153,7 @@ def _line_numbers(source: str, count: int) -> Sequence[int]:
     return keys if len(set(keys)) == len(keys) == count else range(1, count + 1)
 
 
-def _has_time(segment: dict[str, Any]) -> bool:
-    times = (value for key, value in segment.items() if _TIME_KEY.search(key))
-    return any(value not in (None, "") for value in times)
-
-
-def _line(number: int, segment: Segment, unit: float, is_timed: bool) -> Line:
+def _line(number: int, segment: Segment, unit: float) -> Line:
     def time(key: str) -> float:
         if segment[key] is None and segment[f"{key}_ms"] is not None:
             return _seconds(segment[f"{key}_ms"], f"`{key}_ms`", 0.001)
@@ -136,8 +162,8 @@ def _line(number: int, segment: Segment, unit: float, is_timed: bool) -> Line:
     if segment["text"] is None:
         raise BadValue("a segment has no `text`", _SHAPE)
     speaker = _string(segment, "speaker") or _speaker_of_most_words(segment)
-    end = None if segment["end"] in (None, "") and segment["end_ms"] is None else time("end")
-    start = time("start") if is_timed else NO_TIME
+    end = time("end") if _has(segment, "end") else None
+    start = time("start") if _has(segment, "start") else NO_TIME
     return make_line(number, start, end, speaker, _string(segment, "text"))
 
 

@@ -6,53 +6,115 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
 
+from pipeline.base.text.sheets import heading_key
+from pipeline.corpus.columns import NamedColumns
+from pipeline.talk.transcripts.formats.headings import SPEAKER_HEADINGS, TEXT_HEADINGS
+
 Segment = dict[str, Any]
 
-# Whisper and WhisperX; Whisper in transformers, with and without speakers; whisper.cpp; AssemblyAI
-# and Deepgram; AWS; and what people call the list in files of their own.
+# The keys that hold the segments in Whisper and WhisperX, transformers, whisper.cpp, AssemblyAI,
+# Deepgram, AWS and Rev, and in files of people's own. Any other list is tried after these.
 _LISTS = (
     *("segments", "speakers", "chunks", "transcription", "utterances", "audio_segments"),
-    *("sentences", "paragraphs", "turns", "transcript", "entries"),
+    *("monologues", "sentences", "paragraphs", "turns", "transcript", "entries"),
 )
+_WORD_LISTS = ("words", "elements", "spans")
+_DEEPEST_LIST = 4
 # Each field, and the other keys that it goes by, in small letters and without `_`.
 _KEYS = {
-    "start": ("starttime", "begin", "begintime", "time", "from"),
-    "end": ("endtime", "stop"),
+    "start": ("starttime", "begin", "begintime", "time", "from", "ts"),
+    "end": ("endtime", "stop", "endts"),
     "start_ms": ("startms", "starttimems", "offsetms"),
     "end_ms": ("endms", "endtimems"),
-    "speaker": ("speakername", "speakerlabel", "speakerid", "spk", "name", "participant", "who"),
-    "text": ("transcript", "utterance", "content", "sentence", "punctuatedword", "word"),
+    "speaker": tuple(map(heading_key, SPEAKER_HEADINGS)),
+    "text": (*map(heading_key, TEXT_HEADINGS), "punctuatedword", "word"),
 }
 # Speech takes about 0.4 s a word, and utterances start some seconds apart.
 _FEWEST_MILLISECONDS_A_WORD = 40
 _FEWEST_MILLISECONDS_APART = 200
 
 
-def find_segments(content: Any) -> list[Any] | None:
-    """None where the content has no shape that whom knows."""
+def find_segments(content: Any, columns: NamedColumns, depth: int = 0) -> list[Any] | None:
+    """The list that holds the talk, with whom's own keys. None where no list holds any words."""
     if isinstance(content, list):
-        return content
-    if not isinstance(content, dict):
+        segments = [_segment(each, columns) if isinstance(each, dict) else each for each in content]
+        has_words = any(isinstance(each, dict) and each["text"] is not None for each in segments)
+        return segments if has_words else None
+    if not isinstance(content, dict) or depth > _DEEPEST_LIST:
         return None
-    lists = [content[key] for key in _LISTS if isinstance(content.get(key), list)]
-    filled = [each for each in lists if each and not all(isinstance(x, str) for x in each)]
-    if filled:
-        return filled[0]
+    for key in _LISTS:
+        if isinstance(content.get(key), list) and (found := find_segments(content[key], columns)):
+            return _with_listed_names(found, _objects(content, "speakers"))
     if words := _objects(content, "words"):
-        return _turns(map(with_usual_keys, words))
-    if _objects(content, "items"):
+        return _turns(_segment(word, columns) for word in words)
+    if any("alternatives" in item for item in _objects(content, "items")):
         return _turns(_aws_words(content))
     if channels := _objects(content, "channels"):
         return _deepgram_turns(channels)
-    inner = (content[key] for key in ("results", "result", "data") if key in content)
-    return next(
-        (find_segments(each) for each in inner if isinstance(each, dict)), [] if lists else None
-    )
+    # A file may also list chapters or summaries, which have words but no speakers.
+    others = filter(None, (find_segments(each, columns, depth + 1) for each in content.values()))
+    return max(others, key=_spoken_count, default=None)
 
 
-def with_usual_keys(segment: Segment) -> Segment:
+def longest_list(content: Any, depth: int = 0) -> list[Segment]:
+    """The objects that are most likely meant as segments, for a message about their keys."""
+    if isinstance(content, list):
+        return [each for each in content if isinstance(each, dict)]
+    if not isinstance(content, dict) or depth > _DEEPEST_LIST:
+        return []
+    return max((longest_list(each, depth + 1) for each in content.values()), key=len, default=[])
+
+
+def _spoken_count(segments: list[Any]) -> tuple[int, int]:
+    spoken = sum(isinstance(each, dict) and each["speaker"] is not None for each in segments)
+    return spoken, len(segments)
+
+
+def _segment(source: Segment, columns: NamedColumns) -> Segment:
+    """A segment with no text of its own is made of its words."""
+    segment = _with_usual_keys(source)
+    for field, key in columns.items():
+        if not key or key.split(".")[0] in source:
+            unit = field.removesuffix("_ms")
+            segment |= {unit: None, f"{unit}_ms": None, field: _at(source, key)}
+    parts = next(filter(None, (_objects(source, key) for key in _WORD_LISTS)), [])
+    if segment["text"] is None and parts:
+        words = [_with_usual_keys(part) for part in parts]
+        texts = [str(word["text"] or word.get("value") or "") for word in words]
+        # Rev lists the spaces too.
+        segment["text"] = ("" if " " in texts else " ").join(texts)
+        for field, ordered in (("start", words), ("end", words[::-1])):
+            times = (each[field] for each in (segment, *ordered) if each[field] is not None)
+            segment[field] = next(times, None)
+    return segment
+
+
+def _at(source: Any, path: str) -> Any:
+    """The value of a key such as `who`, or of a nested one such as `who.name`."""
+    for key in [path] if path in source else path.split("."):
+        source = source.get(key) if isinstance(source, dict) else None
+    return source
+
+
+def _with_listed_names(segments: list[Any], speakers: list[Segment]) -> list[Any]:
+    """Amberscript and Rev give each segment an ID, and list the speakers' names apart."""
+    names = {
+        str(value): speaker["name"]
+        for speaker in speakers
+        for key, value in speaker.items()
+        if key.lower().endswith("id") and speaker.get("name")
+    }
+    for each in segments:
+        if isinstance(each, dict):
+            each["speaker"] = names.get(str(each["speaker"]), each["speaker"])
+    return segments
+
+
+def _with_usual_keys(segment: Segment) -> Segment:
     fields = {key.strip().lower(): value for key, value in segment.items()}
-    plain = {re.sub(r"[\W_]", "", key): value for key, value in fields.items()}
+    plain = {
+        heading_key(key): value for key, value in fields.items() if not isinstance(value, list)
+    }
     for field, others in _KEYS.items():
         if fields.get(field) is None:
             fields[field] = next((plain[key] for key in others if plain.get(key) is not None), None)
@@ -119,7 +181,7 @@ def _aws_words(results: Segment) -> Iterator[Segment]:
         if item.get("type") == "punctuation" and words:
             words[-1]["text"] += text
             continue
-        word = with_usual_keys(item) | {"text": text}
+        word = _with_usual_keys(item) | {"text": text}
         listed = speakers.get(_number(word["start"]))
         words.append(word | {"speaker": word["speaker"] or item.get("channel_label") or listed})
     return iter(words)
@@ -130,7 +192,7 @@ def _deepgram_turns(channels: list[Segment]) -> list[Segment]:
     turns = []
     for number, channel in enumerate(channels):
         best = next(iter(_objects(channel, "alternatives")), {})
-        words = [with_usual_keys(word) for word in _objects(best, "words")]
+        words = [_with_usual_keys(word) for word in _objects(best, "words")]
         if len(channels) > 1:
             words = [word | {"speaker": channel_speaker(number, word["speaker"])} for word in words]
         turns += words

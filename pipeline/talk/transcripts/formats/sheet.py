@@ -4,17 +4,24 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
-from pipeline.base.errors import Fault, raise_if_any, refuse, warn
-from pipeline.base.text.faults import BadValue, at_line, quoted
-from pipeline.base.text.numbers import checked_seconds
-from pipeline.base.text.sheets import Columns, Row, csv_text, has_header, read_sheet
+from pipeline.base.errors import Fault, InputError, muted, raise_if_any, refuse, warn
+from pipeline.base.text.faults import BadValue, at_line, listed, quoted
+from pipeline.base.text.numbers import CLOCK, checked_seconds
+from pipeline.base.text.sheets import Row, csv_text, has_header, read_sheet
 from pipeline.base.text.text import read_lines
+from pipeline.corpus.columns import NamedColumns, how_to_name
 from pipeline.talk.transcripts.corrections import Corrections, pronoun_reference, record_of
+from pipeline.talk.transcripts.formats.headings import (
+    COLUMNS,
+    QUESTION_COLUMNS,
+    with_named_headings,
+)
 from pipeline.talk.transcripts.labels import (
     bare_label,
     labelled_text,
@@ -26,118 +33,113 @@ from pipeline.talk.transcripts.referent_list import parse_referents
 from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
 from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
 
-_STARTS = (
-    *("start", "start time", "begin", "begin time", "onset", "time", "timestamp", "timecode"),
-    *("st time", "time start", "starts", "timecode in", "tc in", "start timecode"),
-)
-_ENDS = ("end", "end time", "stop", "stop time", "offset", "finish", "en time", "time end")
-_SECONDS = ("", "s", "sec", "secs", "seconds", "mm:ss", "hh:mm:ss", "hh:mm:ss.ms", "ss.msec")
-_MILLISECONDS = ("ms", "msec", "milliseconds")
-_TEXTS = (
-    *("utterance", "transcript", "transcription", "content", "words", "speech", "sentence"),
-    *("dialogue", "message", "annotation", "caption", "dialog", "said", "spoken text", "turn text"),
-)
-_QUESTION = (
-    *("task", "pronoun", "predicted", "confidence", "label", "probabilities", "model_record"),
-    "sentence",
-)
-_COLUMNS: Columns = {
-    "start": [f"{name} {unit}" for name in _STARTS for unit in _SECONDS] + ["seconds", "tmin"],
-    "start_ms": [f"{name} {unit}" for name in _STARTS for unit in _MILLISECONDS],
-    "end": [f"{name} {unit}" for name in _ENDS for unit in _SECONDS] + ["tmax"],
-    "end_ms": [f"{name} {unit}" for name in _ENDS for unit in _MILLISECONDS],
-    "speaker": [
-        "speaker name",
-        "speaker id",
-        "speaker label",
-        "name",
-        "participant",
-        "who",
-        "person",
-        "spkr",
-        "spk",
-        "talker",
-        "speakers",
-        "character",
-        "tier",
-    ],
-    "text": _TEXTS,
-    "addressee": ["addressees", "addressed to", "to", "target", "recipient", "listener"],
-    "referents": ["referent"],
-    "game": [],
-    "line": [],
-} | {name: [] for name in _QUESTION}
 _REQUIRED = ("speaker", "text")
+_WORKBOOKS = (".xlsx", ".xls")
+_TIME_SPAN = re.compile(rf"[(\[]?({CLOCK}) ?(?:--?>|[-–—]) ?({CLOCK})[)\]]?")
 _NAME_COLUMNS = ("speaker", "addressee", "label", "predicted")
 _TIMES = ("start", "start_ms", "end", "end_ms")
 _LONGEST_USUAL_SECONDS = 200
 
 
 def is_transcript(source: list[str]) -> bool:
-    return has_header(source, _COLUMNS, _REQUIRED)
+    return has_header(source, COLUMNS, _REQUIRED)
 
 
-def read(path: Path) -> list[Line]:
-    source = table_lines(path)
-    if not is_transcript(source):
-        from pipeline.talk.transcripts.formats import tables
-
-        if lines := tables.read_if_table(path, source, needs_times=True):
-            return lines
+def read(path: Path, columns: NamedColumns) -> list[Line]:
+    source = table_lines(path, columns)
+    if not is_transcript(source) and (lines := _read_without_header(path, source)):
+        return lines
     return read_table(path, source)
 
 
-def table_lines(path: Path) -> list[str]:
-    """The lines of a CSV or TSV file, or of the sheet of a workbook that holds a transcript."""
-    if path.suffix.lower() not in (".xlsx", ".xls"):
-        return read_lines(path)
+def table_lines(path: Path, columns: NamedColumns) -> list[str]:
+    """The lines of a CSV or TSV file, or of the one sheet of a workbook that holds a transcript."""
+    if path.suffix.lower() not in _WORKBOOKS:
+        return with_named_headings(path, read_lines(path), columns)
     from pipeline.base.text.office import workbook_lines
 
     sheets = workbook_lines(path)
-    fitting = [name for name, source in sheets.items() if is_transcript(source)]
-    if not sheets:
-        return []
-    name, *others = fitting or list(sheets)[:1]
+    if name := columns.get("sheet"):
+        if name not in sheets:
+            cause = f"it has no sheet {quoted(name)}; its sheets are {listed(sheets)}"
+            raise refuse(path, cause, "Name one of these.")
+        return with_named_headings(path, sheets[name], columns)
+    name, *others = _transcript_sheets(path, sheets, columns) or list(sheets)[:1] or [""]
     if others:
-        cause = f"only the sheet {quoted(name)} is read, and not {quoted(', '.join(others))}"
-        warn(Fault(path, cause, "Give each transcript its own file."))
-    return sheets[name]
+        fix = (
+            f"Write a file for each with `{_convert_command(path)}`, "
+            'or choose one with --columns "sheet=NAME".'
+        )
+        raise refuse(path, f"the sheets {listed([name, *others])} each hold a transcript", fix)
+    if unread := [each for each in sheets if each != name]:
+        cause = f"only the sheet {quoted(name)} is read, and not {listed(unread)}"
+        warn(Fault(path, cause, "If the transcript goes on there, put all of it on one sheet."))
+    return with_named_headings(path, sheets.get(name, []), columns)
 
 
 def read_table(path: Path, source: list[str]) -> list[Line]:
     faults: list[Fault] = []
-    rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, _TIMES, source)
+    rows = read_sheet(path, COLUMNS, _REQUIRED, faults, _TIMES, source, how_to_name)
     if len({row["game"] for row in rows} - {""}) > 1:
-        fix = f"Give each its own file: `whom convert {shlex.quote(str(path))} -o FOLDER/`."
+        fix = f"Give each its own file: `{_convert_command(path)}`."
         raise refuse(path, "its `game` column names several games", fix)
     return _read_rows(path, rows, faults)
 
 
-def read_games(path: Path) -> dict[str, list[Line]]:
-    """Each game of a table that has a `game` column."""
+def read_games(path: Path, columns: NamedColumns) -> dict[str, list[Line]]:
+    """Each game of a table that has a `game` column, or each transcript of a workbook."""
+    if path.suffix.lower() in _WORKBOOKS and not columns.get("sheet"):
+        from pipeline.base.text.office import workbook_lines
+
+        if len(names := _transcript_sheets(path, workbook_lines(path), columns)) > 1:
+            return {name: read(path, {**columns, "sheet": name}) for name in names}
     faults: list[Fault] = []
     games: dict[str, list[Row]] = {}
-    game, source = "", table_lines(path)
-    for row in read_sheet(path, _COLUMNS, ["game", *_REQUIRED], faults, _TIMES, source):
+    game, source = "", table_lines(path, columns)
+    for row in read_sheet(path, COLUMNS, ["game", *_REQUIRED], faults, _TIMES, source, how_to_name):
         game = row["game"] or game
         games.setdefault(game, []).append(row)
     raise_if_any(faults)
     return {game: _read_rows(path, rows, []) for game, rows in games.items()}
 
 
+def _convert_command(path: Path) -> str:
+    return f"whom convert {shlex.quote(str(path))} -o FOLDER/"
+
+
+def _read_without_header(path: Path, source: list[str]) -> list[Line] | None:
+    from pipeline.talk.transcripts.formats import tables
+
+    return tables.read_if_table(path, source, needs_times=True)
+
+
+def _transcript_sheets(
+    path: Path, sheets: dict[str, list[str]], columns: NamedColumns
+) -> list[str]:
+    """The sheets that have a transcript's headings, or its times, names and words without them."""
+    names = []
+    for name, source in sheets.items():
+        with muted(), suppress(InputError):
+            if is_transcript(with_named_headings(path, source, columns)) or any(
+                line.speaker for line in _read_without_header(path, source) or ()
+            ):
+                names.append(name)
+    return names
+
+
 def _read_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
-    rows = _with_na_as_a_name(path, rows)
-    is_timed = any(row.optional(column) for row in rows for column in _TIMES)
+    rows = [_with_bare_times(row) for row in _with_na_as_a_name(path, rows)]
+    is_timed = any(row.optional("start") or row.optional("start_ms") for row in rows)
     _check_clock(path, rows)
     if rows and not is_timed:
         _warn_of_unread_times(path, rows[0])
     if any(row["task"].lower() in ("sti", "pcr") or "model_record" in row.cells for row in rows):
-        lines = _read_questions(path, rows, is_timed, faults)
+        lines = _read_questions(path, rows, faults)
     else:
         lines = []
         for row in rows:
             with at_line(faults, path, row.line):
-                lines.append(_line(row, is_timed))
+                lines.append(_line(row))
         if any(row["label"] or row["predicted"] for row in rows):
             cause = "with no `task` column, `label` and `predicted` are not read"
             warn(Fault(path, cause, "If one holds who is spoken to, name it `addressee`."))
@@ -163,7 +165,7 @@ def render_questions(
     delimiter: str,
     with_game: bool = False,
 ) -> str:
-    header = ("game", "line", "start", "end", "speaker", "text", *_QUESTION)
+    header = ("game", "line", "start", "end", "speaker", "text", *QUESTION_COLUMNS)
     rows = ((game, *row) for game, content in games.items() for row in _question_rows(*content))
     first = 0 if with_game else 1
     text = csv_text(header[first:], (row[first:] for row in rows), delimiter)
@@ -185,11 +187,19 @@ def _with_na_as_a_name(path: Path, rows: list[Row]) -> list[Row]:
     return [replace(row, never_missing=set(_NAME_COLUMNS) - missing) for row in rows]
 
 
+def _with_bare_times(row: Row) -> Row:
+    """A start may be in brackets, or be a span with its end, as NVivo's `0:02.0 - 0:05.5` is."""
+    times = {"start": row["start"]}
+    if span := _TIME_SPAN.fullmatch(row["start"]):
+        times = {"start": span[1], "end": row["end"] or span[2]}
+    return replace(row, cells=row.cells | {key: cell.strip("[]() ") for key, cell in times.items()})
+
+
 def _warn_of_unread_times(path: Path, row: Row) -> None:
     for heading, cell in row.unread.items():
         if re.search(r"(?i)time|start|begin|sec", heading) or re.match(r"\W?\d+:\d\d", cell):
             cause = f"the column {quoted(heading)} is not read, so the transcript has no times"
-            warn(Fault(path, cause, "If it holds them, name it `start`."))
+            warn(Fault(path, cause, how_to_name(["start"])))
             return
 
 
@@ -203,7 +213,12 @@ def _question_rows(lines: Sequence[Line], guesses: Sequence[Guess]) -> Iterator[
         asked.setdefault(guess.line, []).append(guess)
     for index, line in enumerate(lines):
         for cells in list(_questions(line, asked.get(index, []))) or [{}]:
-            yield (index + 1, *_times_and_speaker(line), line.text, *map(cells.get, _QUESTION))
+            yield (
+                index + 1,
+                *_times_and_speaker(line),
+                line.text,
+                *map(cells.get, QUESTION_COLUMNS),
+            )
 
 
 def _questions(line: Line, asked: list[Guess]) -> Iterator[dict[str, object]]:
@@ -231,10 +246,8 @@ def _questions(line: Line, asked: list[Guess]) -> Iterator[dict[str, object]]:
         yield cells
 
 
-def _line(row: Row, is_timed: bool) -> Line:
-    if is_timed and not (row.optional("start") or row.optional("start_ms")):
-        raise BadValue("this row has no start time", "Give it one, or remove the row.")
-    start = _time(row, "start") if is_timed else NO_TIME
+def _line(row: Row) -> Line:
+    start = _time(row, "start") if row.optional("start") or row.optional("start_ms") else NO_TIME
     end = _time(row, "end") if row.optional("end") or row.optional("end_ms") else None
     speaker = row.optional("speaker") or ""
     # A name pasted from a text transcript: `Ann:`, `**Ann:**`.
@@ -252,7 +265,7 @@ def _time(row: Row, column: str) -> float:
     return checked_seconds(row.number(f"{column}_ms") / 1000, f"`{column}_ms`")
 
 
-def _read_questions(path: Path, rows: list[Row], is_timed: bool, faults: list[Fault]) -> list[Line]:
+def _read_questions(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
     """Rows with one `line` are one utterance, in whatever order they were left sorted."""
     if "line" not in rows[0].cells:
         fix = "Keep the `line` column that `whom predict` writes."
@@ -266,9 +279,9 @@ def _read_questions(path: Path, rows: list[Row], is_timed: bool, faults: list[Fa
             # A row that a person added has no number, and stays below the row above it.
             place = row.number("line") if row.optional("line") else place
             key = (place, 0 if row.optional("line") else row.line)
-            line = _line(row, is_timed)
+            line = _line(row)
             line = _merged(lines[key], line) if key in lines else line
-            fields = {name: row.optional(name) or "" for name in _QUESTION}
+            fields = {name: row.optional(name) or "" for name in QUESTION_COLUMNS}
             lines[key] = corrections.apply(line, fields, row.line, by_sentence.setdefault(key, {}))
     corrections.report()
     parts = []
@@ -311,5 +324,5 @@ def _check_clock(path: Path, rows: list[Row]) -> None:
         has_evidence = len(gaps) > 2 or (gaps and min(gaps) >= 5 * _LONGEST_USUAL_SECONDS)
         if has_evidence and median(gaps) > _LONGEST_USUAL_SECONDS:
             cause = f"times such as {starts[-1]} look like milliseconds, not seconds"
-            fix = f"Name the columns `start_ms` and `end_ms`; for seconds, write {starts[-1]}.0."
+            fix = f"{how_to_name(['start_ms', 'end_ms'])} For seconds, write {starts[-1]}.0."
             raise refuse(path, cause, fix, timed[-1].line)

@@ -71,7 +71,8 @@ def speakers_among(rows: Iterable[str]) -> set[str]:
 
 def split_interjections(speaker: str, text: str) -> Iterator[tuple[str, str]]:
     """Who says each part of `Who moved it //Bob: Not me. // while I was out?`"""
-    reached = 0
+    # noScribe also marks a whole turn that overlaps another: `//Bob: Not me.//`
+    speaker, reached = speaker.removeprefix("//").lstrip(), 0
     for match in _INTERJECTION.finditer(text) if "//" in text else ():
         if looks_like_name(match[1]):
             if before := text[reached : match.start()].strip():
@@ -79,7 +80,7 @@ def split_interjections(speaker: str, text: str) -> Iterator[tuple[str, str]]:
             yield match[1], match[2]
             reached = match.end()
     if not reached or text[reached:].strip():
-        yield speaker, text[reached:]
+        yield speaker, re.sub(r"(?<=[\w.,?!…]) ?//$", "", text[reached:])
 
 
 def carry_speakers(path: Path, lines: Sequence[Line]) -> list[Line]:

@@ -12,10 +12,10 @@ from pipeline.base.errors import Fault, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line
 from pipeline.base.text.numbers import CLOCK, TIMECODE, checked_seconds, decimal_mark, parse_time
 from pipeline.base.text.text import tidy
-from pipeline.talk.transcripts.formats.layouts import Heading, TextRow
+from pipeline.talk.transcripts.formats.layouts import Heading, TextBlock, TextRow
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
 from pipeline.talk.transcripts.formats.tiers import Annotation, Document, Tier, with_parents
-from pipeline.talk.transcripts.formats.turns import TextBlock, TextBlocks
+from pipeline.talk.transcripts.formats.turns import TextBlocks
 from pipeline.talk.transcripts.labels import make_line
 from pipeline.talk.transcripts.types import NO_TIME, Line
 
@@ -72,7 +72,8 @@ def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> 
     start, end = _start_and_end(path, columns, times, is_elan)
     turns = TextBlocks(path)
     for number, cells in rows.items():
-        if len(cells) <= text or (start is not None and not re.search(r"\d", cells[start])):
+        is_untimed = start is not None and not re.search(r"\d", "".join(cells[start : start + 1]))
+        if len(cells) <= text or (is_untimed and (cells[start or 0] or is_elan or not cells[text])):
             turns.add_words(TextRow(number, tidy(" ".join(cells))), is_doubtful=len(cells) > 1)
             continue
         if len(cells) < width and all(columns[-1]):
@@ -86,6 +87,7 @@ def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> 
         turns.found.append(TextBlock(number, Heading(name, clocks[0], clocks[1], words)))
     if not turns.found:
         return None
+    turns.set_aside_unspoken()
     in_milliseconds = is_elan and start is not None and all(map(str.isdecimal, columns[start]))
     lines = _lines(turns, in_milliseconds, carries_names=not is_elan)
     turns.settle("0:12⇥Ann⇥words")

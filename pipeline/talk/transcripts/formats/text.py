@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
 from pipeline.base.errors import Fault, raise_if_any
 from pipeline.base.text.faults import at_line
-from pipeline.base.text.numbers import format_clock, parse_time
+from pipeline.base.text.numbers import CLOCK, format_clock, parse_time
 from pipeline.base.text.text import read_lines, tidy
+from pipeline.corpus.columns import NamedColumns
 from pipeline.talk.transcripts.formats import sheet, tables
 from pipeline.talk.transcripts.formats.cues import looks_like_subtitles
+from pipeline.talk.transcripts.formats.headings import with_named_headings
 from pipeline.talk.transcripts.formats.layouts import NAMELESS, OWN, TextRow, choose_layout
 from pipeline.talk.transcripts.formats.named_text import named_turns
 from pipeline.talk.transcripts.formats.speakers import (
@@ -21,20 +22,21 @@ from pipeline.talk.transcripts.formats.speakers import (
 )
 from pipeline.talk.transcripts.formats.timed_text import timed_turns
 from pipeline.talk.transcripts.formats.turns import TextBlocks, fits_no_layout
+from pipeline.talk.transcripts.formats.unspoken import without_line_numbers
 from pipeline.talk.transcripts.labels import labelled_text, make_line
 from pipeline.talk.transcripts.types import NO_TIME, Line, has_times
 
 # How whom writes a line with no speaker and no time.
 _NO_NAME = "?"
-_LINE_NUMBER = re.compile(r"\(?(\d{1,6})[.)]?(?: |$)")
+_DASHED_STAMP = re.compile(rf"\[{CLOCK}\] - ")
 
 
-def read(path: Path) -> list[Line]:
+def read(path: Path, columns: NamedColumns) -> list[Line]:
     if path.suffix.lower() == ".docx":
         from pipeline.base.text.office import word_lines
 
-        return _read(path, word_lines(path))
-    return _read(path, read_lines(path))
+        return _read(path, word_lines(path), columns)
+    return _read(path, read_lines(path), columns)
 
 
 def render(lines: Sequence[Line]) -> str:
@@ -51,7 +53,7 @@ def render(lines: Sequence[Line]) -> str:
     return "".join(rows)
 
 
-def _read(path: Path, source: list[str]) -> list[Line]:
+def _read(path: Path, source: list[str], columns: NamedColumns) -> list[Line]:
     rows = [TextRow(number, text) for number, row in enumerate(source, 1) if (text := tidy(row))]
     if not rows:
         return []
@@ -63,11 +65,12 @@ def _read(path: Path, source: list[str]) -> list[Line]:
         from pipeline.talk.transcripts.formats import chat
 
         return chat.read(path)
-    if sheet.is_transcript(source):
-        return sheet.read_table(path, source)
+    if sheet.is_transcript(table := with_named_headings(path, source, columns)):
+        return sheet.read_table(path, table)
     if (lines := tables.read_if_table(path, source)) is not None:
         return lines
-    rows = _without_line_numbers(rows)
+    rows, page_furniture = without_line_numbers(rows)
+    rows = [part for row in rows for part in _split_at_stamps(row)]
     faults: list[Fault] = []
     layout = choose_layout(rows)
     turns = timed_turns(path, rows, layout, faults) if layout else named_turns(path, rows)
@@ -76,25 +79,19 @@ def _read(path: Path, source: list[str]) -> list[Line]:
             timed = [row for row in rows if re.search(r"\d:\d", row.text)]
             raise fits_no_layout(path, timed if 10 * len(timed) > len(rows) else rows)
         turns = timed_turns(path, rows, layout := NAMELESS, faults)
+    turns.skipped += page_furniture
     lines = _lines(turns, faults)
     raise_if_any(sorted(faults, key=lambda fault: fault.line or 0))
     turns.settle(layout.example if layout else "Ann: words")
     return lines if layout in (OWN, None) else carry_speakers(path, lines)
 
 
-def _without_line_numbers(rows: list[TextRow]) -> list[TextRow]:
-    """`12. Ann: words`, where the lines or the turns are counted. The count may start anew."""
-    found = {row.number: match for row in rows if (match := _LINE_NUMBER.match(row.text))}
-    counted = set()
-    for (above, earlier), (number, later) in pairwise(found.items()):
-        if int(later[1]) == int(earlier[1]) + 1:
-            counted |= {above, number}
-    if 2 * len(counted) <= max(sum(":" in row.text for row in rows), len(rows) // 4):
-        return rows
+def _split_at_stamps(row: TextRow) -> list[TextRow]:
+    """aTrain runs a speaker's sentences together: `[0:02] - words [0:04] - words`."""
+    if not _DASHED_STAMP.match(row.text):
+        return [row]
     return [
-        TextRow(row.number, text)
-        for row in rows
-        if (text := row.text[found[row.number].end() :] if row.number in counted else row.text)
+        TextRow(row.number, text) for text in re.split(f" (?={_DASHED_STAMP.pattern})", row.text)
     ]
 
 

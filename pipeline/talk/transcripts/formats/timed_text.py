@@ -16,13 +16,15 @@ from pipeline.talk.transcripts.formats.layouts import (
     TIME_FIRST,
     Heading,
     Layout,
+    TextBlock,
     TextRow,
     is_prose,
     without_false_name,
     without_markdown,
 )
-from pipeline.talk.transcripts.formats.speakers import looks_like_name
-from pipeline.talk.transcripts.formats.turns import EXAMPLE, TextBlock, TextBlocks
+from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
+from pipeline.talk.transcripts.formats.turns import EXAMPLE, TextBlocks
+from pipeline.talk.transcripts.formats.unspoken import is_full_name
 
 _BROKEN_HEADING = re.compile(r"[^:]{1,60}[(\[]-?\d[\w:.,; ]{0,15}[)\]]:|[^:]{1,60}\(\d+:\d+:? ")
 _MAY_BE_A_HEADING = re.compile(r"[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*)?: |[(\[#]?\d+[:.]\w")
@@ -47,12 +49,18 @@ def timed_turns(
                 turns.found.append(TextBlock(row.number, heading))
                 continue
             text = without_markdown(row.text)
-            _check_is_only_words(text, speakers, is_title=not turns.found)
+            name, words = split_prefix(text) or ("", "")
+            if name_key(name) in speakers and _is_untimed_turn(words, turns):
+                turns.found.append(TextBlock(row.number, Heading(name, text=words)))
+                continue
+            if turns.found or not is_full_name(words):  # a cover sheet may say who a speaker is
+                _check_is_only_words(text, speakers, is_title=not turns.found)
             is_doubtful = candidate or _MAY_BE_A_HEADING.match(text) or _is_damaged(text, speakers)
             turns.add_words(row, bool(is_doubtful))
     if len(turns.found) > 1 and _is_title(turns.found[0], turns.found[1], speakers):
         title = turns.found.pop(0)
         turns.skipped += [row for row in rows if title.number <= row.number < turns.found[0].number]
+    turns.set_aside_unspoken()
     _carry_names(turns.found, layout)
     return turns
 
@@ -129,11 +137,20 @@ def _took_words_for_a_name(
     return is_above_time and is_rare and bool(turns.found) and not turns.found[-1].text
 
 
+def _is_untimed_turn(words: str, turns: TextBlocks) -> bool:
+    """Whether the words after a speaker's colon are a turn that was given no time stamp."""
+    if re.match(r"\W*\d|$", words):  # this may be a damaged time
+        return False
+    if not turns.found:
+        return not is_full_name(words)
+    return bool(turns.found[-1].heading.text or turns.found[-1].rows)
+
+
 def _carry_names(turns: list[TextBlock], layout: Layout) -> None:
     """A time with no name begins another paragraph by the same speaker."""
     speaker = ""
     for turn in turns:
-        is_paragraph = (turn.words and not turn.heading.text) or layout.heights != (1,)
+        is_paragraph = (turn.rows and not turn.heading.text) or layout.heights != (1,)
         speaker = turn.heading.name or (speaker if is_paragraph else "")
         turn.heading = replace(turn.heading, name=speaker)
 
@@ -142,7 +159,7 @@ def _is_title(first: TextBlock, second: TextBlock, speakers: Counter[str]) -> bo
     """`Weekly Sync 10:30` has a name that never speaks again, and no words or too late a time."""
     if first.heading.text is not None or speakers[name_key(first.heading.name)] != 1:
         return False
-    return not first.words or _whole_seconds(first.heading) > _whole_seconds(second.heading)
+    return not first.rows or _whole_seconds(first.heading) > _whole_seconds(second.heading)
 
 
 def _is_damaged(text: str, speakers: Counter[str]) -> bool:

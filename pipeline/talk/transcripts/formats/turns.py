@@ -1,4 +1,4 @@
-"""The rows of a text file gathered into turns, with an account of every row that opens none."""
+"""The rows of a text file gathered into turns. Every row that opens none is accounted for."""
 
 import re
 from dataclasses import dataclass, field
@@ -9,35 +9,19 @@ from pipeline.base.text.faults import quoted
 from pipeline.base.text.numbers import CLOCK
 from pipeline.talk.transcripts.formats.layouts import (
     TIME_OF_DAY,
-    Heading,
+    TextBlock,
     TextRow,
     ends_in_preposition,
 )
 from pipeline.talk.transcripts.formats.speakers import looks_like_name
+from pipeline.talk.transcripts.formats.unspoken import cover_sheet, section_headings, signature
 
 EXAMPLE = "Write each utterance as `Ann (00:12): words`."
-# What Teams, Otter and Google Meet add, which nobody said.
-_SIGNATURE = re.compile(
-    r".{1,100} (?:started|stopped) transcription|Transcribed by https://\S+"
-    rf"|(?:Transcription|Meeting) ended after {CLOCK}\W*"
-    r"|This editable transcript was computer generated.*"
-)
 _OPENS_WITH_A_TIME = re.compile(rf"([^\d:]{{0,60}}?(?:\d{{1,3}}\b)?)\W{{0,4}}(?<![\d:]){CLOCK}")
 # A layout may leave this many rows unexplained, or a tenth as many as it has turns.
 _FEW_ROWS = 2
 _LONGEST_TITLE_ROWS = 20
 _MOST_ROWS_A_TURN = 40
-
-
-@dataclass
-class TextBlock:
-    number: int
-    heading: Heading
-    words: list[str] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        return " ".join([self.heading.text or "", *self.words]).strip()
 
 
 @dataclass
@@ -50,21 +34,36 @@ class TextBlocks:
 
     def add_words(self, row: TextRow, is_doubtful: bool = False) -> None:
         """A row with no heading: a title, a footer, or more of the turn above."""
-        if _SIGNATURE.fullmatch(row.text.strip("*#_ ")):
-            self.skipped.append(row)
-            return
         if is_like_heading := _looks_like_heading(row.text):
             self._unexplained.append(row)
         if not self.found:
             self.skipped.append(row)
             return
-        self.found[-1].words.append(row.text)
+        self.found[-1].rows.append(row)
         if is_doubtful or is_like_heading:
             self._doubtful.append(row)
 
+    def set_aside_unspoken(self) -> None:
+        """Move a cover sheet, section headings and programs' signatures to `skipped`."""
+        cover = cover_sheet(self.found, has_title=bool(self.skipped))
+        for block in cover:
+            field_row = TextRow(block.number, f"{block.heading.name}: {block.heading.text or ''}")
+            self.skipped += [field_row, *block.rows]
+        del self.found[: len(cover)]
+        self._skip({row for each in self.found for row in signature(each, each is self.found[-1])})
+        headings, doubtful = section_headings(self.found)
+        # A row that may be an utterance with a damaged heading is never dropped.
+        self._skip(set(headings) - set(self._doubtful))
+        self._doubtful = sorted({*self._doubtful, *doubtful} - set(self.skipped))
+
+    def _skip(self, rows: set[TextRow]) -> None:
+        self.skipped += rows
+        for block in self.found:
+            block.rows = [row for row in block.rows if row not in rows]
+
     def settle(self, example: str) -> None:
         """Refuse the layout unless it explains nearly every row, and warn of those it does not."""
-        body = len(self.found) + sum(len(turn.words) for turn in self.found)
+        body = len(self.found) + sum(len(turn.rows) for turn in self.found)
         allowed = max(min(_FEW_ROWS, len(self.found)), len(self.found) // 10)
         top = self.found[0].number if self.found else 0
         in_body = [row for row in self._unexplained if row.number > top]
@@ -75,10 +74,10 @@ class TextBlocks:
         if len(self.skipped) > max(_LONGEST_TITLE_ROWS, 3 * body):
             raise fits_no_layout(self.path, self.skipped, example)
         if body > _MOST_ROWS_A_TURN * len(self.found):
-            longest = max(self.found, key=lambda turn: len(turn.words))
-            cause = f"the {len(longest.words)} lines below this one name no speaker that whom finds"
+            longest = max(self.found, key=lambda turn: len(turn.rows))
+            cause = f"the {len(longest.rows)} lines below this one name no speaker that whom finds"
             raise refuse(self.path, cause, EXAMPLE, longest.number)
-        self._warn_of(self.skipped, "taken as a title or footer")
+        self._warn_of(self.skipped, "taken as a title, heading or footer")
         self._warn_of(self._doubtful, "joined to the utterance above")
 
     def _warn_of(self, rows: list[TextRow], fate: str) -> None:

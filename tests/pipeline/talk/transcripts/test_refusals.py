@@ -12,7 +12,7 @@ NO_SPEAKERS = "it names no speakers. Name who speaks each line"
 # The file's suffix, its content, and a part of the message.
 CASES = [
     ("txt", "", "it has no utterances"),
-    ("txt", "Ann (00:01): Hi\nAnn: Ho", ":2: this line by Ann has no time"),
+    ("txt", "Ann: [00:01] Hi\nAnn: [0O:02] Ho", ":2: this line by Ann has no time"),
     ("txt", "Ann (00:01): Hi\nBob (00:1x): Ho", ":2: the time in"),
     ("txt", "Ann (00:01): Hi\nAnn (): Ho", ":2: the time in"),
     ("txt", "0:01 Hello\n0:02 Right", NO_SPEAKERS),
@@ -40,6 +40,8 @@ CASES = [
         "Ann (0:01): a\nBob (0:02): b\n" + "".join(f"Cy ~ 0:1{n} ~ c\n" for n in range(9)),
         ":3: 9 line(s), first 'Cy ~ 0:10 ~ c', do not fit `Ann (00:12): words`",
     ),
+    ("txt", "10:02:11\t From Ann Lee : Hi\n10:02:20\t From Bob : Ho", "this is Zoom's chat"),
+    ("txt", "10:02:11 From Ann to Everyone:\n\tHi\n10:02:20 From Bob to Ann:\n\tHo", "Zoom's chat"),
     ("vtt", CUE + "00:03 -> 00:04\n<v Bob>Ho", ":6: the times in"),
     ("vtt", CUE + "<v Bob>Ho", ":6: this cue has no times"),
     (
@@ -61,7 +63,6 @@ CASES = [
     ("csv", HEAD + "1,Ann,Hi, Bob", ":2: this row has more cells"),
     ("csv", HEAD + '1,Ann,"Hi\n2,Bob,Ho', ":2: a quote in this row does not close"),
     ("csv", HEAD + '1,Ann,"Hi\n2,Bob,Ho"', ":2: a quote in this row does not close"),
-    ("csv", HEAD + ",Ann,Hi\n2,Bob,Ho", ":2: this row has no start time"),
     ("csv", HEAD + "-1,Ann,Hi", ":2: the time is negative"),
     ("csv", "time,onset,speaker,text\n1,2,Ann,Hi", "'time' and 'onset' could each be `start`"),
     ("csv", "game,start,speaker,text\na,1,Ann,Hi\nb,1,Ann,Hi", "names several games"),
@@ -88,7 +89,7 @@ def test_a_bad_file_is_refused_with_its_place_and_cause(tmp_path, suffix, conten
 
 def test_every_fault_of_a_file_is_listed_up_to_the_limit(tmp_path):
     with pytest.raises(InputError) as error:
-        read(tmp_path, "a.txt", "Ann (00:61): a\nAnn (00:02): b\nAnn: c\n")
+        read(tmp_path, "a.txt", "Ann (00:61): a\nAnn (00:02): b\nAnn (0:0x): c\n")
     assert [fault.line for fault in error.value.faults] == [1, 3]
     with pytest.raises(InputError) as error:
         read(tmp_path, "a.txt", "Ann (00:61): a\n" * 1000)
