@@ -6,10 +6,11 @@ from typing import Any, get_args
 from pipeline.base.errors import refuse
 from pipeline.base.text.faults import quoted
 from pipeline.base.text.text import parse_json, read_text
+from pipeline.corpus.columns import checked_columns
 from pipeline.corpus.types import BENCHMARKS, Provenance, Rules
 
-# 2 added source, licence, credit and synthetic_poses.
-VERSION = 2
+# 2 added source, licence, credit and synthetic_poses, and 3 added columns.
+VERSION = 3
 _PROVENANCE_KEYS = ("source", "licence", "credit")
 _FLAGS = ("synthetic", "synthetic_poses")
 
@@ -30,6 +31,7 @@ def read_options(path: Path) -> dict[str, Any]:
     for key, value in provenance.items():
         if not isinstance(value, str):
             raise refuse(path, f"`{key}` is not text", "Put it in double quotes.")
+    columns = checked_columns(options.pop("columns", {}), path)
     if unknown := sorted(options.keys() - {"rules", "benchmark", *_FLAGS}):
         raise refuse(path, f"the key {quoted(unknown[0])} is not known", fix)
     if options.get("rules", "whom") not in get_args(Rules):
@@ -39,4 +41,4 @@ def read_options(path: Path) -> dict[str, Any]:
             raise refuse(path, f"`{flag}` is neither true nor false", fix)
     if options.get("benchmark") not in (None, *BENCHMARKS):
         raise refuse(path, "`benchmark` is not known", f"Write {' or '.join(BENCHMARKS)}.")
-    return options | {"provenance": Provenance(**provenance)}
+    return options | {"provenance": Provenance(**provenance), "columns": columns}

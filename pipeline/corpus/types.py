@@ -1,5 +1,6 @@
 """What a corpus holds, once it has been read and checked."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -88,6 +89,7 @@ class Corpus:
     synthetic_poses: bool = False
     # The video or sound of each game that has no transcript yet.
     recordings: dict[str, Path] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)  # the headings of its transcripts
     parts: dict[str, "Corpus"] = field(default_factory=dict)  # by `Game.corpus`
 
     def part_of(self, game: Game) -> "Corpus":

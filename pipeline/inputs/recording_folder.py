@@ -14,6 +14,7 @@ from pipeline.corpus.folders import is_recording, transcript_game
 from pipeline.corpus.read import is_corpus, read_sound_part
 from pipeline.inputs.recording import Details, Recording, game_recording, read_recording
 from pipeline.talk.speech.run import NO_SPEECH, SpeechWork
+from pipeline.talk.transcripts.read import is_meeting_chat
 
 # How the tables that whom writes for a whole folder begin.
 _OWN_TABLES = tuple(
@@ -63,7 +64,7 @@ def transcripts_in(folder: Path, details: Details, leave_out: Path | None = None
         path
         for path in _visible(folder)
         if transcript_game(path) and not path.is_dir() and path.resolve() not in others
-        if not _is_own_table(path)
+        if not _is_own_table(path) and not is_meeting_chat(path)
     ]
 
 

@@ -124,7 +124,8 @@ def _files(copy: Path) -> dict[str, Path]:
 
 
 def _rate(name: str, paths: dict[int, Path], count: int, corpora: list[Corpus]) -> Iterator[_Rated]:
-    lines = {copy: read_transcript(path) for copy, path in paths.items()}
+    columns = next((each.columns for each in corpora if each.columns), None)
+    lines = {copy: read_transcript(path, columns) for copy, path in paths.items()}
     known = ((game, each.aliases) for each in corpora for game in each.games if game.name == name)
     game, aliases = next(known, None) or (_game_of(name, lines, paths), ())
     first = min(paths)

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from typing import Any
 
 from pipeline.base.errors import Fault, notice, raise_if_any, refuse
 from pipeline.base.text.faults import BadValue, at_line, quoted
-from pipeline.base.text.sheets import Columns, Row, read_sheet
+from pipeline.base.text.sheets import Columns, Row, heading_key, possible_headers, read_sheet
 from pipeline.base.text.text import parse_json, read_text
 from pipeline.corpus.aliases import read_aliases
 from pipeline.corpus.types import Alias, Game
@@ -21,6 +20,7 @@ from pipeline.talk.transcripts.corrections import (
     record_of,
     recorded_answer,
 )
+from pipeline.talk.transcripts.formats.sheet import table_lines
 from pipeline.talk.transcripts.label_names import special_label
 from pipeline.talk.transcripts.labels import take_labels
 from pipeline.talk.transcripts.names import NO_PLAYER, Names, roster_of
@@ -97,15 +97,14 @@ def _file_rows(path: Path) -> list[Row]:
         fix = f"Give the answers: whom predict {path} -o answers.csv"
         raise refuse(path, "this is a folder", fix)
     suffix = path.suffix.lower()
-    text = read_text(path) if suffix in (".csv", ".tsv", ".json") else ""
-    if suffix == ".json" and '"whom_version"' in text and '"predictions"' in text:
+    text = read_text(path) if suffix == ".json" else ""
+    if '"whom_version"' in text and '"predictions"' in text:
         read_transcript(path)  # checks the version and the shape
         return list(_json_rows(parse_json(text, path)["segments"]))
-    if suffix != ".json" and re.search(
-        r"(?im)(^|[,;\t|])[ \"]*probabilities[ \"]*([,;\t|]|$)", text
-    ):
+    table = table_lines(path, {}) if suffix in (".csv", ".tsv", ".xlsx", ".xls") else []
+    if any("probabilities" in map(heading_key, cells) for *_, cells in possible_headers(table)):
         faults: list[Fault] = []
-        rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, ("start",))
+        rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, ("start",), table)
         raise_if_any(faults)
         return rows
     return [

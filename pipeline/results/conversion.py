@@ -5,20 +5,25 @@ from pathlib import Path
 from pipeline.base.errors import notice, refuse
 from pipeline.base.files import real_path
 from pipeline.base.text.faults import quoted
+from pipeline.corpus.columns import NamedColumns
 from pipeline.corpus.folders import transcript_game
 from pipeline.results.guard import Guard
 from pipeline.talk.transcripts.read import read_games, read_transcript
 from pipeline.talk.transcripts.write import write_transcript
 
 
-def convert_transcript(source: Path, output: Path, overwrite: bool = False) -> None:
+def convert_transcript(
+    source: Path, output: Path, overwrite: bool = False, columns: NamedColumns | None = None
+) -> None:
     with Guard("convert", [source], overwrite).writing(output):
-        write_transcript(output, read_transcript(source))
+        write_transcript(output, read_transcript(source, columns))
 
 
-def convert_games(source: Path, folder: Path, overwrite: bool = False) -> None:
+def convert_games(
+    source: Path, folder: Path, overwrite: bool = False, columns: NamedColumns | None = None
+) -> None:
     """Nothing is written unless every game can be."""
-    games = read_games(source)
+    games = read_games(source, columns)
     outputs = {game: folder / f"{game}.csv" for game in games}
     present = {transcript_game(path): path for path in real_path(folder).glob("*")}
     for game, output in outputs.items():

@@ -12,3 +12,11 @@ Overwrite = Annotated[
         "The old one is kept as NAME.bak.",
     ),
 ]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FIELD=HEADING",
+        help="Your names for a table's columns or a JSON file's keys: \"speaker=Who|text=Said\". "
+        "Other fields are start, end, start_ms, end_ms, addressee, referents, game and sheet.",
+    ),
+]

@@ -68,8 +68,10 @@ def write_lists(corpus: Corpus, folder: Path) -> None:
     ALIASES.write(folder / "aliases.parquet", [asdict(alias) for alias in corpus.aliases])
 
 
-def write_hashes(path: Path, hashes: Mapping[str, str]) -> None:
-    HASHES.write(path, {"game": list(hashes), "hash": list(hashes.values())})
+def write_hashes(
+    path: Path, hashes: Mapping[str, str], facts: Mapping[str, object] | None = None
+) -> None:
+    HASHES.write(path, {"game": list(hashes), "hash": list(hashes.values())}, facts)
 
 
 def read_hashes(path: Path) -> dict[str, str]:

@@ -37,7 +37,9 @@ def scan(corpus: Corpus, files: Mapping[str, GameFiles], folder: Path) -> None:
     write_lists(corpus, folder)
     write_images(folder, image_hashes(lines))
     transcripts = {line.game: line.transcript for line in lines if line.transcript}
-    write_hashes(folder / "transcripts.parquet", transcripts)
+    # The named columns are listed too, so that changing them reads the transcripts again.
+    columns = {game.name: named for game in games if (named := corpus.part_of(game).columns)}
+    write_hashes(folder / "transcripts.parquet", transcripts, columns and {"columns": columns})
     write_hashes(folder / "recordings.parquet", recording_hashes(lines))
     (folder / "origin.json").unlink(missing_ok=True)  # whom 0.2 wrote it
 

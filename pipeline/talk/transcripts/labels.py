@@ -24,6 +24,8 @@ _ADDRESSEE = re.compile(
     r"|\( ?(?P<paper_to>to)(?:: ?| )(?P<paper>(?:[^()]|\([^()]{0,40}\)){1,120})\))",
     re.IGNORECASE,
 )
+# `[To the group]` and `[To himself]` are stage directions, unless the roster has such a name.
+_DIRECTION = re.compile(r"\w \w|sel(?:f|ves)$|^(?:audience|camera|crowd|others)$")
 # What transcribers put in brackets.
 _NOTE = re.compile(
     r"\d:\d\d|^(?:sic|mask|\.{3}|…|pause|laughs?|laughter|laughing|coughs?|sighs?|cross-?talk"
@@ -120,6 +122,9 @@ def _take_addressee(line: Line, match: re.Match[str], is_name: Callable[[str], b
         return line
     at_an_end = match.start() == 0 or not re.search(r"\w", line.text[match.end() :])
     capital_to, capital_name = (match["to"] or match["paper_to"]) != "to", not name[:1].islower()
+    is_direction = not capital_name and (not at_an_end or bool(_DIRECTION.search(name)))
+    if is_direction and not is_name(name):
+        return line
     if match["to"]:
         is_label = capital_to or capital_name or is_name(name)
     elif at_an_end:

@@ -28,6 +28,6 @@ def read_game(corpus: Corpus, game: Game) -> tuple[list[Line], list[Utterance]]:
         raise refuse(corpus.recordings[game.name], "this recording has no transcript yet", fix)
     if corpus.rules == "mmsi":
         return read_authors_game(path, game)
-    lines = read_transcript(path)
+    lines = read_transcript(path, corpus.part_of(game).columns)
     check_has_times(path, lines, corpus.poses.get(game.name) or corpus.videos.get(game.name))
     return lines, anonymise(lines, game, corpus.aliases, path)

@@ -116,9 +116,9 @@ class Layout:
     def _bare(self, name: str) -> str:
         """Zoom's saved captions have `[Ann] 14:03:12`, and Fathom adds some e-mail addresses."""
         if self is OWN:
-            return name.rstrip(":")
+            return name.rstrip(": ")
         name = re.sub(r" \(\S+@\S+\)$", "", name)
-        return name[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", name) else name.strip("*:")
+        return name[1:-1].strip() if re.fullmatch(r"\[[^\[\]]+\]", name) else name.strip("*: ")
 
 
 OWN = Layout("Ann (00:12): words", "(?:ANY_NAME ?)??[TIME] ?(?:[:：] ?WORDS)?", mixes=True)

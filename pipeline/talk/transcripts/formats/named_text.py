@@ -25,7 +25,7 @@ from pipeline.talk.transcripts.formats.unspoken import TITLE_FIELD
 _F4_STAMP = re.compile(rf" ?#({CLOCK})-(\d)#")
 _CLOSING_STAMP = re.compile(rf" ?[(\[]({CLOCK})[)\]]$")
 # With no full stop, "A man came" is only a sentence. "A. Lee: words" is by someone called A. Lee.
-_QUESTION_OR_ANSWER = re.compile(r"([QA])(\.|(?! [a-z]))(?! [A-Z][\w'-]*:) ")
+_QUESTION_OR_ANSWER = re.compile(r"([QA])([.:]|(?! [a-z]))(?! [A-Z][\w'-]*:) ")
 _EXAMINER = re.compile(r"\(?(?:BY|By(?= M[rs]+\. )) ([A-Z][\w.' -]{1,60}?)(?::\)?|\):?)(?: |$)")
 # A file with fewer turns than this share of its rows is prose that has a colon here and there.
 _FEWEST_TURNS_A_ROW = 0.05

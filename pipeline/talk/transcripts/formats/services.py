@@ -62,7 +62,8 @@ def longest_list(content: Any, depth: int = 0) -> list[Segment]:
         return [each for each in content if isinstance(each, dict)]
     if not isinstance(content, dict) or depth > _DEEPEST_LIST:
         return []
-    return max((longest_list(each, depth + 1) for each in content.values()), key=len, default=[])
+    lists = (longest_list(each, depth + 1) for each in content.values())
+    return max(lists, key=lambda objects: sum(map(len, objects)), default=[])
 
 
 def _spoken_count(segments: list[Any]) -> tuple[int, int]:

@@ -64,7 +64,8 @@ def table_lines(path: Path, columns: NamedColumns) -> list[str]:
             cause = f"it has no sheet {quoted(name)}; its sheets are {listed(sheets)}"
             raise refuse(path, cause, "Name one of these.")
         return with_named_headings(path, sheets[name], columns)
-    name, *others = _transcript_sheets(path, sheets, columns) or list(sheets)[:1] or [""]
+    longest = max(sheets, key=lambda name: len(sheets[name]), default="")
+    name, *others = _transcript_sheets(path, sheets, columns) or [longest]
     if others:
         fix = (
             f"Write a file for each with `{_convert_command(path)}`, "

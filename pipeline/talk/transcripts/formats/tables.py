@@ -72,17 +72,16 @@ def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> 
     start, end = _start_and_end(path, columns, times, is_elan)
     turns = TextBlocks(path)
     for number, cells in rows.items():
-        is_untimed = start is not None and not re.search(r"\d", "".join(cells[start : start + 1]))
-        if len(cells) <= text or (is_untimed and (cells[start or 0] or is_elan or not cells[text])):
+        padded = cells + [""] * width
+        clocks = ["" if place is None else padded[place].strip("[]():") for place in (start, end)]
+        is_untimed = start is not None and not re.search(r"\d", clocks[0])
+        if len(cells) <= text or (is_untimed and (clocks[0] or is_elan or not cells[text])):
             turns.add_words(TextRow(number, tidy(" ".join(cells))), is_doubtful=len(cells) > 1)
             continue
         if len(cells) < width and all(columns[-1]):
             cause = f"this row has {len(cells)} cells, where the others have {width}"
             raise refuse(path, cause, "Put a tab between each two.", number)
         name = cells[names[0]].rstrip(":").strip("*") if names else ""
-        clocks = [
-            cells[place].strip("[]():") if place is not None else "" for place in (start, end)
-        ]
         words = " ".join([cells[text], *cells[width:]])
         turns.found.append(TextBlock(number, Heading(name, clocks[0], clocks[1], words)))
     if not turns.found:

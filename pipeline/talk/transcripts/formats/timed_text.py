@@ -24,7 +24,7 @@ from pipeline.talk.transcripts.formats.layouts import (
 )
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
 from pipeline.talk.transcripts.formats.turns import EXAMPLE, TextBlocks
-from pipeline.talk.transcripts.formats.unspoken import is_full_name
+from pipeline.talk.transcripts.formats.unspoken import TITLE_FIELD, is_full_name
 
 _BROKEN_HEADING = re.compile(r"[^:]{1,60}[(\[]-?\d[\w:.,; ]{0,15}[)\]]:|[^:]{1,60}\(\d+:\d+:? ")
 _MAY_BE_A_HEADING = re.compile(r"[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*)?: |[(\[#]?\d+[:.]\w")
@@ -39,6 +39,15 @@ def timed_turns(
     scanned = list(layout.scan(rows))
     speakers = Counter(name_key(each.name) for _, each in scanned if each and each.name)
     headings = _true_headings(scanned, layout, speakers)
+    prefixes = Counter(
+        parts[0] for row in rows if (parts := split_prefix(without_markdown(row.text)))
+    )
+    untimed_speakers = {
+        name
+        for name, count in prefixes.items()
+        if name_key(name) in speakers
+        or (count > 1 and looks_like_name(name) and not TITLE_FIELD.fullmatch(name))
+    }
     turns = TextBlocks(path)
     for (row, candidate), heading in zip(scanned, headings, strict=True):
         with at_line(faults, path, row.number):
@@ -50,7 +59,7 @@ def timed_turns(
                 continue
             text = without_markdown(row.text)
             name, words = split_prefix(text) or ("", "")
-            if name_key(name) in speakers and _is_untimed_turn(words, turns):
+            if name in untimed_speakers and _is_untimed_turn(words, turns):
                 turns.found.append(TextBlock(row.number, Heading(name, text=words)))
                 continue
             if turns.found or not is_full_name(words):  # a cover sheet may say who a speaker is

@@ -20,6 +20,11 @@ _FINISHED = re.compile(r"(?:[.?!…。？！؟।]\W{0,3}(?:\([^()]*\))?|[\]–�
 # Teams, Otter and Google Meet sign a file in the user's language, and most languages share this
 # stem: "Ann ha detenido la transcripción". Meet also writes "Meeting ended after 00:02:10".
 _SIGNATURE = re.compile(r"(?i)tran?s[ck]r[iy]|транскри|文字起こし|转录|\d\d:\d\d:\d\d\W*$")
+# Words that people say, and that a heading seldom has.
+_SPOKEN = re.compile(
+    r"(?i)^(?:and|but|so|or|then|well|yes|yeah|no|ok|okay|oh|um|uh|thanks)\b"
+    r"|\b(?:i|me|my|we|you|your|he|she|him|her|they|it)\b"
+)
 _FOOTER_ROWS = 3
 _LONGEST_HEADING_WORDS = 12
 _NEARLY_ALL = 0.8
@@ -91,7 +96,8 @@ def section_headings(blocks: Sequence[TextBlock]) -> tuple[list[TextRow], list[T
     """The rows that head a section, and those that may instead be a sentence that was cut off.
 
     A heading follows a finished sentence, stands above the next speaker, and is no sentence itself.
-    It is certain if its capitals show it, or if the file's turns keep to one row each.
+    It is certain if its capitals show it, or if the file's turns keep to one row each and it does
+    not read as speech.
     """
     found = [_unfinished_ending(block) for block in blocks]
     pairs = list(zip(blocks, found, strict=True))
@@ -101,7 +107,8 @@ def section_headings(blocks: Sequence[TextBlock]) -> tuple[list[TextRow], list[T
     certain, doubtful = [], []
     for block, rows in pairs:
         is_styled = all(_is_styled_as_heading(row.text, block.text) for row in rows)
-        if is_styled or 10 * longer <= len(blocks):
+        is_spoken = any(_SPOKEN.search(row.text) for row in rows)
+        if is_styled or (10 * longer <= len(blocks) and not is_spoken):
             certain += rows
         else:
             doubtful += rows

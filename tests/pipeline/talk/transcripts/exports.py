@@ -129,30 +129,41 @@ def word_file(paragraphs=(), table=()):
     return out.getvalue()
 
 
-def excel_file(rows, extra=""):
-    """A tuple `(days,)` is a cell formatted as a time."""
+def excel_file(*sheets, extra="", merged="", shared=""):
+    """A tuple `(days,)` is a cell formatted as a time. `...` is a cell of the `shared` text."""
 
     def cell(value, place):
+        if value is ...:
+            return f'<c r="{place}" t="s"><v>0</v></c>'
         if isinstance(value, str):
             return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>'
         style, number = (1, value[0]) if isinstance(value, tuple) else (0, value)
         return f'<c r="{place}" s="{style}"><v>{number}</v></c>'
 
-    data = "".join(
-        f'<row r="{n}">{"".join(cell(v, f"{chr(65 + c)}{n}") for c, v in enumerate(row))}</row>'
-        for n, row in enumerate(rows, 1)
-    )
+    def sheet(rows):
+        data = "".join(
+            f'<row r="{n}">{"".join(cell(v, f"{chr(65 + c)}{n}") for c, v in enumerate(row))}</row>'
+            for n, row in enumerate(rows, 1)
+        )
+        merges = f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>' if merged else ""
+        return f"<worksheet><sheetData>{data}{extra}</sheetData>{merges}</worksheet>"
+
+    def link(n, kind, target):
+        return f'<Relationship Id="r{n}" Type="{links}/{kind}" Target="{target}"/>'
+
     links = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    link = f'<Relationships><Relationship Id="r1" Type="{links}/%s" Target="%s"/></Relationships>'
+    numbers = range(1, len(sheets) + 1)
+    names = "".join(f'<sheet name="Day {n}" sheetId="{n}" r:id="r{n}"/>' for n in numbers)
+    targets = "".join(link(n, "worksheet", f"worksheets/sheet{n}.xml") for n in numbers)
+    root = link(1, "officeDocument", "xl/workbook.xml")
     parts = {
-        "_rels/.rels": link % ("officeDocument", "xl/workbook.xml"),
-        "xl/workbook.xml": f'<workbook xmlns:r="{links}"><sheets>'
-        '<sheet name="Talk" sheetId="1" r:id="r1"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": link % ("worksheet", "worksheets/sheet1.xml"),
+        "_rels/.rels": f"<Relationships>{root}</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{links}"><sheets>{names}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{targets}</Relationships>",
         "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="21"/></cellXfs>'
         "</styleSheet>",
-        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{data}{extra}</sheetData></worksheet>",
-    }
+        "xl/sharedStrings.xml": f"<sst><si><t>{shared}</t></si></sst>",
+    } | {f"xl/worksheets/sheet{n}.xml": sheet(rows) for n, rows in enumerate(sheets, 1)}
     with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in parts.items():
             archive.writestr(name, content)

@@ -38,9 +38,10 @@ def test_each_export_without_times_gives_the_conversation(tmp_path, name):
     assert not has_times(lines)
 
 
-def test_the_everyday_files_give_their_expected_results(data):
-    expected = sorted((data / "everyday").glob("*.expected.csv"))
-    assert len(expected) > 20
+@pytest.mark.parametrize(("folder", "fewest"), [("everyday", 21), ("reported", 11)])
+def test_the_collected_files_give_their_expected_results(data, folder, fewest):
+    expected = sorted((data / folder).glob("*.expected.csv"))
+    assert len(expected) >= fewest
     for result in expected:
         (source,) = set(result.parent.glob(result.name.replace("expected.csv", "*"))) - {result}
         assert render_brief(read_transcript(source)) == result.read_text(), source.name
@@ -228,6 +229,7 @@ CASES = [
         [(60, "Ann", "Hi"), (3662, "Bob", "Ho")],
         None,
     ),
+    ("a.txt", "a\tNa\t0\t\n\tW", [(0, "a", "Na"), (0, "a", "W")], "only the last time above"),
     ("a.txt", "Miloš (0:01): “Ça va?”".encode("cp1252"), [(1, "Miloš", "“Ça va?”")], None),
     ("a.txt", "Zoé (0:01): Hi".encode("mac_roman"), [(1, "ZoŽ", "Hi")], "read as Windows-1252"),
 ]
@@ -296,11 +298,23 @@ def test_office_files_are_held_to_their_limits(tmp_path):
         read(tmp_path, "a.docx", data)
     rows = [("start", "speaker", "text"), (1.234, "Ann", "Hi")]
     empty, stray = '<row r="9999"><c r="XFD9999"/></row>', '<row><c r="XFD999"><v>1</v></c></row>'
-    assert brief(read(tmp_path, "a.xlsx", exports.excel_file(rows, empty))) == [
+    assert brief(read(tmp_path, "a.xlsx", exports.excel_file(rows, extra=empty))) == [
         (1.234, "Ann", "Hi")
     ]
     with pytest.raises(InputError, match="reaches XFD999; the limit is 5,000,000 cells"):
-        read(tmp_path, "a.xlsx", exports.excel_file(rows, stray))
+        read(tmp_path, "a.xlsx", exports.excel_file(rows, extra=stray))
+
+
+def test_a_workbook_is_refused_before_its_repeated_text_is_copied(tmp_path):
+    header, long = ("speaker", "text"), "word " * 6000
+    repeated = exports.excel_file([header, *[("Ann", ...)] * 2000], shared=long)
+    last = '<row r="100000"><c r="A100000"><v>1</v></c></row>'
+    merged = exports.excel_file([header, ("Ann", long)], extra=last, merged="B2:B100000")
+    for content in (repeated, merged):
+        with pytest.raises(InputError, match="more than the limit of 50,000,000 characters"):
+            read(tmp_path, "a.xlsx", content)
+    small = exports.excel_file([header, ("Ann", ...), ("", ...)], merged="A2:A3", shared="Hi")
+    assert brief(read(tmp_path, "a.xlsx", small)) == [(None, "Ann", "Hi")] * 2
 
 
 def test_our_webvtt_follows_the_spec_and_keeps_the_order(tmp_path):

@@ -196,7 +196,7 @@ def test_a_format_is_imported_only_for_a_file_that_has_it(tmp_path):
 def test_a_failed_convert_harms_no_file(tmp_path):
     (bad := tmp_path / "bad.txt").write_text("Ann (00:99): Hi")
     (good := tmp_path / "good.txt").write_text(FORMS["title.txt"])
-    assert "bad.txt:1:" in whom("convert", bad, "-o", good, check=False).stderr
+    assert "bad.txt:1:" in whom("convert", bad, "-o", good, "--overwrite", check=False).stderr
     assert "this is an input" in whom("convert", good, "-o", good, check=False).stderr
     with pytest.raises(InputError, match="End the name in one of"):
         write_transcript(tmp_path / "a.docx", LINES)

@@ -12,7 +12,7 @@ NO_SPEAKERS = "it names no speakers. Name who speaks each line"
 # The file's suffix, its content, and a part of the message.
 CASES = [
     ("txt", "", "it has no utterances"),
-    ("txt", "Ann: [00:01] Hi\nAnn: [0O:02] Ho", ":2: this line by Ann has no time"),
+    ("txt", "Ann (00:01): Hi\nAnn: 0O:02 Ho", ":2: this line by Ann has no time"),
     ("txt", "Ann (00:01): Hi\nBob (00:1x): Ho", ":2: the time in"),
     ("txt", "Ann (00:01): Hi\nAnn (): Ho", ":2: the time in"),
     ("txt", "0:01 Hello\n0:02 Right", NO_SPEAKERS),
@@ -24,6 +24,7 @@ CASES = [
     ("txt", "Анна (00:01): Привет".encode("cp1251"), "its encoding is none of"),
     ("txt", "田中: こんにちは、元気ですか\n".encode("shift_jis") * 2, "its encoding is none of"),
     ("txt", "Ann (00:01): Hi".encode("utf-16")[:-1], "it is damaged"),
+    ("txt", "[0:7] ** :**", NO_SPEAKERS),
     ("txt", b"PK\x03\x04", "a Word, Excel or zip file"),
     ("pdf", "x", "not a kind of transcript"),
     ("docx", "x", "not a Word file"),
