@@ -1,18 +1,21 @@
-# A stage depends on the data that it reads, its params, and work/code/STAGE.txt: the files that it
-# imports, with their hashes. `validate` writes those lists, so new code needs no change here.
-# Only `demo` and `scan` name the corpus; the others depend on the lists that `scan` makes of it.
+# A stage depends on the data that it reads, and on what `validate` lists for it: work/settings has
+# the sections of params.yaml with their defaults filled in, and work/code the code that it imports.
+# Only `scan` reads the corpus's names and hashes; the others depend on the lists that it makes.
 stages:
   validate:
     cmd: python -m stages run validate
-    deps: [pipeline, models, stages]
+    # DVC cannot see which whom is installed.
+    always_changed: true
     params:
       - params.yaml:
-    outs: [work/code]
+    outs: [work/code, work/settings]
 
   demo:
     cmd: python -m stages run demo
-    deps: [work/code/demo.txt]
-    params: [corpus, demo]
+    deps:
+      - work/settings/corpus.json
+      - work/settings/demo.json
+      - work/code/demo.txt
     outs: [data/demo]
 
   scan:
@@ -20,8 +23,7 @@ stages:
     # It hashes the corpus itself, on every run. DVC would miss a linked folder, and a file that is
     # overwritten by one of the same size and date.
     always_changed: true
-    deps: [data/demo, work/code/scan.txt]
-    params: [corpus]
+    deps: [data/demo, work/settings/corpus.json, work/code/scan.txt]
     outs:
       # It also adds to media.jsonl, which travels by git and says which games have videos.
       - work/scan: {persist: true}
@@ -32,6 +34,7 @@ stages:
       - work/scan/games.parquet
       - work/scan/recordings.parquet
       - work/scan/speech-models.parquet
+      - work/settings/speech.json
       - work/code/speech.txt
     outs:
       # Empty unless a game has only a recording. Pulled ones serve without their recordings.
@@ -49,8 +52,10 @@ stages:
 
   split:
     cmd: python -m stages run split
-    deps: [work/scan/games.parquet, work/code/split.txt]
-    params: [split]
+    deps:
+      - work/scan/games.parquet
+      - work/settings/split.json
+      - work/code/split.txt
     outs: [work/split.parquet]
 
   samples:
@@ -58,16 +63,16 @@ stages:
     deps:
       - work/scan/games.parquet
       - work/transcripts.parquet
+      - work/settings/samples.json
       - work/code/samples.txt
-    params: [samples]
     outs: [work/samples.parquet]
 
   pose:
     cmd: python -m stages run pose
     deps:
       - work/scan/media.parquet
+      - work/settings/pose.json
       - work/code/pose.txt
-    params: [pose]
     outs:
       - work/pose: {persist: true}
 
@@ -78,6 +83,7 @@ stages:
       - work/scan/images.parquet
       - work/transcripts.parquet
       - work/pose
+      - work/settings/lips.json
       - work/code/lips.txt
     outs:
       - work/lips: {persist: true}
@@ -89,8 +95,9 @@ stages:
       - work/scan/anchors.parquet
       - work/pose
       - work/lips
+      - work/settings/players.json
+      - work/settings/samples.online.json
       - work/code/players.txt
-    params: [players, samples.online]
     outs: [work/players]
 
   identities:
@@ -99,6 +106,7 @@ stages:
       - work/scan/games.parquet
       - work/scan/images.parquet
       - work/players
+      - work/settings/identities.json
       - work/code/identities.txt
     outs: [results/identities]
 
@@ -108,8 +116,9 @@ stages:
       - work/scan/games.parquet
       - work/samples.parquet
       - work/players
+      - work/settings/windows.json
+      - work/settings/samples.online.json
       - work/code/windows.txt
-    params: [windows, samples.online]
     outs: [work/windows.parquet]
 
   features:
@@ -121,8 +130,11 @@ stages:
       - work/transcripts.parquet
       - work/samples.parquet
       - work/windows.parquet
+      - work/settings/images.json
+      - work/settings/features.json
+      - work/settings/windows.json
+      - work/settings/samples.online.json
       - work/code/features.txt
-    params: [model.kind, model.visual, features, windows, samples.online]
     outs:
       # Empty unless the model takes image features. Pulled ones serve without their videos.
       - work/features: {persist: true}
@@ -139,9 +151,17 @@ stages:
         - work/windows.parquet
         - work/features
         - work/scan/training-models.parquet
+        - work/settings/tasks.${item}.json
+        - work/settings/model.json
+        - work/settings/train.json
+        # A model carries the settings that made its input.
+        - work/settings/pose.json
+        - work/settings/players.json
+        - work/settings/split.json
+        - work/settings/samples.json
+        - work/settings/windows.json
+        - work/settings/features.json
         - work/code/train.txt
-      # A model carries the settings that made its input.
-      params: [model, train, pose, players, split, samples, windows, features]
       outs:
         - results/model/${item}
         - results/baseline/${item}
@@ -181,8 +201,14 @@ metrics:
   - results/evaluate/sti/metrics.json
   - results/evaluate/pcr/metrics.json
   - results/evaluate/mpp/metrics.json
+  - results/train/sti/metrics.json
+  - results/train/pcr/metrics.json
+  - results/train/mpp/metrics.json
 
 plots:
   - results/train/sti/plots: {x: step}
   - results/train/pcr/plots: {x: step}
   - results/train/mpp/plots: {x: step}
+  - results/evaluate/sti/confusion.png
+  - results/evaluate/pcr/confusion.png
+  - results/evaluate/mpp/confusion.png

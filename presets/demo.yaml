@@ -2,8 +2,9 @@
 # To swap in other settings, copy a file from presets/ over params.yaml.
 version: 1
 
-# A folder with games.csv and transcripts/. data/demo is generated, and is synthetic.
-corpus: data/demo
+corpus: data/demo            # a folder, or a name in local.yaml; data/demo is generated, and synthetic
+
+tasks: [sti, pcr, mpp]       # those to train and score
 
 demo:                        # read only when the corpus is data/demo
   seed: 0

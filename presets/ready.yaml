@@ -1,95 +1,26 @@
 # Rebuilds the ready model from public data: see docs/ready.md.
-# To swap in other settings, copy a file from presets/ over params.yaml.
+# The keys that are not here take their defaults; `whom preset ready` prints them all.
 version: 1
-
-# A folder with games.csv and transcripts/. data/demo is generated, and is synthetic.
 corpus: data/corpora
-
-demo:                        # read only when the corpus is data/demo
-  seed: 0
-  games: 30
-  rendered_games: 2          # these are videos; the others are AlphaPose results
-  lines: 120                 # per game
-  sound: false               # add a game with synthetic voices; needs requirements-speech.txt
-
-speech:                      # for games with a recording and no transcript; needs the speech extra
-  model: openai/whisper-small  # a Hub name or a folder
-  language: null             # a code such as en; null: told from the first speech
-
-pose:
-  backend: builtin           # builtin, or alphapose: your own install, named in local.yaml
-  fps: 2.5                   # frames a second taken from each video
-
-lips:
-  check_order: true          # warn where lips disagree with the order of the players in games.csv
-
-players:
-  buffer: last_seen          # for a player who is offscreen: last_seen, reference or off
-
-identities:
-  share_faces: false         # true: `dvc push` sends the video frames under the contact sheets
-
-split:                       # for games that games.csv gives no split
-  seed: 0
-  test: 0.2
-  val: 0.1
-
 samples:
-  context_before: 10         # lines
+  context_before: 10
   context_after: 10
-  sti_lines: all             # you: lines with you or your; all: every labelled line
-  everyone: true             # let STI answer Everyone
-  nobody: true               # let STI answer Nobody: a back-channel, or talk to oneself
-  absent: true               # let PCR answer Absent: someone who is not a player
-  online: false              # use nothing from after the line's end
-
-windows:                     # poses every 0.4 s
-  length: 3.0                # seconds
-  offset: -1.0               # seconds from the line's start to the first step
-
-features:                    # read only when model.visual asks for them
-  frame_model: facebook/dinov2-small
-  crop_model: openai/clip-vit-base-patch32
-
+  sti_lines: all
+  everyone: true
+  nobody: true
+  absent: true
 model:
-  kind: reader               # reader, pointer, paper or turns
-  language_model: FacebookAI/roberta-base  # a Hub name or a folder
-  max_tokens: 512            # the language model reads the nearest lines that fit
-  visual: keypoints          # keypoints, none, frames, mvit or crops
-  gaze: true                 # the head's keypoints
-  gesture: true              # the arms' keypoints
-  scoring_precision: fp32    # fp32, or auto: faster on a CPU with bf16, and less exact
+  kind: reader
+  language_model: FacebookAI/roberta-base
   pointer:
-    hidden_size: 64
-    name_draws: 3            # how many sets of names a prediction is averaged over
+    name_draws: 3
   reader:
-    revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b  # of the language model on the Hub
-    layers: 8                # how many of its layers read the talk
-    components: 128          # of their states, that the heads are given
-    hidden_size: 64
-    members: 3               # heads that are trained apart, and averaged
-    recognised_share: 0.4    # of talks, also learnt in lower case and without punctuation
-  paper:
-    max_players: 6
-    point_size: 64
-    hidden_size: 512
-    feedforward_size: 1024
-    heads: 8
-    visual_layers: 3
-    fusion_layers: 2
-
+    revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
 train:
-  seed: 0
-  warmup_epochs: 0           # first, without the language model
-  epochs: 3                  # then with it
-  patience: null             # stop after this many epochs with no better one
-  select_by: loss            # accuracy or loss, on the validation games
+  epochs: 3
+  select_by: loss
   batch_size: 64
-  learning_rate: 3.0e-3
-  language_learning_rate: 0.0  # 0 freezes the language model
-  schedule: linear           # constant, or linear: up for a tenth of the steps, then down to 0
-  frozen_layers: 0           # the language model's lowest layers, with its embeddings
-  permute: true              # rename the players on every draw
-  mirror: true               # mirror half the draws (paper; pointer is symmetric)
-  precision: fp32            # auto (mixed where that is faster), fp32, bf16 or fp16
-  init: null                 # a model folder to fine-tune
+  learning_rate: 0.003
+  language_learning_rate: 0.0
+  schedule: linear
+  precision: fp32

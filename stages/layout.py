@@ -7,6 +7,7 @@ DEMO = Path("data/demo")
 
 WORK = Path("work")
 CODE = WORK / "code"
+SETTINGS = WORK / "settings"
 SCAN = WORK / "scan"
 TRAINING_MODELS = SCAN / "training-models.parquet"
 FEATURE_MODELS = SCAN / "feature-models.parquet"

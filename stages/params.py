@@ -25,6 +25,8 @@ from stages import layout
 TRAINING_MODEL_KEYS = ("model.language_model", "train.init")
 FEATURE_MODEL_KEYS = ("features.frame_model", "features.crop_model")
 
+_EXPLAINED = "`whom preset demo` prints every setting, with its meaning."
+
 
 class IdentitySettings(Settings):
     share_faces: bool = False
@@ -33,6 +35,9 @@ class IdentitySettings(Settings):
 class Params(DataSettings):
     version: Literal[1] = 1
     corpus: str = Field(min_length=1)
+    tasks: tuple[Literal["sti", "pcr", "mpp"], ...] = Field(
+        default=("sti", "pcr", "mpp"), min_length=1, strict=False
+    )
     demo: DemoSettings = DemoSettings()
     speech: SpeechSettings = SpeechSettings()
     lips: LipsSettings = LipsSettings()
@@ -86,13 +91,13 @@ def defaulted_keys(settings: BaseModel, prefix: str = "") -> list[str]:
 def load_params(path: Path = layout.PARAMS) -> Params:
     if not path.is_file():
         raise refuse(path, "there is no such file", "Run this in a study; `whom init` makes one.")
-    content = parse_yaml(path.read_bytes(), path, "Compare it with a file in presets/.")
+    content = parse_yaml(path.read_bytes(), path, _EXPLAINED)
     return check_params(content, path)
 
 
 def check_params(content: object, path: Path) -> Params:
     if not isinstance(content, dict):
-        raise refuse(path, "this holds no keys", "Start from a file in presets/.")
+        raise refuse(path, "this holds no keys", _EXPLAINED)
     try:
         return Params.model_validate(_plain(content))
     except ValidationError as error:
@@ -103,6 +108,8 @@ def _plain(value: Any) -> Any:
     """Without the subclasses in which the YAML reader keeps comments and spellings."""
     if isinstance(value, dict):
         return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
     for kind in (bool, int, float, str):
         if isinstance(value, kind):
             return kind(value)
@@ -117,7 +124,7 @@ def _fault(problem: Any, content: Any, path: Path) -> Fault:
         close = get_close_matches(str(keys[-1]), known, n=1)
         fix = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
         return Fault(path, f"{name} is not a setting", fix, line)
-    fix = "presets/demo.yaml explains each setting."
+    fix = _EXPLAINED
     if problem["type"] == "missing":
         return Fault(path, f"{name} is missing", fix)
     if problem["type"] == "value_error":
@@ -137,7 +144,11 @@ def _section(keys: tuple[str, ...]) -> type[BaseModel]:
 def _line_of(keys: tuple[str, ...], content: Any) -> int | None:
     line = None
     for key in keys:
-        if not hasattr(content, "lc") or key not in (content.lc.data or {}):
+        if (
+            not hasattr(content, "lc")
+            or isinstance(content, list)
+            or key not in (content.lc.data or {})
+        ):
             break
         line, content = content.lc.key(key)[0] + 1, content[key]
     return line

@@ -17,6 +17,9 @@ from stages.stored import stored_examples
 
 
 def run(params: Params, task: str) -> None:
+    if task not in params.tasks:
+        _skip(task, "it is not among the tasks in params.yaml.")
+        return
     if task not in params.model.traits.tasks:
         _skip(task, f"a {params.model.kind} model does not do this task.")
         return

@@ -67,7 +67,7 @@ class ModelCard(Settings):
     rules: Rules = "whom"  # of the corpus, which shaped its input
     whom: str = "0.1.0"  # the release that made it; that one did not say
     method_version: int = 1  # of its kind
-    edited_code: dict[str, str] = Field(default_factory=dict)  # see `method_edits`
+    edited_code: dict[str, str] = Field(default_factory=dict)  # only whom 0.2 filled it
 
     @property
     def is_calibrated(self) -> bool:

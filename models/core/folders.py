@@ -7,7 +7,6 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from models.core.card import ModelCard
-from models.core.method import check_edits, check_method_version
 from pipeline.base.errors import refuse
 from pipeline.base.files import atomic_folder
 from pipeline.talk.samples.types import TASKS
@@ -17,7 +16,16 @@ COPY_AGAIN = "Copy or train the model again."
 READY = "ready"
 # Beside whom.py, since a study copies the code and not these weights.
 _READY_FOLDER = Path(getattr(find_spec("whom"), "origin", None) or "").parent / "models" / READY
+STUDY_COMMAND = (
+    "In the folder of the study that trained it, put `python -m stages` in place of `whom`: "
+    "`python -m stages evaluate MODEL CORPUS`, or `python -m stages predict MODEL TRANSCRIPT`."
+)
 _SKIPPED = "skipped.txt"
+# The folders of whom 0.2 that a kind of model did not use.
+_OTHER_KINDS = {
+    "paper": ("models/pointer/", "models/reader/"),
+    **dict.fromkeys(("pointer", "turns"), ("models/paper/", "models/reader/")),
+}
 
 
 def model_folder(model: Path) -> Path:
@@ -67,7 +75,7 @@ def read_card(folder: Path) -> ModelCard:
             cause = f"its format, version {content['version']}, is newer than this whom reads"
             raise refuse(path, cause, "Upgrade whom.")
         # First, since edited code may have kinds and settings that this code lacks.
-        check_edits(path, content.get("edited_code", {}))
+        _refuse_edited_code(path, content)
         card = ModelCard.model_validate(content)
     except ValidationError as error:
         problem = error.errors()[0]
@@ -75,5 +83,19 @@ def read_card(folder: Path) -> ModelCard:
         raise refuse(path, cause, COPY_AGAIN) from None
     except (ValueError, KeyError, TypeError, AttributeError):
         raise refuse(path, "this does not describe a whom model", COPY_AGAIN) from None
-    check_method_version(path, card.method_version, card.model.traits.method_version, card.whom)
+    stored, running = card.method_version, card.model.traits.method_version
+    if stored != running:
+        cause = f"it needs version {stored} of its kind's method, and this whom has {running}"
+        older = f"Use whom {card.whom}, which trained it, or train it again."
+        raise refuse(path, cause, "Upgrade whom." if stored > running else older)
     return card
+
+
+def _refuse_edited_code(path: Path, card: dict) -> None:
+    """A study of whom 0.2 had its own copy of the code, and listed its edits in each model."""
+    edits = card.get("edited_code")
+    others = _OTHER_KINDS.get(card["model"]["kind"], ()) if edits else ()
+    if edited := sorted(name for name in edits or () if not name.startswith(others)):
+        more = f" and {len(edited) - 1} more" if edited[1:] else ""
+        cause = f"its study had edited {edited[0]}{more}, so this code would give other answers"
+        raise refuse(path, cause, STUDY_COMMAND)

@@ -8,10 +8,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from models.core.folders import CARD, COPY_AGAIN, read_card
-from models.core.method import STUDY_COMMAND, method_edits
+from models.core.folders import CARD, COPY_AGAIN, STUDY_COMMAND, read_card
 from models.core.model import Model
-from pipeline.base.errors import refuse, warn
+from pipeline.base.errors import refuse
 from pipeline.base.files import atomic_folder, write_json
 from pipeline.base.version import VERSION
 
@@ -31,7 +30,6 @@ def save_model(model: Model, folder: Path) -> None:
     code = {
         "whom": VERSION,
         "method_version": model.card.model.traits.method_version,
-        "edited_code": method_edits(),
     }
     model.card = model.card.model_copy(update=code)
     with atomic_folder(folder) as partial:
@@ -46,8 +44,6 @@ def save_model(model: Model, folder: Path) -> None:
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     """Open one task's folder."""
     card = read_card(folder)
-    if edited := sorted(method_edits().keys() - card.edited_code.keys()):
-        warn(f"{folder} was trained without this study's edit of {edited[0]}, and may be misled.")
     model = card.model.traits.model_class().build_for_loading(card, folder)
     path = folder / WEIGHTS
     try:

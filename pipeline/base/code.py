@@ -1,19 +1,13 @@
-"""What a source file does, as a hash, and which of a study's files its owner has edited."""
+"""What a source file does, as a hash."""
 
 import ast
 import hashlib
-import json
-from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.base.errors import refuse
-from pipeline.base.files import write_json
-from pipeline.base.version import VERSION
 
 CODE_ROOT = Path(__file__).resolve().parents[2]  # of the code that is running
 PACKAGES = ("pipeline", "models", "stages")
-ORIGIN = "whom.json"  # in a study: the release that its code came from, and each file's hashes
-_ORIGIN_VERSION = 1
 _DIGITS = 16
 
 
@@ -47,61 +41,3 @@ def _syntax(node: object) -> object:
 
 def _is_docstring(node: object) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def source_files(root: Path, parts: Sequence[str] = PACKAGES) -> dict[str, Path]:
-    """The Python files that are, or are under, `parts`, by their paths from `root`."""
-    found = [file for part in parts for file in (*root.glob(part), *(root / part).rglob("*"))]
-    return {
-        file.relative_to(root).as_posix(): file
-        for file in sorted(found)
-        if file.suffix == ".py" and not file.name.startswith(".")
-    }
-
-
-def write_origin(study: Path) -> None:
-    """Record every file of `study`, which must so far hold only what the release gave it."""
-    files = {
-        file.relative_to(study).as_posix(): text_hash(file)
-        + (f" {syntax_hash(parse_source(file))}" if file.suffix == ".py" else "")
-        for file in sorted(study.rglob("*"))
-        if file.is_file()
-    }
-    write_json(study / ORIGIN, {"version": _ORIGIN_VERSION, "whom": VERSION, "files": files})
-
-
-def read_origin(study: Path) -> dict | None:
-    """None for an installed whom, a checkout, or a study from before whom 0.2."""
-    path, fix = study / ORIGIN, f"Put it back with `git checkout -- {ORIGIN}`."
-    if not path.is_file():
-        return None
-    try:
-        origin = json.loads(path.read_bytes())
-        if origin["version"] > _ORIGIN_VERSION:
-            raise refuse(path, f"this study is from whom {origin['whom']}", "Upgrade whom.")
-        return {"whom": str(origin["whom"]), "files": dict(origin["files"])}
-    except (ValueError, KeyError, TypeError):
-        raise refuse(path, "this is not as whom wrote it", fix) from None
-
-
-def edited_code(parts: Sequence[str] = PACKAGES, root: Path = CODE_ROOT) -> dict[str, str]:
-    """The files under `parts` that a study has added, removed or changed in more than comments.
-
-    Each comes with the hash of what it is now, so equal results mean equal edits.
-    """
-    origin = read_origin(root)
-    if origin is None:
-        return {}
-    present = source_files(root, parts)
-    edits = {
-        name: "removed"
-        for name in origin["files"]
-        if name.endswith(".py")
-        and name not in present
-        and any(Path(name).is_relative_to(part) for part in parts)
-    }
-    for name, file in present.items():
-        text, _, syntax = origin["files"].get(name, "").partition(" ")
-        if text_hash(file) != text and (now := syntax_hash(parse_source(file))) != syntax:
-            edits[name] = now
-    return edits

@@ -15,7 +15,7 @@ def register(app: typer.Typer) -> None:
         ] = None,
         preset: Annotated[str, typer.Option(help="The params to start from.")] = "demo",
     ) -> None:
-        """Make a self-contained study, ready for `dvc repro`."""
+        """Make a study, ready for `dvc repro`."""
         from stages.tools.study import make_study
 
         make_study(folder, corpus, preset)

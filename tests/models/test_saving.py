@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 import torch
 
-from models.core import method
 from models.core.card import Source, TrainedOn
 from models.core.language import load_tokenizer
 from models.core.model import build_model
@@ -27,10 +26,6 @@ def saved(bert, tmp_path):
 
 def change_json(path, **keys):
     path.write_text(json.dumps(json.loads(path.read_text()) | keys))
-
-
-def run_in_a_study(monkeypatch, edits):
-    monkeypatch.setattr(method, "edited_code", lambda _parts: edits)
 
 
 def test_the_weights_are_as_readable_as_any_new_file(saved):
@@ -67,27 +62,18 @@ def test_a_first_use_offline_says_so(monkeypatch):
         load_tokenizer("nobody/never-downloaded")
 
 
-def test_a_model_of_an_edited_study_runs_only_under_those_edits(tmp_path, monkeypatch):
-    run_in_a_study(monkeypatch, EDIT | {"models/use/prediction.py": "4567"})
-    save_model(build_model(make_card(kind="turns")), tmp_path / "sti")
-    card = load_model(tmp_path / "sti").card
-    assert (card.edited_code, card.whom, card.method_version) == (EDIT, VERSION, 1)
-    for other in ({}, {"models/pointer/turns.py": "89ab"}):
-        run_in_a_study(monkeypatch, other)
-        with pytest.raises(InputError, match=r"turns\.py.*python -m stages evaluate"):
-            load_model(tmp_path / "sti")
+def test_a_model_of_an_edited_copy_is_refused_only_for_edits_to_its_own_kind(saved):
+    change_json(saved / "model.json", edited_code=EDIT)
+    assert load_model(saved).card.model.kind == "paper"
+    change_json(saved / "model.json", edited_code=EDIT | {"models/paper/poses.py": "4567"})
+    with pytest.raises(InputError, match=r"poses\.py, .*python -m stages evaluate"):
+        load_model(saved)
 
 
 def test_a_studys_own_kind_is_refused_for_its_edits_and_not_as_damage(saved):
     change_json(saved / "model.json", edited_code=EDIT, model={"kind": "mine"})
     with pytest.raises(InputError, match="python -m stages"):
         load_model(saved)
-
-
-def test_edited_code_warns_of_a_model_that_was_trained_without_it(saved, monkeypatch, capsys):
-    run_in_a_study(monkeypatch, EDIT)
-    load_model(saved)
-    assert "without this study's edit of models/pointer/turns.py" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("version", "fix"), [(2, "Upgrade whom"), (0, f"Use whom {VERSION}")])

@@ -1,12 +1,16 @@
 """media.jsonl: the files that each game has ever had, by their hashes, with a line for each game.
 
 It travels by git, so a clone without the videos still knows which games have them. No line is ever
-dropped, and git merges two versions by keeping the lines of both.
+dropped, git merges two versions by keeping the lines of both, and a line that this branch lacks is
+looked for in git's history.
 """
 
 import json
+import shutil
+import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -36,6 +40,7 @@ class GameFiles(Settings):
     game: str
     version: Literal[1] = 1
     revision: int = 0  # it rises when a file changes, so that the later line wins in a merge
+    text_only: Literal[True] | None = None  # a person adds it, to have the files forgotten
     video: str | None = None
     poses: str | None = None
     mvit: str | None = None
@@ -58,15 +63,14 @@ class GameFiles(Settings):
 
 
 class Ledger:
-    def __init__(self, lines: Iterable[GameFiles] = ()) -> None:
-        self._lines: dict[tuple[str, str], list[GameFiles]] = defaultdict(list)
-        for line in lines:
-            self._lines[line.corpus, line.game].append(line)
+    def __init__(self, lines: Iterable[GameFiles] = (), history: Iterable[GameFiles] = ()) -> None:
+        self._lines = _by_game(lines)
+        self._known = _by_game(history) | self._lines
 
     @classmethod
     def read(cls, study: Path, corpus_name: str) -> "Ledger":
         """`corpus_name` is the one in params.yaml, which an older whom's list may be about."""
-        return cls([*_read_lines(study / LEDGER), *_old_lines(study, corpus_name)])
+        return cls([*_read_lines(study / LEDGER), *_old_lines(study, corpus_name)], _history(study))
 
     def write(self, study: Path) -> None:
         lines = [line for _, same in sorted(self._lines.items()) for line in same]
@@ -78,18 +82,18 @@ class Ledger:
 
     @property
     def corpora(self) -> set[str]:
-        return {corpus for corpus, _ in self._lines}
+        return {corpus for corpus, _ in self._known}
 
     @property
     def transcribed(self) -> set[str]:
         """The games that may lack both a transcript and a recording on this machine."""
-        return {line.game for same in self._lines.values() for line in same if line.recording}
+        return {line.game for same in self._known.values() for line in same if line.recording}
 
     def update(self, corpus: Corpus, corpus_name: str) -> dict[str, GameFiles]:
         """Each game's files: those on this machine, and those that it is known to have had."""
         names = {game.name for game in corpus.games}
         others: dict[str | None, list[GameFiles]] = defaultdict(list)
-        for line in (line for same in self._lines.values() for line in same if line.hashes):
+        for line in (line for same in self._known.values() for line in same):
             if line.corpus != corpus_name or line.game not in names:
                 others[line.game].append(line)
                 others[line.transcript].append(line)
@@ -98,10 +102,10 @@ class Ledger:
         for game in corpus.games:
             here, key = _at_hand(corpus, corpus_name, game, images), (corpus_name, game.name)
             with collecting(faults):
-                earlier = self._lines.get(key) or _under_another_name(here, others, names)
+                earlier = self._known.get(key) or _under_another_name(here, others, names)
                 files[game.name] = line = _merged(here, earlier)
                 if line.hashes or earlier:
-                    self._lines[key] = [line]
+                    self._lines[key] = self._known[key] = [line]
         raise_if_any(faults)
         return files
 
@@ -113,6 +117,13 @@ def image_hashes(files: Iterable[GameFiles]) -> dict[Source, str]:
 
 def recording_hashes(files: Iterable[GameFiles]) -> dict[str, str]:
     return {line.game: line.recording for line in files if line.recording}
+
+
+def _by_game(lines: Iterable[GameFiles]) -> dict[tuple[str, str], list[GameFiles]]:
+    grouped = defaultdict(list)
+    for line in lines:
+        grouped[line.corpus, line.game].append(line)
+    return dict(grouped)
 
 
 def _at_hand(corpus: Corpus, corpus_name: str, game: Game, images: dict[Source, Path]) -> GameFiles:
@@ -141,16 +152,16 @@ def _under_another_name(
         it for it in twins if it.game not in names
     ]:
         return same
-    namesakes = [it for it in others[here.game] if it.roster == here.roster]
+    namesakes = [it for it in others[here.game] if it.roster == here.roster and it.hashes]
     if namesakes and not here.hashes:
-        line = json.dumps({"corpus": here.corpus, "game": here.game}, ensure_ascii=False)
+        marked = {"corpus": here.corpus, "game": here.game, "text_only": True}
         cause = (
             "it has no video or pose file here, but a game with the same name and players has one "
             f"in the corpus {namesakes[0].corpus!r}"
         )
         fix = (
             f"If they are one game, change the corpus in its line of {LEDGER} to {here.corpus!r}. "
-            f"If this one is text only, add the line {line}"
+            f"If this one is text only, add the line {json.dumps(marked, ensure_ascii=False)}"
         )
         raise refuse(here.game, cause, fix)
     return []
@@ -159,15 +170,16 @@ def _under_another_name(
 def _merged(here: GameFiles, earlier: list[GameFiles]) -> GameFiles:
     """A file on this machine counts before any line, and a later revision before an earlier."""
     earlier = sorted(earlier, key=lambda line: -line.revision)
+    forgotten = max((line.revision for line in earlier if line.text_only), default=-1)
     known = {}
     for kind in _FILES:
-        lines = [line for line in earlier if kind in line.hashes]
+        lines = [line for line in earlier if kind in line.hashes and line.revision > forgotten]
         latest = {line.hashes[kind] for line in lines if line.revision == lines[0].revision}
         if kind in here.hashes or not latest:
             continue
         if len(latest) > 1:
             cause = f"{LEDGER} gives it {len(latest)} different files as its {kind}, after a merge"
-            raise refuse(here.game, cause, "Delete the wrong line, or bring the right file.")
+            raise refuse(here.game, cause, "Keep only the right line there, or bring the file.")
         known[kind] = latest.pop()
     if here.video and not here.poses:
         known.pop("poses", None)  # the pose file was taken away, so that the video is used
@@ -179,7 +191,10 @@ def _merged(here: GameFiles, earlier: list[GameFiles]) -> GameFiles:
     changed = any(each.hashes != line.hashes for each in earlier) or not earlier
     rates = (each.pose_fps for each in (here, *earlier) if each.pose_fps and line.poses)
     revision = (earlier[0].revision if earlier else 0) + changed
-    return line.model_copy(update={"revision": revision, "pose_fps": next(rates, None)})
+    text_only = None if line.hashes else True
+    return line.model_copy(
+        update={"revision": revision, "pose_fps": next(rates, None), "text_only": text_only}
+    )
 
 
 def _read_lines(path: Path) -> Iterator[GameFiles]:
@@ -195,6 +210,20 @@ def _read_lines(path: Path) -> Iterator[GameFiles]:
                 raise refuse(path, "a newer whom wrote this", "Upgrade whom.", number) from None
             fix = f"Correct it; `git diff {LEDGER}` shows the edits."
             raise refuse(path, "this line is not as whom wrote it", fix, number) from None
+
+
+def _history(study: Path) -> Iterator[GameFiles]:
+    """Every line that any commit on any branch has added."""
+    if not ((study / ".git").exists() and shutil.which("git")):
+        return
+    plain = ("--format=", "--no-color", "--no-ext-diff", "--full-history", "--unified=0")
+    log = subprocess.run(
+        ["git", "log", "--all", *plain, "--", LEDGER], cwd=study, capture_output=True
+    )
+    for line in dict.fromkeys(log.stdout.splitlines()):
+        if line.startswith(b"+{"):
+            with suppress(ValidationError):
+                yield GameFiles.model_validate_json(line[1:])
 
 
 def _old_lines(study: Path, corpus_name: str) -> Iterator[GameFiles]:

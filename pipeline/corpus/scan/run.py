@@ -31,7 +31,8 @@ def scan(corpus: Corpus, files: Mapping[str, GameFiles], folder: Path) -> None:
     if elsewhere := [entry.game for entry in media if entry.game not in at_hand]:
         notice(
             f"{len(elsewhere)} game(s), such as {elsewhere[0]!r}, have no video or pose file on "
-            f"this machine, and keep their poses. To make one text only, delete it from {LEDGER}."
+            f"this machine, and keep their poses. To make one text only, add "
+            f'`"text_only": true` to its line in {LEDGER}.'
         )
     write_media(folder / MEDIA_FILE, media)
     write_lists(corpus, folder)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.base.errors import Fault, InputError, raise_if_any, refuse
-from pipeline.base.files import code_fingerprint, fingerprint
+from pipeline.base.files import fingerprint
 from pipeline.base.hashes import folder_hash
 from stages import layout
 from stages.params import Params, load_params
 from stages.tools.sweep.corpora import CorpusFacts, DemoFacts, Facts
 from stages.tools.sweep.overrides import Variant, is_demo, model_folders, overridden
 from stages.tools.sweep.types import Sweep, SweepRow
+from stages.validate import stage_code
 
 CODE = tuple(map(Path, ("pipeline", "models", "stages")))
 PIPELINE = Path("dvc.yaml")
@@ -45,12 +46,12 @@ class PlannedRow:
 class Planner:
     def __init__(self, seeds: int, test_corpus: Path | None) -> None:
         self._study = load_params()
-        if not all(path.exists() for path in (*CODE, PIPELINE)):
+        if not all(path.exists() for path in (PIPELINE,)):
             raise refuse(
                 Path.cwd(), "this is not a study", "Run this in a folder from `whom init`."
             )
         self._text = layout.PARAMS.read_text(encoding="utf-8-sig")
-        self._code = [code_fingerprint(*CODE), PIPELINE.read_text(encoding="utf-8")]
+        self._code = [stage_code(self._study), PIPELINE.read_text(encoding="utf-8")]
         self._seeds, self._test_corpus = seeds, test_corpus and test_corpus.resolve()
         self._known: dict[Path, Facts] = {}
 

@@ -10,6 +10,7 @@ from pipeline.corpus.scan.ledger import LEDGER, Ledger
 from pipeline.corpus.scan.media import read_media
 from pipeline.corpus.scan.run import scan
 from tests.helpers import ROOT
+from tests.stages.study.studies import git
 
 
 @pytest.fixture
@@ -98,14 +99,20 @@ def test_a_merge_that_keeps_an_old_line_beside_the_new_one_gives_the_new_video(c
         media(corpus)
 
 
-def test_deleting_its_line_makes_a_game_text_only_and_a_damaged_line_does_not(corpus):
-    media(corpus)
+def test_a_game_becomes_text_only_when_its_line_says_so_and_not_when_it_is_lost(corpus):
+    first, ledger = media(corpus), corpus.parent / LEDGER
     shutil.rmtree(corpus / "videos")
-    ledger = corpus.parent / LEDGER
+    for command in (("init",), ("add", LEDGER), ("commit", "-m", "Scan")):
+        git(corpus.parent, *command)
     ledger.write_text(ledger.read_text()[:-20])
     with pytest.raises(InputError, match=r"media\.jsonl:1: this line"):
         media(corpus)
     ledger.write_text("")
+    assert media(corpus) == first
+    line = ledger.read_text()
+    ledger.write_text(line.replace("}", ', "text_only": true}'))
+    assert media(corpus) == []
+    ledger.write_text(ledger.read_text() + line)  # as a merge may leave it
     assert media(corpus) == []
 
 

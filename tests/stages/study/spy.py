@@ -7,6 +7,7 @@ import sys
 
 if sys.orig_argv[1:4] == ["-m", "stages", "run"]:
     _root, _read, _called = os.getcwd() + os.sep, set(), set()  # noqa: PTH109
+    _code = os.environ["SPY_ON"] + os.sep
 
     def _opened(event, arguments):
         if event == "open" and isinstance(arguments[0], str) and "r" in (arguments[1] or ""):
@@ -23,7 +24,8 @@ if sys.orig_argv[1:4] == ["-m", "stages", "run"]:
 
     @atexit.register
     def _save():
-        called = [name.removeprefix(_root) for name in _called.copy() if name.startswith(_root)]
+        called = [name.removeprefix(_code) for name in _called.copy() if name.startswith(_code)]
+        called = [name for name in called if name.startswith(("pipeline", "models", "stages"))]
         seen = {"read": sorted(_read), "called": called}
         with open(f"{__file__}.{'@'.join(sys.orig_argv[4:])}.json", "w") as file:  # noqa: PTH123
             json.dump(seen, file)

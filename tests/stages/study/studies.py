@@ -1,12 +1,18 @@
 """Small studies on which the real `dvc repro` is quick."""
 
 import re
+from contextlib import chdir
+from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
+from dvc.exceptions import ReproductionError
+from dvc.repo import Repo
 from ruamel.yaml import YAML
 
 from pipeline.sources.demo.build import build_demo
 from pipeline.sources.demo.settings import DemoSettings
+from stages.params import load_params
 from tests.helpers import run
 
 QUICK = {"model.kind": "turns", "train.epochs": 2, "train.warmup_epochs": 0}
@@ -43,7 +49,34 @@ def repro(study, **options):
     return set(re.findall(r"Running stage '(.+)'", result.stdout)), result.stdout + result.stderr
 
 
-def git(folder, *arguments):
+def repro_here(study, *targets):
+    """The real DVC, with it and the stages in this process, which saves their start-up.
+
+    Gives the stages that ran. A stage's `InputError` is raised as it is.
+    """
+    ran = set()
+
+    def run_stage(_shell, command, **_options):
+        stage, *task = command.split()[4:]
+        ran.add("@".join([stage, *task]))
+        import_module(f"stages.{stage}").run(load_params(), *task)
+
+    with chdir(study), patch("dvc.stage.run._run", run_stage), Repo(".") as repo:
+        try:
+            repo.reproduce(list(targets) or None)
+        except ReproductionError as error:
+            raise error.__cause__ from None
+    return ran
+
+
+def git(folder, *arguments, **options):
     return run(
-        "git", "-c", "user.name=test", "-c", "user.email=test@localhost", *arguments, cwd=folder
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@localhost",
+        *arguments,
+        cwd=folder,
+        **options,
     )

@@ -5,18 +5,19 @@ import os
 import shutil
 from pathlib import Path
 
-import grimp
 import pytest
 from ruamel.yaml import YAML
 
 from pipeline.base.code import PACKAGES
 from pipeline.base.video.frames import sample_frames
 from pipeline.base.video.writer import write_video
-from stages.tools.imports import GATHERS_SETTINGS, SHAPES_NO_OUTPUT, StudyCode
+from stages.params import Params
+from stages.tools.imports import SHAPES_NO_OUTPUT, StageCode
+from stages.validate import stage_settings
 from tests.helpers import ROOT, run
 from tests.stages.study.studies import repro, set_params
 
-CODE = StudyCode(ROOT)
+CODE = StageCode()
 STAGES = {
     name: stage.get("do", stage)
     for name, stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].items()
@@ -24,38 +25,20 @@ STAGES = {
 AFTER_VALIDATE = [name for name in STAGES if name != "validate"]
 
 
-def module_of(file):
-    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new, 1))
 
 
-@pytest.fixture(scope="module")
-def graph():
-    """The imports as import-linter's library finds them, less the listed exceptions."""
-    graph = grimp.build_graph(*PACKAGES, exclude_type_checking_imports=True, cache_dir=None)
-    for file in SHAPES_NO_OUTPUT:
-        graph.remove_module(module_of(file))
-    for imported in graph.find_modules_directly_imported_by("stages.params"):
-        graph.remove_import(importer="stages.params", imported=imported)
-    return graph
-
-
 @pytest.mark.parametrize("stage", AFTER_VALIDATE)
-def test_a_stage_depends_on_its_imports_and_no_other_code(graph, stage):
+def test_a_stage_depends_on_its_own_list_of_code_and_on_settings_that_are_written(stage):
     deps = STAGES[stage]["deps"]
     assert [dep for dep in deps if dep.startswith(("work/code", *PACKAGES))] == [
         f"work/code/{stage}.txt"
     ]
-    imported = graph.find_upstream_modules(f"stages.{stage}") | {f"stages.{stage}"}
-    listed = {module_of(file): file for file in CODE.of_stage(stage) if file.endswith(".py")}
-    assert imported <= set(listed)
-    others = {listed[module] for module in set(listed) - imported} - set(GATHERS_SETTINGS)
-    assert all(file.endswith("__init__.py") for file in others)
-    assert not [module for module in listed if module.startswith("models.use")]
+    assert not [file for file in CODE.of_stage(stage) if file.startswith("models/use")]
+    named = {Path(dep.replace("${item}", "sti")).stem for dep in deps if "work/settings" in dep}
+    assert named <= set(stage_settings(Params(corpus="any")))
 
 
 def test_what_the_stages_really_call_and_read_is_among_their_deps(finished):
@@ -65,7 +48,11 @@ def test_what_the_stages_really_call_and_read_is_among_their_deps(finished):
         seen = json.loads((finished.parent / "spy" / f"sitecustomize.py.{name}.json").read_text())
         code = (finished / "work" / "code" / f"{name.partition('@')[0]}.txt").read_text().split()
         assert seen["called"], name
-        outside = set(seen["called"]) - set(code) - SHAPES_NO_OUTPUT
+        outside = (
+            set(seen["called"])
+            - set(code)
+            - {f"{it.replace('.', '/')}.py" for it in SHAPES_NO_OUTPUT}
+        )
         assert not outside, name
         known = [each["path"] for each in (*stage["deps"], *stage["outs"])] + ["results/frames"]
         unlisted = [
@@ -92,7 +79,8 @@ def test_code_that_is_far_from_a_stage_still_counts(file, stage):
     assert file in CODE.of_stage(stage)
 
 
-def test_comments_and_other_commands_re_run_nothing(study):
+def test_comments_and_other_commands_re_run_nothing(checkout):
+    study = checkout
     for package in PACKAGES:
         for file in (study / package).rglob("*.py"):
             file.write_text(f"# a remark\n{file.read_text()}")
@@ -101,7 +89,8 @@ def test_comments_and_other_commands_re_run_nothing(study):
     assert repro(study)[0] == {"validate", "scan"}
 
 
-def test_a_new_module_counts_with_no_change_to_dvc_yaml(study):
+def test_a_new_module_counts_with_no_change_to_dvc_yaml(checkout):
+    study = checkout
     (study / "pipeline" / "mine.py").write_text("SEED = 1\n")
     edit(
         study / "stages" / "split.py", "    games =", "    from pipeline import mine\n\n    games ="

@@ -4,6 +4,8 @@ import shutil
 import sys
 
 import pytest
+from dvc.config import Config
+from dvc_studio_client.config import get_studio_config
 
 from pipeline.base.errors import InputError
 from pipeline.base.machine import corpus_place
@@ -106,6 +108,24 @@ def test_init_takes_a_corpus_and_a_preset_into_an_empty_folder(tmp_path):
     assert (params.corpus, params.model.kind) == ("corpora/games: #1", "paper")
     assert corpus_place(params.corpus, tmp_path / "study") == corpus
     assert run("git", "status", "--porcelain", cwd=tmp_path / "study").stdout == ""
+
+
+def test_a_new_study_is_a_few_files_and_git_takes_no_face_or_voice(tmp_path):
+    make_study(study := tmp_path / "study", None, "demo")
+    for name in ("a.MTS", "docs/b.wma", "meeting.who.html", "c.HEIC", "videos/d.any"):
+        (study / name).parent.mkdir(exist_ok=True)
+        (study / name).touch()
+    files = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=study).stdout
+    assert files == run("git", "ls-files", cwd=study).stdout
+    assert len(files.split()) <= 15 and ".py" not in files
+
+
+def test_a_studio_token_on_the_machine_is_not_used(tmp_path, monkeypatch):
+    make_study(tmp_path / "study", None, "demo")
+    monkeypatch.setenv("DVC_STUDIO_TOKEN", "made-up")
+    monkeypatch.setenv("DVC_STUDIO_REPO_URL", "made-up")
+    assert get_studio_config(dvc_studio_config={})
+    assert not get_studio_config(dvc_studio_config=Config(tmp_path / "study/.dvc")["studio"])
 
 
 def test_a_refused_init_changes_nothing(tmp_path):

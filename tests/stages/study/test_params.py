@@ -1,9 +1,12 @@
+import json
+
 import pytest
 from ruamel.yaml import YAML
 
 from pipeline.base.errors import InputError
 from stages import validate
-from stages.params import load_params
+from stages.params import defaulted_keys, load_params
+from stages.tools.study import preset_text
 from tests.helpers import ROOT
 
 PRESETS = sorted((ROOT / "presets").glob("*.yaml"))
@@ -17,8 +20,14 @@ def edited(tmp_path, old, new):
 
 
 @pytest.mark.parametrize("preset", PRESETS, ids=lambda path: path.stem)
-def test_a_preset_lists_every_setting(preset):
-    assert YAML(typ="safe", pure=True).load(preset) == load_params(preset).model_dump()
+def test_a_preset_is_written_out_with_every_setting_and_means_the_same(preset):
+    text = preset_text(preset.stem)
+    assert YAML(typ="safe", pure=True).load(text) == load_params(preset).model_dump(mode="json")
+    assert "# let STI answer Nobody" in text
+
+
+def test_the_demo_preset_explains_every_setting():
+    assert defaulted_keys(load_params(ROOT / "presets" / "demo.yaml")) == []
 
 
 @pytest.mark.parametrize(
@@ -37,6 +46,7 @@ def test_a_preset_lists_every_setting(preset):
         ("length: 3.0", "length: .nan", "windows.length is nan"),
         ("buffer: last_seen", "buffer: last", "players.buffer is 'last'"),
         ("corpus: data/demo", "corpus: 007", "corpus is 7"),
+        ("[sti, pcr, mpp]", "[sti, pcx]", "tasks.1 is 'pcx'"),
         ("version: 1", "version: 2", "version is 2"),
         ("test: 0.2", "test: 0.2: 3", "not valid YAML"),
     ],
@@ -68,7 +78,7 @@ def test_a_file_that_is_cut_short_says_which_keys_take_defaults(tmp_path, monkey
     for content in (text, text[: text.index("  learning_rate:")]):
         (tmp_path / "params.yaml").write_text(content)
         validate.run(load_params())
-        warning = capsys.readouterr().err
-        assert bool(warning) == (content != text)
-    assert "train.learning_rate=5e-05" in warning and "train.init=null" in warning
-    assert "batch_size" not in warning
+        said = capsys.readouterr().err
+        assert bool(said) == (content != text)
+    assert "8 key(s) are not in params.yaml" in said
+    assert json.loads((tmp_path / "work/settings/train.json").read_text())["learning_rate"] == 5e-5

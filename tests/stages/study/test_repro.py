@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 
 import pytest
@@ -18,7 +19,7 @@ ALL_SCORING = SCORING | {"evaluate@pcr", "evaluate@mpp"}
 
 
 def test_a_second_run_only_scans_whatever_the_workers(study):
-    assert repro(study, env={"WHOM_WORKERS": "7"})[0] == {"scan"}
+    assert repro(study, env={"WHOM_WORKERS": "7"})[0] == {"validate", "scan"}
     assert not (study / "data" / "demo" / "games.csv").exists()
 
 
@@ -37,7 +38,7 @@ def test_a_transcript_re_runs_the_text_but_not_poses(study):
     path = study / "corpus" / "transcripts" / "game-03.txt"
     path.write_text(path.read_text().replace("take it?", "take my card."))
     ran, _ = repro(study)
-    text = {"scan", "transcripts", "lips", "samples", "windows"}
+    text = {"validate", "scan", "transcripts", "lips", "samples", "windows"}
     assert ran - {"features"} == text | TRAINING | ALL_SCORING
 
 
@@ -50,7 +51,7 @@ def test_an_added_video_is_the_only_one_processed(study, tmp_path):
     (corpus / "games.csv").write_text(games + games.splitlines()[1].replace("game-01", "new #1"))
     ran, output = repro(study, env={"WHOM_CACHE": str(tmp_path / "empty store")})
     assert {"scan", "pose", "players", "windows"} | TRAINING | SCORING <= ran
-    assert not ran & {"validate", "demo"}
+    assert "demo" not in ran
     assert "pose: 1 of 6 to process" in output
     assert "new #1" in (study / "results" / "report.html").read_text().split("Lines outside")[1]
 
@@ -76,6 +77,11 @@ def test_dvc_shows_the_metrics_and_plots(study):
     assert "accuracy" in run("dvc", "metrics", "show", cwd=study).stdout
     run("dvc", "plots", "show", cwd=study)
     assert "val_accuracy" in (study / "dvc_plots" / "index.html").read_text()
+    set_params(study, {"train.seed": 1})
+    repro(study)
+    run("dvc", "plots", "diff", cwd=study)
+    page = (study / "dvc_plots" / "index.html").read_text()
+    assert len(re.findall(r"<img src=.*sti_confusion\.png", page)) == 2
 
 
 def test_whom_evaluate_agrees_with_the_stage(finished, tmp_path):

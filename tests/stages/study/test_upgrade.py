@@ -1,29 +1,28 @@
-"""`whom upgrade`, on studies made by whom 0.1.0 and by this one."""
+"""`whom upgrade`, on studies made by each earlier release and by this one."""
 
 import shutil
-import sys
 
 import pytest
 
-from pipeline.base.code import edited_code, read_origin, write_origin
-from pipeline.base.errors import InputError
+from pipeline.base.code import PACKAGES
 from pipeline.base.version import VERSION
 from pipeline.people.pose.tracks import read_tracks
 from stages.params import defaulted_keys, load_params
-from stages.tools import upgrade
-from stages.tools.new_keys import with_new_keys
-from stages.tools.study import make_study, preset_path, write_release
-from tests.helpers import ROOT, run, whom
-from tests.stages.study.first_release import first_release, init_study
-from tests.stages.study.studies import QUICK, git, repro, set_params, small_corpus
+from stages.tools.params_text import with_new_keys
+from stages.tools.release import read_release
+from stages.tools.study import make_study, preset_path
+from stages.tools.upgrade import upgrade_study
+from tests.helpers import run, whom
+from tests.stages.study.first_release import COMMITS, first_release, init_study
+from tests.stages.study.studies import QUICK, git, repro_here, set_params, small_corpus
 
 JPEG = b"\xff\xd8\xff"
 
 
-@pytest.fixture(scope="module")
-def unused_old_study(tmp_path_factory):
+@pytest.fixture(scope="module", params=COMMITS)
+def unused_old_study(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("old")
-    return init_study(first_release(folder / "release"), folder / "study")
+    return init_study(first_release(folder / "release", request.param), folder / "study")
 
 
 @pytest.fixture
@@ -37,32 +36,28 @@ def append(path, text):
     path.write_text(path.read_text() + text)
 
 
-def prepend(path, text):
-    path.write_text(text + path.read_text())
-
-
 def keypoints(study):
     tables = (study / "work" / "pose").glob("*.parquet")
     return {path.name: read_tracks(path).keypoints.tobytes() for path in tables}
 
 
-def test_an_old_study_without_its_videos_or_store_loses_no_pose(old, tmp_path):
-    small_corpus(old / "corpus")
+def test_an_old_study_without_its_videos_or_store_loses_no_pose(old, tmp_path, monkeypatch):
+    small_corpus(old / "corpus", games=3)
     append(old / ".gitignore", "/corpus/videos/\n")
     set_params(old, QUICK | {"corpus": "corpus"})
     run("dvc", "repro", "identities", cwd=old, env={"PYTHONPATH": ""})
-    poses, settings = keypoints(old), load_params()
-    assert len(poses) == 5 and poses["game-01.parquet"]
+    poses, settings, is_first = keypoints(old), load_params(), not read_release()
+    assert len(poses) == 3 and poses["game-01.parquet"]
     shutil.rmtree(old / "corpus" / "videos")
 
-    done = whom("upgrade", cwd=old)
-    assert "frames of your videos" in done.stderr and "not quite" not in done.stderr
-    assert "results/identities" in whom("push-check", cwd=old, check=False).stderr
-    ran, output = repro(old, env={"WHOM_CACHE": str(tmp_path / "empty store")})
+    assert ("frames of your videos" in whom("upgrade", cwd=old).stderr) == is_first
+    assert not [name for name in PACKAGES if (old / name).exists()]
+    monkeypatch.setenv("WHOM_CACHE", str(tmp_path / "empty store"))
+    assert {"pose", "train@sti", "report"} <= repro_here(old)
 
-    assert {"pose", "train@sti", "report"} <= ran and "take defaults" not in output
     assert keypoints(old) == poses
     assert load_params().model_dump() == settings.model_dump()
+    assert defaulted_keys(load_params()) == []
     assert "/corpus/videos/" in (old / ".gitignore").read_text()
     run("dvc", "remote", "add", "--default", "team", tmp_path / "remote", cwd=old)
     run("dvc", "push", cwd=old)
@@ -70,77 +65,41 @@ def test_an_old_study_without_its_videos_or_store_loses_no_pose(old, tmp_path):
     assert pushed and not [content for content in pushed if content.startswith(JPEG)]
 
 
-def test_edits_follow_a_moved_file_and_git_undoes_it_all(old, capsys):
-    append(old / "pipeline" / "skeleton.py", "\nMINE = 1\n")
-    (old / "pipeline" / "pose" / "mine.py").write_text("from pipeline.skeleton import MINE\n")
+def test_the_users_files_stay_and_git_undoes_it_all(old):
+    (old / "models" / "weights.bin").write_text("mine")
     (old / "README.md").write_text("My notes.\n")
-    edited = (old / "pipeline" / "skeleton.py").read_text()
-
-    said = upgrade.upgrade_study()
-    assert read_origin(old)["whom"] == VERSION
-    assert set(edited_code(root=old)) == {"pipeline/base/skeleton.py", "pipeline/pose/mine.py"}
-    assert (old / "pipeline" / "base" / "skeleton.py").read_text().endswith("MINE = 1\n")
+    said = upgrade_study()
+    assert read_release().whom == VERSION and "already" in upgrade_study()
+    assert [path.name for path in (old / "models").iterdir()] == ["weights.bin"]
     assert (old / "README.md").read_text() == "My notes.\n"
-    assert "pose/mine.py:1: it imports pipeline.skeleton" in capsys.readouterr().err
-    assert "already" in upgrade.upgrade_study()
-
+    assert run("dvc", "config", "studio.offline").stdout.strip().lower() == "true"
     run(*said.split("`")[1].split(), cwd=old)
-    assert (old / "pipeline" / "skeleton.py").read_text() == edited
-    assert not (old / "whom.json").exists()
+    assert (old / "stages" / "cli.py").exists()
 
 
-def test_a_conflict_is_named_and_loses_neither_side(old):
-    pipeline = old / "dvc.yaml"
-    pipeline.write_text(pipeline.read_text().replace("- work/valid.txt\n", "- work/mine.txt\n"))
-    with pytest.raises(InputError, match=r"dvc.yaml: you and the new release .* reset --hard"):
-        upgrade.upgrade_study()
-    assert "work/mine.txt" in pipeline.read_text() and "work/code" in pipeline.read_text()
-    with pytest.raises(InputError, match="unfinished"):
-        upgrade.upgrade_study()
+@pytest.mark.parametrize("name", ["stages/split.py", "models/mine.py", "dvc.yaml"])
+def test_an_edited_copy_is_left_as_it_is_until_the_edit_is_taken_away(old, name):
+    with (old / name).open("a") as file:
+        file.write("# mine\n")
+    before = git(old, "status", "--porcelain", "--branch").stdout, git(old, "log").stdout
+    assert f"edits of its own: {name}." in upgrade_study()
+    assert (git(old, "status", "--porcelain", "--branch").stdout, git(old, "log").stdout) == before
+    (old / name).unlink()
+    assert "Upgraded" in upgrade_study()
+    assert "work/settings" in (old / "dvc.yaml").read_text()
 
 
-def later_release(monkeypatch, change):
-    def write(folder):
-        write_release(folder)
-        change(folder)
-        (folder / "whom.json").unlink()
-        write_origin(folder)
-
-    monkeypatch.setattr(upgrade, "write_release", write)
-
-
-def test_edits_outlast_one_upgrade_after_another(tmp_path, monkeypatch):
-    study, name = tmp_path / "study", "pipeline/base/skeleton.py"
-    make_study(study, None, "demo")
-    monkeypatch.chdir(study)
-    append(study / name, "\nMINE = 1\n")
-    (study / "models" / "mine.py").write_text("KEPT = True\n")
-    for number in (1, 2):
-        later_release(monkeypatch, lambda new, n=number: prepend(new / name, f"NEW = {n}\n"))
-        upgrade.upgrade_study()
-        assert (
-            study / name
-        ).read_text() == f"NEW = {number}\n{(ROOT / name).read_text()}\nMINE = 1\n"
-    assert (study / "models" / "mine.py").exists()
-    assert git(study, "status", "--porcelain").stdout == ""
-
-    # With the edit squashed into the release's commit, it can only be offered as a conflict.
-    git(study, "reset", "--soft", "HEAD~2")
-    git(study, "commit", "-m", "Squashed")
-    later_release(monkeypatch, lambda new: prepend(new / name, "NEW = 3\n"))
-    with pytest.raises(InputError, match=name):
-        upgrade.upgrade_study()
-    assert "MINE = 1" in (study / name).read_text()
-
-
-def test_only_a_study_is_upgraded_and_only_by_other_code(tmp_path):
+def test_a_teammate_with_another_release_is_told_before_anything_runs(tmp_path):
     assert "not a study" in whom("upgrade", cwd=tmp_path, check=False).stderr
-    make_study(tmp_path / "study", None, "demo")
-    own = run(sys.executable, "-m", "stages", "upgrade", cwd=tmp_path / "study", check=False)
-    assert "run the installed `whom upgrade`" in own.stderr
-    origin = tmp_path / "study" / "whom.json"
-    origin.write_text(origin.read_text().replace(f'"{VERSION}"', '"99.0.0"'))
-    assert "Upgrade whom itself" in whom("upgrade", cwd=origin.parent, check=False).stderr
+    make_study(study := tmp_path / "study", None, "demo")
+    text = (study / "whom.json").read_text()
+    for release, fix in (("99.0.0", "Install whom 99.0.0."), ("0.0.1", "`whom upgrade`")):
+        (study / "whom.json").write_text(text.replace(f'"{VERSION}"', f'"{release}"'))
+        done = run("dvc", "repro", cwd=study, check=False)
+        assert done.returncode and fix in done.stderr
+        assert done.stdout.count("Running stage") == 1
+    assert "Upgraded" in whom("upgrade", cwd=study).stdout
+    assert (study / "whom.json").read_text() == text
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -1,6 +1,7 @@
-"""Adding the keys that a params.yaml lacks, as lines of text, so that the rest keeps its layout."""
+"""Writing settings as lines of params.yaml, each with the comment that explains it."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,16 @@ from pydantic import BaseModel
 
 from pipeline.base.errors import InputError
 from pipeline.base.yaml import parse_yaml
-from stages.params import check_params, defaulted_keys
+from stages.params import Params, check_params, defaulted_keys
 
 _COMMENT_COLUMN = 29
-_FIX = "Compare it with a file in presets/."
+_FIX = "Compare it with what `whom preset demo` prints."
+
+
+def with_every_key(params: Params, explained_file: Path) -> str:
+    explained = parse_yaml(explained_file.read_bytes(), explained_file, _FIX)
+    blocks = [_lines(name, value, explained, 0) for name, value in _in_order(params, explained)]
+    return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 
 def with_new_keys(path: Path, preset: Path) -> tuple[str, list[str]]:
@@ -60,10 +67,24 @@ def _additions(
 
 def _lines(name: str, value: object, explained: Any, indent: int) -> Iterator[str]:
     is_section = isinstance(value, BaseModel)
-    line = f"{' ' * indent}{name}:{'' if is_section else f' {json.dumps(value)}'}"
+    line = f"{' ' * indent}{name}:{'' if is_section else f' {_as_yaml(value)}'}"
     comment = explained.ca.items.get(name, [None] * 3)[2] if name in explained else None
     remark = comment.value.partition("\n")[0] if comment else ""
     yield f"{line:{_COMMENT_COLUMN - 2}}  {remark}".rstrip()
     if isinstance(value, BaseModel):
-        for key, each in value:
+        for key, each in _in_order(value, explained.get(name, {})):
             yield from _lines(key, each, explained.get(name, {}), indent + 2)
+
+
+def _in_order(settings: BaseModel, explained: Any) -> list[tuple[str, object]]:
+    values = dict(settings)
+    return [(key, values[key]) for key in dict.fromkeys([*explained, *values]) if key in values]
+
+
+def _as_yaml(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_as_yaml, value))}]"
+    is_word = isinstance(value, str) and re.fullmatch(r"[A-Za-z][\w./-]*", value)
+    if is_word and parse_yaml(str(value), Path(), _FIX) == value:
+        return str(value)
+    return json.dumps(value, ensure_ascii=False)
