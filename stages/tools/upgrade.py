@@ -35,7 +35,7 @@ _README_OF_0_2 = "416aa94c09f79579"
 _FACES = (
     "whom 0.1 kept frames of your videos, with names, in results/identities, and `dvc push` sent "
     "them. Run `dvc repro` before the next push: it moves them to results/frames, which is never "
-    "sent. What was pushed before is still on the remote: see docs/sharing.md."
+    "sent. What was pushed before is still on the remote: see CHANGELOG.md."
 )
 
 
