@@ -194,6 +194,7 @@ stages:
       - work/transcripts.parquet
       - work/players
       - work/windows.parquet
+      - work/settings
       - work/code/report.txt
     outs: [results/report.html]
 

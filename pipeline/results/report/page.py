@@ -72,7 +72,7 @@ def _task(task: str, training: Path, evaluation: Path) -> dict[str, Any]:
     outcome = read_outcome(evaluation / "outcome.json")
     section = {"name": task, "title": TASK_TITLES[task], "outcome": outcome, "mistakes": []}
     if outcome.skipped:
-        return section
+        return section | {"has_one_answer": False}
     answers = read_predictions(evaluation / "predictions.parquet")
     return section | {
         "games": len({answer.game for answer in answers}),
