@@ -39,6 +39,7 @@ COLUMNS: Columns = {
     "referents": ["referent"],
     "game": [],
     "line": [],
+    "speaker_confidence": [],
 } | {name: [] for name in QUESTION_COLUMNS}
 
 

@@ -16,7 +16,12 @@ from pipeline.base.text.numbers import CLOCK, checked_seconds
 from pipeline.base.text.sheets import Row, csv_text, has_header, read_sheet
 from pipeline.base.text.text import read_lines
 from pipeline.corpus.columns import NamedColumns, how_to_name
-from pipeline.talk.transcripts.corrections import Corrections, pronoun_reference, record_of
+from pipeline.talk.transcripts.corrections import (
+    Corrections,
+    pronoun_reference,
+    record_of,
+    with_speaker_confidence,
+)
 from pipeline.talk.transcripts.formats.headings import (
     COLUMNS,
     QUESTION_COLUMNS,
@@ -281,6 +286,8 @@ def _read_questions(path: Path, rows: list[Row], faults: list[Fault]) -> list[Li
             place = row.number("line") if row.optional("line") else place
             key = (place, 0 if row.optional("line") else row.line)
             line = _line(row)
+            if row.optional("speaker_confidence"):
+                line = with_speaker_confidence(line, row.number("speaker_confidence"))
             line = _merged(lines[key], line) if key in lines else line
             fields = {name: row.optional(name) or "" for name in QUESTION_COLUMNS}
             lines[key] = corrections.apply(line, fields, row.line, by_sentence.setdefault(key, {}))

@@ -69,6 +69,7 @@ def test_doubtful_speakers_come_up_first(show, file):
     assert (chosen(page), page.text_content("#question")) == (0, "Who is Ann talking to?")
     read = read_transcript(file())
     assert [line.speaker for line in read] == ["Ann", "Bob", "Cy", "Cy", "Bob"]
+    assert [line.speaker_confidence for line in read] == [None, 0.9, 1, 1, 1]
 
 
 def test_retyped_words_keep_their_labels_and_new_pronouns_can_be_labelled(page, file):
