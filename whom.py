@@ -8,14 +8,14 @@ import stages
 
 if not hasattr(stages, "PACKAGES_BESIDE"):
     raise ImportError(
-        f"{stages.__file__} shadows whom's own package `stages`. If it is in a study from whom "
-        "0.1, run `whom upgrade` there. Otherwise rename it, or start Python in another folder."
+        f"{stages.__file__} shadows whom's own package `stages`. Rename it, or start Python in "
+        "another folder."
     )
 
 from pipeline.base.errors import InputError
 from pipeline.base.version import VERSION
 from pipeline.results.networks.run import network
-from stages.api import predict_talk as predict
+from stages.api import predict
 
 __all__ = ["InputError", "network", "predict"]
 __version__ = VERSION

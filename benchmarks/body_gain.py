@@ -28,7 +28,8 @@ from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.types import Game
 from pipeline.inputs.example import Example
-from pipeline.inputs.prepare import Preparer
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording_corpus import game_recordings
 from pipeline.inputs.windows.cut import cut_windows
 from pipeline.inputs.windows.settings import WindowSettings
 from pipeline.people.players.run import find_players
@@ -41,7 +42,6 @@ from pipeline.sources.labelled.ami_poses import simulate_keypoints
 from pipeline.sources.labelled.published import open_published
 from pipeline.sources.simulated.figures import FPS
 from pipeline.sources.simulated.room import LAYOUTS
-from pipeline.talk.transcripts.run import read_utterances
 from stages.tools.study import preset_path
 from stages.tools.sweep.overrides import overridden
 
@@ -107,8 +107,9 @@ def load_ami(card: ModelCard) -> Ami:
         meetings = {meeting.name: meeting for meeting in read_meetings(published)}
     with TemporaryDirectory() as temporary:
         corpus = read_corpus(import_ami(SOURCE, Path(temporary) / "ami"))
-        preparer = Preparer(corpus, read_utterances(corpus), load_machine())
-        examples = preparer.examples("sti", card.data, "none", corpus.games)
+        examples = prepare_examples(
+            game_recordings(corpus, corpus.games), "sti", card.data, "none", load_machine()
+        )
     return Ami({game.name: game for game in corpus.games}, meetings, examples, card.data.windows)
 
 

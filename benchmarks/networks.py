@@ -14,11 +14,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from models.use.prediction import Predictor
 from models.use.saved import SavedModel
 from pipeline.base.files import write_text
 from pipeline.corpus.read import read_corpus
-from pipeline.inputs.recording import read_corpus_game
+from pipeline.inputs.recording_corpus import read_corpus_game
 from pipeline.results.answer_files import AnsweredGame, Question, read_answer_files
 from pipeline.results.networks.counts import Tilt
 from pipeline.results.networks.tables import Networks, network_tables
@@ -31,7 +30,7 @@ def write_answers(model: Path, corpus: Path, split: str, path: Path) -> None:
     for game in read_corpus(corpus).games:
         if game.split == split:
             recording = read_corpus_game(corpus, game.name)
-            games[game.name] = recording.lines, Predictor(saved, recording).guesses(all_lines=True)
+            games[game.name] = recording.lines, saved.answer(recording, all_lines=True)
     write_text(path, render_games(path, games))
 
 

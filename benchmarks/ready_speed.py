@@ -17,8 +17,9 @@ from models.core.folders import READY, task_folders
 from models.core.model import Model, build_model
 from models.core.saving import load_model
 from pipeline.base.machine import Machine
-from pipeline.inputs.prepare import Preparer
-from pipeline.inputs.recording import Recording, read_corpus_game
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording import Recording
+from pipeline.inputs.recording_corpus import read_corpus_game
 from stages.tools.study import preset_path
 from stages.tools.sweep.overrides import overridden
 
@@ -29,8 +30,9 @@ NEEDED = 5
 
 
 def questions_a_second(model: Model, recording: Recording, stride: int = 1) -> float:
-    preparer, games = Preparer(recording.corpus, recording.utterances, Machine()), [recording.game]
-    examples = preparer.examples("sti", model.card.data, "none", games, unlabelled_too=True)
+    examples = prepare_examples(
+        [recording], "sti", model.card.data, "none", Machine(), unlabelled_too=True
+    )
     asked, start = examples[::stride], time.process_time()
     model.logits(asked)
     rate = len(asked) / (time.process_time() - start)

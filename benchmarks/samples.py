@@ -7,8 +7,8 @@ from models.core.card import ModelCard, TrainedOn
 from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
 from pipeline.inputs.example import Example
-from pipeline.inputs.prepare import Preparer
-from pipeline.talk.transcripts.run import read_utterances
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording_corpus import game_recordings
 from stages.params import Params
 from stages.tools.study import preset_path
 from stages.tools.sweep.overrides import overridden
@@ -31,5 +31,6 @@ def card_for(params: Params, task: str, corpus: str) -> ModelCard:
 def text_examples(card: ModelCard, split: str) -> list[Example]:
     corpus = read_corpus(DATA / card.trained_on.corpus)
     games = [game for game in corpus.games if game.split == split]
-    preparer = Preparer(corpus, read_utterances(corpus), load_machine())
-    return preparer.examples(card.task, card.data, "none", games)
+    return prepare_examples(
+        game_recordings(corpus, games), card.task, card.data, "none", load_machine()
+    )

@@ -26,9 +26,9 @@ from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.types import SPLITS
 from pipeline.inputs.example import Example
-from pipeline.inputs.prepare import Preparer
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording_corpus import game_recordings
 from pipeline.sources.demo.build import build_demo
-from pipeline.talk.transcripts.run import read_utterances
 from stages.params import Params
 
 TASK = "sti"
@@ -52,9 +52,13 @@ def simulated_splits(params: Params) -> list[list[Example]]:
     with TemporaryDirectory() as temporary:
         build_demo(Path(temporary) / "demo", params.demo)
         corpus = read_corpus(Path(temporary) / "demo")
-        preparer = Preparer(corpus, read_utterances(corpus), load_machine())
         splits = [[game for game in corpus.games if game.split == split] for split in SPLITS]
-        return [preparer.examples(TASK, params.data, "keypoints", games) for games in splits]
+        return [
+            prepare_examples(
+                game_recordings(corpus, games), TASK, params.data, "keypoints", load_machine()
+            )
+            for games in splits
+        ]
 
 
 def score(name: str, card: ModelCard, splits: list[list[Example]]) -> dict[str, float]:

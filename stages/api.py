@@ -1,6 +1,6 @@
 """whom from Python."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -8,17 +8,16 @@ import pandas as pd
 
 from models.core.folders import READY
 from models.use.prediction_files import Options, predict_and_write
-from pipeline.base.errors import InputError, warn
+from models.use.saved import SavedModel
+from pipeline.base.errors import raise_if_any
 from pipeline.inputs.recording import Details
 from pipeline.results.answers.questions import QUESTION_COLUMNS, question_rows
 from stages.study_work import study_work
 
-__all__ = ["InputError", "predict", "predict_talk"]
-
 _Path = str | PathLike[str]
 
 
-def predict_talk(
+def predict(
     transcript: _Path,
     *,
     model: _Path = READY,
@@ -29,6 +28,7 @@ def predict_talk(
     anchors: _Path | None = None,
     aliases: _Path | None = None,
     offset: float = 0.0,
+    columns: str | Mapping[str, str] | None = None,
     all_lines: bool = False,
     min_confidence: float = 0.0,
     output: _Path | None = None,
@@ -38,10 +38,10 @@ def predict_talk(
 ) -> pd.DataFrame:
     """Who is being talked to, and who each pronoun means, in a recording or a folder of them.
 
-    The arguments are those of `whom predict`; `players` may also be a list of names. The result
-    has a row per question, in the transcript's order:
+    The arguments are those of `whom predict`; `players` may also be a list of names, and
+    `columns` a dict. The result has a row per question, in the transcript's order:
 
-    - `game`: only for a folder. A bad file in it gets a warning, and no rows
+    - `game`: only for a folder
     - `line` (from 1), `start`, `end`, `speaker`, `text`: what was said, on the transcript's clock
     - `task`: "sti" for the addressee, or "pcr" for the `pronoun`, such as "his (2)"
     - `predicted`: a name, "Everyone", "Nobody" or "Absent"; missing where
@@ -50,7 +50,8 @@ def predict_talk(
     - `probabilities`: a dict from each possible answer to its probability
     - `sentence`: the part of `text` that the row is about, where a line has several addressees
 
-    Raises `InputError`, with the file, the cause and the fix. Warnings go to stderr.
+    Raises `InputError`, with the file, the cause and the fix. If only some files of a folder are
+    bad, `output` is first written without them. Warnings go to stderr.
     """
     details = Details(
         video=_optional(video),
@@ -60,51 +61,17 @@ def predict_talk(
         anchors=_optional(anchors),
         aliases=_optional(aliases),
         offset=offset,
+        columns=columns,
     )
     files = _optional(output), _optional(probabilities), _optional(pseudonyms)
     options = Options(all_lines, min_confidence, *files, overwrite)
-    folder, source = _path(model), _path(transcript)
-    predictions = predict_and_write(folder, source, details, options, study_work(folder, source))
-    for fault in predictions.faults:
-        warn(fault)
-    columns = QUESTION_COLUMNS if predictions.is_folder else QUESTION_COLUMNS[1:]
-    table = pd.DataFrame(list(question_rows(predictions.games)), columns=list(columns))
+    saved, source = SavedModel(_path(model)), _path(transcript)
+    study = study_work(saved.path, source)
+    games, faults = predict_and_write(saved, source, details, options, study)
+    raise_if_any(faults)
+    names = QUESTION_COLUMNS if source.is_dir() else QUESTION_COLUMNS[1:]
+    table = pd.DataFrame(list(question_rows(games)), columns=list(names))
     return table.astype({"line": int, "start": float, "end": float, "confidence": float})
-
-
-def predict(
-    model: _Path,
-    transcript: _Path,
-    *,
-    video: _Path | None = None,
-    players: str | Sequence[str] | None = None,
-    poses: _Path | None = None,
-    pose_fps: float | None = None,
-    anchors: _Path | None = None,
-    aliases: _Path | None = None,
-    offset: float = 0.0,
-    all_lines: bool = False,
-    min_confidence: float = 0.0,
-    output: _Path | None = None,
-    overwrite: bool = False,
-) -> pd.DataFrame:
-    """`whom.predict`, with the model first. It has `sentence` only where a line is split."""
-    table = predict_talk(
-        transcript,
-        model=model,
-        video=video,
-        players=players,
-        poses=poses,
-        pose_fps=pose_fps,
-        anchors=anchors,
-        aliases=aliases,
-        offset=offset,
-        all_lines=all_lines,
-        min_confidence=min_confidence,
-        output=output,
-        overwrite=overwrite,
-    )
-    return table if table["sentence"].notna().any() else table.drop(columns="sentence")
 
 
 def _path(path: _Path) -> Path:

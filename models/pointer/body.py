@@ -19,7 +19,6 @@ from models.core.geometry import (
     width,
 )
 from pipeline.inputs.windows.cut import Window
-from pipeline.people.players.poses import State
 
 Array = NDArray[np.float32]
 
@@ -66,8 +65,7 @@ def body_features(window: Window, speaker: int, *, gaze: bool, gesture: bool) ->
     points = window.keypoints[..., :2].astype(np.float64)
     size = _body_sizes(points)
     places = first_known(window.positions, known_mean(joint(points, "nose")))
-    seen = window.state == State.SEEN
-    # A buffered pose says where someone is, but not what they are doing.
+    seen = window.seen
     points[~seen[..., None] | (window.keypoints[..., 2] < MIN_CONFIDENCE)] = np.nan
 
     towards = places[None] - places[:, None]  # (from, to, x y)

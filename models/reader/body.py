@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from models.core.logits import OTHER_COLUMNS, Logits, all_columns, labels_of
 from models.reader.body_cues import CUES, body_cues
 from pipeline.inputs.example import Example
-from pipeline.inputs.windows.cut import Window
 from pipeline.talk.transcripts.types import EVERYONE
 
 # No term is larger, so the body cannot overturn an answer that the text makes 13 times as likely
@@ -131,7 +130,7 @@ def misnamed(example: Example, rng: np.random.Generator) -> Example:
     if (window := example.window) is None:
         return example
     order = rng.permutation(len(window.state))
-    dealt = Window(window.keypoints[order], window.state[order], window.positions[order])
+    dealt = replace(window, **{name: array[order] for name, array in vars(window).items()})
     return replace(example, window=dealt)
 
 

@@ -4,6 +4,8 @@ Shifting, scaling or mirroring the picture changes no cue, and each is about the
 other player, so that the number of players and their order do not matter.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,8 +20,9 @@ from models.core.geometry import (
     unit,
     width,
 )
-from pipeline.inputs.windows.cut import Window
-from pipeline.people.players.poses import State
+
+if TYPE_CHECKING:
+    from pipeline.inputs.windows.cut import Window
 
 _ONE_WAY = (
     "face is seen",
@@ -48,7 +51,7 @@ _LARGEST_CUE = 3.0
 
 
 def body_cues(
-    window: Window, speaker: int, *, gaze: bool = True, gesture: bool = True
+    window: "Window", speaker: int, *, gaze: bool = True, gesture: bool = True
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """Cues (player, step, cue), and (player, step) whether they hold: the speaker is seen."""
     players, steps = window.state.shape
@@ -58,8 +61,7 @@ def body_cues(
     size = first_known(known_mean(size), known_mean(if_positive(width(points, "shoulder"))))
     places = known_mean(first_known(middle(points, "ear"), joint(points, "nose")))
     places = first_known(places, known_mean(middle(points, "shoulder")))
-    # A buffered pose says where someone is, but not what they are doing.
-    seen = window.state == State.SEEN
+    seen = window.seen
     turn, tilt = (np.where(seen & gaze, each, np.nan) for each in (turn, tilt))
 
     listeners, speakers = np.arange(players), np.full(players, speaker)

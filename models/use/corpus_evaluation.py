@@ -1,44 +1,28 @@
 """Scoring a saved model on any corpus, with the settings that it was trained with."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 from models.core.card import ModelCard
-from models.core.devices import choose_device
-from models.core.folders import read_card
-from models.core.saving import load_model
 from models.evaluation.scores import answer
 from models.evaluation.summary import Summary, summary_of
+from models.use.saved import SavedModel
 from pipeline.base.errors import notice, refuse, warn
-from pipeline.base.machine import Machine
 from pipeline.corpus.split.assign import assign_splits
 from pipeline.corpus.types import Corpus, Game
-from pipeline.inputs.prepare import Preparer, StudyWork, speech_of
+from pipeline.inputs.recording_corpus import game_recordings
+from pipeline.inputs.visual import StudyWork
 from pipeline.results.answers.table import Prediction
-from pipeline.talk.speech.run import with_all_transcripts
-from pipeline.talk.transcripts.run import read_utterances
 
 
 def evaluate_corpus(
-    folders: Mapping[str, Path],
-    corpus: Corpus,
-    split: str,
-    machine: Machine,
-    study: StudyWork | None = None,
+    model: SavedModel, corpus: Corpus, split: str, study: StudyWork | None = None
 ) -> tuple[dict[str, Summary], list[Prediction]]:
     """Scores by task, and every answer. `split` may be "all"."""
-    device = choose_device(machine)
-    corpus = with_all_transcripts(corpus, speech_of(study), machine)
-    preparer = Preparer(corpus, read_utterances(corpus), machine, study)
+    recordings = game_recordings(corpus, corpus.games, study)
     summaries: dict[str, Summary] = {}
     answers: list[Prediction] = []
-    for task, folder in folders.items():
-        card = read_card(folder)
+    for task, card in model.cards.items():
         splits = assign_splits(corpus.games, card.data.split)
-        games = [game for game in corpus.games if split in (splits[game.name], "all")]
-        examples = preparer.examples(
-            task, card.data, card.model.visual, games, model_rules=card.rules
-        )
+        chosen = [each for each in recordings if split in (splits[each.game.name], "all")]
+        games, examples = [each.game for each in chosen], model.examples(task, chosen)
         if not examples:
             notice(f"{task}: skipped, as no game in the split {split!r} has labels for it.")
             continue
@@ -48,11 +32,11 @@ def evaluate_corpus(
                 f"{task}: {blind} of {len(examples)} samples have no poses, and are scored from "
                 "their text. If the videos are on another machine, run this in their study."
             )
-        given = answer(load_model(folder, device), examples)
+        given = answer(model.load(task), examples)
         summaries[task] = summary_of(card, examples, given, games, corpus.origins)
         answers += given
     if not summaries:
-        cause = f"the split {split!r} has no labelled sample of {' or '.join(folders)}"
+        cause = f"the split {split!r} has no labelled sample of {' or '.join(model.cards)}"
         raise refuse(corpus.root, cause, "Choose another --split, or see `whom check`.")
     return summaries, answers
 

@@ -3,22 +3,23 @@
 from pathlib import Path
 
 from models.core.folders import model_folder
-from models.use.prediction import Predictor
 from models.use.saved import SavedModel
 from pipeline.base.errors import notice, refuse
-from pipeline.inputs.prepare import StudyWork, speech_of
-from pipeline.inputs.recording import Details, Recording, read_corpus_game, read_recording
+from pipeline.inputs.recording import Details, Recording, read_recording
+from pipeline.inputs.recording_corpus import read_corpus_game
 from pipeline.inputs.recording_folder import check_no_details
+from pipeline.inputs.visual import StudyWork, find_poses
 from pipeline.people.players.run import Players
 from pipeline.results.guard import Guard
 from pipeline.results.identities.page import write_recording_page
 from pipeline.results.review.content import Review
 from pipeline.results.review.page import check_page_name, write_review
 from pipeline.results.spot_check import read_sample
+from pipeline.talk.transcripts.corrections import saved_copy
 
 
 def review_recording(
-    model: Path,
+    model: SavedModel,
     source: Path,
     game: str | None,
     details: Details,
@@ -30,16 +31,20 @@ def review_recording(
 ) -> None:
     """`source` is a transcript, a recording, or a corpus that has `game`."""
     check_page_name(output)
-    inputs = [model_folder(model), source, *details.files, sample]
+    inputs = [model_folder(model.path), source, *details.files, sample]
     guard, who_page = Guard("review", inputs, overwrite), output.with_suffix(".who.html")
     guard.check(output, who_page)
     if sample:
         read_sample(sample)  # so that a bad one is refused before the long work
-    saved, recording = SavedModel(model), _recording_or_game(source, game, details, study)
-    predictor = Predictor(saved, recording, study)
-    if recording.pose_source and not recording.bodies_are_named:
+    recording = _recording_or_game(source, game, details, study)
+    caveats, players = model.check(recording), None
+    if recording.bodies_are_named:
+        # These are the poses that the model sees or, if it reads text alone, would have seen.
+        card = max(model.cards.values(), key=lambda card: card.uses_poses)
+        found = find_poses([recording], card.data, recording.rules_with(card.rules), model.machine)
+        players = found.get(recording.game.name)
+    elif recording.pose_source:
         notice("To see names and skeletons, give --players from left to right, or --anchors.")
-    players = predictor.players()
     if players and players.grave_doubts:
         with guard.writing(who_page):
             _write_who_is_who(who_page, players, recording)
@@ -47,15 +52,17 @@ def review_recording(
         game=recording.game,
         lines=recording.lines,
         utterances=recording.utterances,
-        guesses=predictor.guesses(all_lines),
+        guesses=model.answer(recording, all_lines),
         poses=players.poses if players else None,
         video=recording.video,
         synthetic=recording.corpus.synthetic,
         trained_on=", ".join(
-            sorted({name for card in saved.cards.values() for name in card.trained_on.corpora})
+            sorted({name for card in model.cards.values() for name in card.trained_on.corpora})
         ),
-        caveats=[*predictor.caveats(), *(players.grave_doubts if players else ())],
+        caveats=[*caveats, *(players.grave_doubts if players else ())],
         sample=sample,
+        aliases=recording.corpus.aliases,
+        saved=None if source.is_dir() else saved_copy(source),
     )
     with guard.writing(output):
         write_review(output, review)
@@ -76,4 +83,4 @@ def _recording_or_game(
             raise refuse(source, "--game chooses from a corpus, and this is not a folder", fix)
         return read_recording(source, details)
     check_no_details(source, details)
-    return read_corpus_game(source, game, speech_of(study))
+    return read_corpus_game(source, game, study)

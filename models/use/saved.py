@@ -1,41 +1,45 @@
-"""A model folder, opened once for any number of recordings."""
+"""A model folder, opened once for any number of recordings, and its answers by real name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from models.core.folders import read_card, task_folders
-from pipeline.base.errors import refuse, warn
+from models.use.caveats import ASKED, caveats_of, check_fit
+from pipeline.base.errors import notice, refuse, warn
 from pipeline.base.machine import load_machine
 from pipeline.inputs.example import Example
-from pipeline.results.answers.table import Prediction
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording import Recording
+from pipeline.talk.samples.sentences import sentence_spans
+from pipeline.talk.transcripts.anonymise import pronouns_of
+from pipeline.talk.transcripts.label_names import label_name
+from pipeline.talk.transcripts.types import NOBODY, Guess, Span
 
 if TYPE_CHECKING:
     from models.core.model import Model
-
-# MPP hides a name that the transcript gives, so it has nothing to tell about a recording.
-ASKED = {"sti": "who is being talked to", "pcr": "who a pronoun means"}
 
 
 class SavedModel:
     """Making one reads only the cards. A task's weights are loaded at its first question."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, tasks: Collection[str] = ASKED) -> None:
         self.path = path
-        self._folders = {task: each for task, each in task_folders(path).items() if task in ASKED}
+        self._folders = {
+            task: folder for task, folder in task_folders(path).items() if task in tasks
+        }
         if not self._folders:
             fix = "Use a model that was trained on addressees (sti) or pronouns (pcr)."
             raise refuse(path, "it does only mpp, which guesses names that are spoken anyway", fix)
         self.cards = {task: read_card(folder) for task, folder in self._folders.items()}
         self.machine = load_machine()
         self._loaded: dict[str, Model] = {}
-        self._warned: set[str] = set()
+        self._warn_once = cache(warn)
 
-    def load_all(self) -> None:
-        for task in self.cards:
-            self._load(task)
-
-    def _load(self, task: str) -> "Model":
+    def load(self, task: str) -> "Model":
         # Imported late, so that no fault in the input waits for torch.
         from models.core.devices import choose_device
         from models.core.saving import load_model
@@ -44,14 +48,103 @@ class SavedModel:
             self._loaded[task] = load_model(self._folders[task], choose_device(self.machine))
         return self._loaded[task]
 
-    def answer(self, task: str, examples: Sequence[Example]) -> list[Prediction]:
-        if not examples:
-            return []
-        from models.evaluation.scores import answer
+    def check(self, recording: Recording) -> list[str]:
+        """Refuse a recording that the model cannot answer. Warn of the caveats and return them."""
+        for card in self.cards.values():
+            check_fit(self.path, card, recording)
+        caveats = caveats_of(self.cards.values(), recording)
+        for caveat in caveats:
+            self._warn_once(caveat)
+        return caveats
 
-        return answer(self._load(task), examples)
+    def examples(
+        self,
+        task: str,
+        recordings: Sequence[Recording],
+        *,
+        unlabelled_too: bool = False,
+        all_lines: bool = False,
+    ) -> list[Example]:
+        """They are made with the settings that the model was trained with."""
+        card = self.cards[task]
+        settings = card.data
+        if all_lines and task == "sti" and settings.samples.sti_lines != "all":
+            self._warn_once(
+                'The model learnt from lines with "you" only, so expect less of it on the others.'
+            )
+            samples = settings.samples.model_copy(update={"sti_lines": "all"})
+            settings = settings.model_copy(update={"samples": samples})
+        return prepare_examples(
+            recordings,
+            task,
+            settings,
+            card.model.visual,
+            self.machine,
+            unlabelled_too=unlabelled_too,
+            model_rules=card.rules,
+        )
 
-    def warn_once(self, caveat: str) -> None:
-        if caveat not in self._warned:
-            self._warned.add(caveat)
-            warn(caveat)
+    def answer(
+        self, recording: Recording, all_lines: bool = False, min_confidence: float = 0.0
+    ) -> list[Guess]:
+        """In the transcript's order. An answer below `min_confidence` is left open."""
+        self.check(recording)
+        examples = {
+            task: self.examples(task, [recording], unlabelled_too=True, all_lines=all_lines)
+            for task in self.cards
+        }
+        if not any(examples.values()):
+            hint = "" if all_lines or "sti" not in self.cards else " --all-lines asks about each."
+            notice(f"No line poses a question that this model answers.{hint}")
+        answers = [
+            answer if answer.confidence >= min_confidence else replace(answer, predicted=None)
+            for task, asked in examples.items()
+            if asked
+            for answer in self._answers(task, asked, recording)
+        ]
+        return sorted(answers, key=lambda answer: (answer.line, answer.pronoun or ()))
+
+    def _answers(
+        self, task: str, examples: Sequence[Example], recording: Recording
+    ) -> Iterator[Guess]:
+        """A line whose sentences have several addressees gets an answer for each sentence."""
+        from models.evaluation.scoring import probabilities_of
+
+        card, players = self.cards[task], recording.game.players
+        labels = (*range(len(players)), *card.other_answers)
+        names = {label: label_name(label, players, recording.corpus.aliases) for label in labels}
+        by_sentence = task == "sti" and card.model.traits.answers_sentences
+        sentences = [_sentences(recording, e.sample.line) if by_sentence else {} for e in examples]
+        asked = [
+            replace(example, sample=replace(example.sample, sentence=span))
+            for example, spans in zip(examples, sentences, strict=True)
+            for span in (None, *spans.values())
+        ]
+        rows = iter(probabilities_of(self.load(task), asked))
+        pronouns = [pronouns_of(line) for line in recording.lines]
+        for example, spans in zip(examples, sentences, strict=True):
+            question = example.sample
+            whole, *parts = islice(rows, 1 + len(spans))
+            # An "Okay." that is said to nobody is no second addressee.
+            is_split = len({max(labels, key=row.__getitem__) for row in parts} - {NOBODY}) > 1
+            for row, span in zip(parts, spans, strict=True) if is_split else [(whole, None)]:
+                best = max(labels, key=row.__getitem__)
+                yield Guess(
+                    line=question.line,
+                    task="sti" if task == "sti" else "pcr",
+                    pronoun=None if task == "sti" else pronouns[question.line][question.place],
+                    predicted=names[best],
+                    confidence=float(row[best]),
+                    probabilities={name: float(row[label]) for label, name in names.items()},
+                    sentence=span,
+                )
+
+
+def _sentences(recording: Recording, index: int) -> dict[Span, Span]:
+    """From each span of the real text to that of the anonymised one; empty if the line is whole."""
+    line, utterance = recording.lines[index], recording.utterances[index]
+    real, anonymised = sentence_spans(line.text), sentence_spans(utterance.text)
+    # The counts differ only where a name holds a full stop, or is one letter before one.
+    if utterance.addressee is not None or len(real) == 1 or len(real) != len(anonymised):
+        return {}
+    return dict(zip(real, anonymised, strict=True))

@@ -30,24 +30,24 @@ def register(app: typer.Typer) -> None:
         overwrite: Overwrite = False,
     ) -> None:
         """Score a saved model on a corpus."""
-        from models.core.folders import task_folders
+        from models.core.folders import model_folder
+        from models.use.saved import SavedModel
         from pipeline.corpus.read import read_corpus
-        from pipeline.inputs.prepare import speech_of
+        from pipeline.inputs.recording_corpus import speech_of
         from pipeline.results.guard import Guard
+        from pipeline.talk.samples.types import TASKS
         from stages.study_work import study_work
 
         # All are checked before the wait for torch.
-        folders = task_folders(model)
-        study = study_work(model, corpus)
+        saved, study = SavedModel(model, TASKS), study_work(model, corpus)
         games = read_corpus(corpus, speech_of(study).hashes)
-        guard = Guard("evaluate", [corpus, *folders.values()], overwrite)
+        guard = Guard("evaluate", [corpus, model_folder(model)], overwrite)
         guard.check(predictions)
 
         from models.use.corpus_evaluation import evaluate_corpus
-        from pipeline.base.machine import load_machine
         from pipeline.results.answers.sheet import write_answer_sheet
 
-        summaries, answers = evaluate_corpus(folders, games, split.value, load_machine(), study)
+        summaries, answers = evaluate_corpus(saved, games, split.value, study)
         if predictions:
             with guard.writing(predictions):
                 write_answer_sheet(predictions, answers, games.games)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stages.commands import Overwrite
+from stages.commands import Columns, Overwrite
 
 Video = Annotated[Path | None, typer.Option(help="One camera on people in one room.")]
 Players = Annotated[
@@ -74,6 +74,7 @@ def predict(
     anchors: Anchors = None,
     aliases: Aliases = None,
     offset: Offset = 0.0,
+    columns: Columns = None,
     all_lines: AllLines = False,
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Leave open any answer that is less likely: 0 to 1.")
@@ -97,16 +98,19 @@ def predict(
     out, and the exit status is then 1.
     """
     from models.use.prediction_files import Options, predict_and_write
+    from models.use.saved import SavedModel
     from pipeline.base.errors import raise_if_any
     from pipeline.inputs.recording import Details
+    from pipeline.talk.transcripts.formats.sheet import render_questions
     from stages.study_work import study_work
 
     model, source = model_and_source(paths)
-    details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
+    details = Details(video, players, poses, pose_fps, anchors, aliases, offset, columns)
     options = Options(all_lines, min_confidence, output, probabilities, pseudonyms, overwrite)
-    predictions = predict_and_write(model, source, details, options, study_work(model, source))
+    saved, study = SavedModel(model), study_work(model, source)
+    games, faults = predict_and_write(saved, source, details, options, study)
     if output is None:
         # The byte-order mark is for Excel. In a pipe it would join the first column's name.
-        text = predictions.render(Path("stdout.csv")).removeprefix("\ufeff")
+        text = render_questions(games, ",", source.is_dir()).removeprefix("\ufeff")
         typer.echo(text.encode(), nl=False)
-    raise_if_any(predictions.faults)
+    raise_if_any(faults)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stages.commands import Overwrite
+from stages.commands import Columns, Overwrite
 from stages.commands import predict as shared
 
 
@@ -33,6 +33,7 @@ def review(
     anchors: shared.Anchors = None,
     aliases: shared.Aliases = None,
     offset: shared.Offset = 0.0,
+    columns: Columns = None,
     all_lines: shared.AllLines = False,
     sample: Annotated[
         Path | None,
@@ -46,11 +47,12 @@ def review(
     marks the errors.
     """
     from models.use.review import review_recording
+    from models.use.saved import SavedModel
     from pipeline.inputs.recording import Details
     from stages.study_work import study_work
 
     model, source = shared.model_and_source(paths)
-    details = Details(video, players, poses, pose_fps, anchors, aliases, offset)
-    study = study_work(model, source)
-    review_recording(model, source, game, details, output, all_lines, study, sample, overwrite)
+    details = Details(video, players, poses, pose_fps, anchors, aliases, offset, columns)
+    saved, study = SavedModel(model), study_work(model, source)
+    review_recording(saved, source, game, details, output, all_lines, study, sample, overwrite)
     print(output.resolve().as_uri())

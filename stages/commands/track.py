@@ -39,6 +39,10 @@ def track(
         Path | None,
         typer.Option(metavar="OUT.mp4", help="Also draw names and skeletons on the video."),
     ] = None,
+    transcript: Annotated[
+        Path | None,
+        typer.Option(help="A transcript on the video's clock: lips then check the players' order."),
+    ] = None,
     anchors: Annotated[
         Path | None,
         typer.Option(metavar="CSV", help="Pixels known to be on a player: time,player,x,y."),
@@ -63,7 +67,17 @@ def track(
     names = parse_roster(players, "--players")
     settings = PlayerSettings(buffer=buffer)
     summary = track_recording(
-        source, names, output, overlay, anchors, pose_fps, backend, settings, video, overwrite
+        source,
+        names,
+        output,
+        overlay,
+        anchors,
+        pose_fps,
+        backend,
+        settings,
+        video,
+        transcript,
+        overwrite,
     )
     for name, seen in zip(summary.players, summary.seen, strict=True):
         print(f"{name}\tseen {seen:.0%}")

@@ -1,21 +1,26 @@
-"""The work of `whom track`: the `pose` and `players` stages, on a corpus of one game."""
+"""The work of `whom track`: the `pose`, `lips` and `players` stages, on a corpus of one game."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import ValidationError
 
-from pipeline.base.errors import refuse, warn
+from pipeline.base.errors import refuse
 from pipeline.base.machine import load_machine
 from pipeline.corpus.anchors import read_anchors
 from pipeline.corpus.types import Corpus, Game
-from pipeline.inputs.prepare import tracks_of
-from pipeline.people.players.run import name_players
+from pipeline.inputs.recording import Recording
+from pipeline.inputs.settings import DataSettings
+from pipeline.inputs.visual import find_poses
 from pipeline.people.players.settings import PlayerSettings
 from pipeline.people.players.table import GameSummary, write_named_poses
 from pipeline.people.pose.results import is_results_file
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.results.guard import Guard
+from pipeline.talk.transcripts.anonymise import anonymise
+from pipeline.talk.transcripts.read import read_transcript
+from pipeline.talk.transcripts.timing import check_has_times
 
 
 def track_recording(
@@ -28,10 +33,14 @@ def track_recording(
     backend: Literal["builtin", "alphapose"],
     settings: PlayerSettings,
     video: Path | None = None,
+    transcript: Path | None = None,
     overwrite: bool = False,
 ) -> GameSummary:
-    """`source` is a video, or a pose file that was made from `video`."""
-    guard = Guard("track", [source, video, anchors_file], overwrite)
+    """`source` is a video, or a pose file that was made from `video`.
+
+    With a `transcript`, lips check the order of `names`.
+    """
+    guard = Guard("track", [source, video, anchors_file, transcript], overwrite)
     guard.check(output, overlay)
     _check_suffix(output, (".parquet", ".pq"))
     if overlay:
@@ -39,21 +48,22 @@ def track_recording(
     corpus = _corpus_of(source, video, names, pose_fps)
     pose = _pose_settings(backend, None if corpus.poses else pose_fps)
     anchors = read_anchors(anchors_file, corpus.games) if anchors_file else ()
+    lines = read_transcript(transcript) if transcript else []
+    check_has_times(transcript or source, lines, source)
+    utterances = anonymise(lines, corpus.games[0], (), transcript or source)
+    recording = Recording(replace(corpus, anchors=anchors), lines, utterances)
 
-    ((game, tracks),) = tracks_of(corpus, corpus.games, pose, load_machine())
-    players = name_players(tracks, game, anchors, settings)
+    data = DataSettings(pose=pose, players=settings)
+    (players,) = find_poses([recording], data, "whom", load_machine()).values()
     with guard.writing(output):
         write_named_poses(output, players.poses, names)
     if overlay:
         # Matplotlib's font list takes a while to load.
         from pipeline.results.identities.overlay import write_overlay
 
-        # The tracks have no size where the video was found not to fit them.
-        background = corpus.videos.get(game.name) if tracks.size else None
+        background = recording.video if players.frame_size else None
         with guard.writing(overlay):
             write_overlay(overlay, background, players.poses, players.unnamed, names)
-    for doubt in players.summary.doubts:
-        warn(doubt)
     return players.summary
 
 

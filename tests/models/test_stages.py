@@ -10,15 +10,15 @@ import pytest
 from models.core.folders import read_card, skipped_reason
 from models.core.kinds import KINDS
 from models.training import fit
-from models.use.prediction import Predictor
 from models.use.saved import SavedModel
 from pipeline.base.machine import Machine
 from pipeline.corpus.read import read_corpus
 from pipeline.corpus.write import write_corpus_json
-from pipeline.inputs import prepare
+from pipeline.inputs import visual
+from pipeline.inputs.prepare import prepare_examples
 from pipeline.inputs.recording import Details, read_recording
+from pipeline.inputs.recording_corpus import game_recordings
 from pipeline.results.answers.outcome import read_outcome
-from pipeline.talk.transcripts.run import read_utterances
 from stages import (
     evaluate,
     features,
@@ -57,9 +57,10 @@ def prepared(corpus):
 def test_stored_examples_are_those_that_a_command_makes():
     params, corpus = prepared(STORED), read_corpus(STORED)
     (staged,) = stored_examples("sti", params.samples, "test")
-    preparer = prepare.Preparer(corpus, read_utterances(corpus), Machine(workers=1))
     games = [game for game in corpus.games if game.split == "test"]
-    direct = preparer.examples("sti", params.data, "keypoints", games)
+    direct = prepare_examples(
+        game_recordings(corpus, games), "sti", params.data, "keypoints", Machine(workers=1)
+    )
     assert len(staged) == len(direct) > 0
     for one, other in zip(staged, direct, strict=True):
         assert (one.sample, one.rules, vars(one.conversation)) == (
@@ -115,15 +116,16 @@ def test_a_model_trained_under_the_authors_rules_predicts_with_their_buffer(tmp_
     monkeypatch.setattr(train, "scanned_roster", lambda _: replace(roster, rules="mmsi"))
     train.run(params, "sti")
 
-    buffers, find = [], prepare.find_players
+    buffers, find = [], visual.find_players
 
     def spy(tracks, game, anchors, settings, *rest):
         buffers.append(settings.buffer)
         return find(tracks, game, anchors, settings, *rest)
 
-    monkeypatch.setattr(prepare, "find_players", spy)
+    monkeypatch.setattr(visual, "find_players", spy)
     game = read_corpus(corpus).games[0]
     details = Details(players=game.players, poses=corpus / "poses/game-01.json.gz", pose_fps=2.5)
     recording = read_recording(corpus / "transcripts/game-01.txt", details)
-    Predictor(SavedModel(layout.MODEL), recording).players()
+    card = SavedModel(layout.MODEL).cards["sti"]
+    visual.find_poses([recording], card.data, recording.rules_with(card.rules), Machine(workers=1))
     assert (params.players.buffer, buffers) == ("last_seen", ["reference"])

@@ -13,7 +13,8 @@ from models.core.saving import load_model
 from models.evaluation.scores import answer
 from pipeline.base.machine import load_machine
 from pipeline.corpus.read import read_corpus
-from pipeline.inputs.prepare import Preparer
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording_corpus import game_recordings
 from pipeline.people.pose.tracks import read_tracks
 from pipeline.results.answers.table import read_predictions
 from pipeline.talk.transcripts.run import read_utterances
@@ -55,8 +56,12 @@ def test_a_stored_model_answers_the_same_from_the_stored_corpus(kind):
     params = load_params(layout.PARAMS)
     corpus = read_corpus(params.corpus_folder)
     games = [game for game in corpus.games if game.split == "test"]
-    preparer = Preparer(corpus, read_utterances(corpus), load_machine())
-    assert_same_answers(kind, preparer.examples("sti", params.data, "keypoints", games))
+    assert_same_answers(
+        kind,
+        prepare_examples(
+            game_recordings(corpus, games), "sti", params.data, "keypoints", load_machine()
+        ),
+    )
 
 
 @pytest.mark.parametrize("study", STUDIES)

@@ -27,6 +27,11 @@ class Window:
     state: NDArray[np.int8]  # (player, step) of `State`
     positions: NDArray[np.float32]  # (player, x y): the noses at the line's start
 
+    @property
+    def seen(self) -> NDArray[np.bool_]:
+        """(player, step). A buffered pose says where someone is, but not what they are doing."""
+        return self.state == State.SEEN
+
 
 def window_times(start: float, settings: WindowSettings) -> NDArray[np.float64]:
     return start + settings.offset + STEP_SECONDS * np.arange(settings.steps, dtype=np.float64)

@@ -25,6 +25,7 @@ class Players:
     identities: Identities
     unnamed: table.Unnamed
     summary: table.GameSummary
+    frame_size: tuple[int, int] | None = None  # None where no video fits the poses
 
     @property
     def grave_doubts(self) -> list[str]:
@@ -42,7 +43,7 @@ def name_players(
     identities = identify_with_lips(tracks, game, anchors, mouths)
     poses = buffered_poses(tracks, identities.player, game, settings.buffer)
     unnamed = table.Unnamed.among(tracks, identities.player)
-    return Players(poses, identities, unnamed, summarise(game, poses, identities))
+    return Players(poses, identities, unnamed, summarise(game, poses, identities), tracks.size)
 
 
 def find_players(

@@ -11,7 +11,6 @@ from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.types import PLAYER_TAG
 
 _COLUMNS = ["game", "task", "start", "speaker", "text", "label", "predicted", "confidence"]
-name_of = label_name
 
 
 def write_answer_sheet(path: Path, answers: Sequence[Prediction], games: Sequence[Game]) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 import pyarrow as pa
 
 from pipeline.base.tables import TableFormat
-from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 
 
 @dataclass(frozen=True)
@@ -26,10 +25,6 @@ class Prediction:
     confidence: float
     # One per player, then Everyone, then Nobody (STI) or Absent (PCR) if the model can say so.
     probabilities: list[float]
-
-    def probabilities_by_label(self, players: int) -> dict[int, float]:
-        labels = (*range(players), EVERYONE, NOBODY if self.task == "sti" else ABSENT)
-        return dict(zip(labels, self.probabilities, strict=False))
 
 
 PREDICTIONS = TableFormat(

@@ -60,6 +60,12 @@ def anonymise(
     return utterances
 
 
+def pronouns_of(line: Line) -> list[tuple[int, int]]:
+    """In the order of `Utterance.pronouns`. The authors' rules also label the him of himself."""
+    labelled = [(each.start, each.end) for each in line.referents]
+    return sorted(dict([*pronoun_spans(line.text), *labelled]).items())
+
+
 def _utterance(line: Line, index: int, game: Game, names: Names) -> Utterance:
     text = _as_plain_text(line.text)
     mentions = list(names.mentions(text))

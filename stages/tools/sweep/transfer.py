@@ -12,15 +12,12 @@ ANSWERS = layout.RESULTS / "transfer.parquet"
 
 
 def score_on(corpus: Path, tasks: Sequence[str]) -> None:
-    from models.core.folders import task_folders
     from models.use.corpus_evaluation import evaluate_corpus
-    from pipeline.base.machine import load_machine
+    from models.use.saved import SavedModel
     from pipeline.corpus.read import read_corpus
 
-    folders = {task: path for task, path in task_folders(layout.MODEL).items() if task in tasks}
-    write_predictions(
-        ANSWERS, evaluate_corpus(folders, read_corpus(corpus), "test", load_machine())[1]
-    )
+    _, predictions = evaluate_corpus(SavedModel(layout.MODEL, tasks), read_corpus(corpus), "test")
+    write_predictions(ANSWERS, predictions)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import numpy as np
 
 from models.core.model import build_model
 from pipeline.base.machine import Machine
-from pipeline.inputs.prepare import Preparer
+from pipeline.inputs.prepare import prepare_examples
 from pipeline.inputs.recording import Details, read_recording
 from tests.models.tiny import make_card
 
@@ -50,6 +50,6 @@ def examples_in(folder, text, card, players=NAMES, name="talk", unlabelled_too=F
     path = folder / f"{name}.txt"
     path.write_text(text, encoding="utf-8")
     recording = read_recording(path, Details(players=players))
-    preparer = Preparer(recording.corpus, recording.utterances, Machine())
-    games = recording.corpus.games
-    return preparer.examples(card.task, card.data, "none", games, unlabelled_too=unlabelled_too)
+    return prepare_examples(
+        [recording], card.task, card.data, "none", Machine(), unlabelled_too=unlabelled_too
+    )

@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 from pipeline.base.errors import InputError
 from pipeline.corpus.write import write_corpus_json
 from pipeline.results.answers.table import read_predictions
-from stages.api import predict
 from stages.cli import app
 from tests.helpers import ROOT
 from tests.models.use.recordings import PLAYERS, meeting, replies
+from whom import predict
 
 
 def evaluate(*arguments):
@@ -42,7 +42,7 @@ def test_a_clone_without_videos_is_scored_with_its_pulled_poses(clone, tmp_path)
     staged = read_predictions(clone / "pointer/predictions.parquet")
     scores = evaluate("pointer", "corpus", "--predictions", tmp_path / "p.csv")
     assert scores["n_with_poses"] == scores["n"] == len(staged)
-    table = predict("pointer", "corpus").query("game == @staged[0].game and label.notna()")
+    table = predict("corpus", model="pointer").query("game == @staged[0].game and label.notna()")
     answered = dict(zip(table.line - 1, table.confidence, strict=True))
     assert [answered[each.line] for each in staged] == pytest.approx(
         [each.confidence for each in staged], abs=1e-4

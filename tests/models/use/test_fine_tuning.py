@@ -12,19 +12,20 @@ from models.core.saving import save_model
 from models.training.fit import fit
 from pipeline.base.machine import Machine
 from pipeline.corpus.read import read_corpus
-from pipeline.inputs.prepare import Preparer
-from pipeline.talk.transcripts.run import read_utterances
-from stages.api import InputError, predict
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording_corpus import game_recordings
 from tests.models.tiny import make_card
 from tests.models.use.recordings import PLAYERS, meeting, replies
+from whom import InputError, predict
 
 QUESTIONS = 30
 
 
 def examples_of(root):
     corpus = read_corpus(root)
-    preparer = Preparer(corpus, read_utterances(corpus), Machine())
-    return preparer.examples("sti", make_card().data, "none", corpus.games)
+    return prepare_examples(
+        game_recordings(corpus, corpus.games), "sti", make_card().data, "none", Machine()
+    )
 
 
 def correct_csv(path, truth):
@@ -58,7 +59,7 @@ def test_corrected_files_fine_tune_and_unchecked_ones_give_nothing(model, tmp_pa
     corpus = tmp_path / "corpus"
     outputs = [corpus / "transcripts" / name for name in ("a.csv", "b.eaf")]
     for source, output in zip(sources, outputs, strict=False):
-        predict(model, source, output=output)
+        predict(source, model=model, output=output)
     (corpus / "games.csv").write_text("game,players\na,{0}\nb,{0}\n".format("|".join(PLAYERS)))
     assert examples_of(corpus) == []
 
@@ -67,15 +68,15 @@ def test_corrected_files_fine_tune_and_unchecked_ones_give_nothing(model, tmp_pa
     examples = examples_of(corpus)
     assert [PLAYERS[each.sample.label] for each in examples] == truths[0] + truths[1]
     for source, output in zip(sources, outputs, strict=False):
-        with pytest.raises(InputError, match=f"{QUESTIONS} label"):
-            predict(model, source, output=output)
+        with pytest.raises(InputError, match="has been changed since"):
+            predict(source, model=model, output=output)
 
     def tuned(name, **train):
         card = make_card(kind="turns", visual="none", train={"init": str(model)} | train)
         save_model(fit(card, examples, [], torch.device("cpu")), tmp_path / name / "sti")
-        return predict(tmp_path / name, sources[2])
+        return predict(sources[2], model=tmp_path / name)
 
-    before = predict(model, sources[2])
+    before = predict(sources[2], model=model)
     barely = tuned("barely", learning_rate=1e-9)
     np.testing.assert_allclose(barely.confidence, before.confidence, atol=1e-4)
     assert (before.predicted == truths[2]).mean() < 0.7

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pipeline.base.errors import InputError
-from pipeline.inputs import recording
+from pipeline.inputs import recording_media
 from pipeline.sources.demo.spoken import simulate_spoken_game, write_spoken_video
 from pipeline.talk.transcripts.write import write_transcript
 from stages.cli import app
@@ -36,7 +36,7 @@ def scene_in(tmp_path_factory):
 def scene(scene_in, monkeypatch):
     monkeypatch.chdir(scene_in[1])
     monkeypatch.setenv("WHOM_WORKERS", "1")
-    monkeypatch.setattr(recording, "SpeechSettings", lambda: TINY)
+    monkeypatch.setattr(recording_media, "SpeechSettings", lambda: TINY)
     return scene_in[0]
 
 

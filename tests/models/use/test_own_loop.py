@@ -6,8 +6,8 @@ from models.core.saving import load_model, save_model
 from models.training.fit import fit
 from pipeline.base.machine import Machine
 from pipeline.corpus.read import read_corpus
-from pipeline.inputs.prepare import Preparer
-from pipeline.talk.transcripts.run import read_utterances
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording_corpus import game_recordings
 from tests.models.tiny import make_card
 from tests.models.use.recordings import meeting
 from tests.models.use.rules import FIRST_NAMED
@@ -19,8 +19,9 @@ def test_a_kind_with_its_own_loop_is_logged_calibrated_and_saved(tmp_path, monke
     meeting(tmp_path / "transcripts/a.txt", talk)
     (tmp_path / "games.csv").write_text("game,players\na,Ann|Bob|Cy")
     corpus, card, log = read_corpus(tmp_path), make_card(kind="turns"), []
-    preparer = Preparer(corpus, read_utterances(corpus), Machine())
-    examples = preparer.examples("sti", card.data, "none", corpus.games)
+    examples = prepare_examples(
+        game_recordings(corpus, corpus.games), "sti", card.data, "none", Machine()
+    )
     save_model(fit(card, examples, examples, torch.device("cpu"), log.append), tmp_path / "sti")
 
     model = load_model(tmp_path / "sti")

@@ -5,15 +5,15 @@ import pytest
 from typer.testing import CliRunner
 
 from pipeline.talk.transcripts.read import read_transcript
-from stages.api import InputError, predict
 from stages.cli import app
 from tests.models.tiny import make_card
 from tests.models.use.recordings import PLAYERS, TALK, meeting, untrained
 from tests.pipeline.base.video.clips import counting
+from whom import InputError, predict
 
 
 def test_each_you_line_and_pronoun_gets_a_real_name(model, talk, capsys):
-    table = predict(model, talk)
+    table = predict(talk, model=model)
     assert table[["line", "speaker", "task", "pronoun"]].fillna("").values.tolist() == [
         [1, "Bob", "sti", ""],
         [3, "Cy", "pcr", "he (1)"],
@@ -30,14 +30,14 @@ def test_each_you_line_and_pronoun_gets_a_real_name(model, talk, capsys):
 
 
 def test_every_line_on_request(model, talk, capsys):
-    table = predict(model, talk, all_lines=True)
+    table = predict(talk, model=model, all_lines=True)
     assert table[table.task == "sti"].line.tolist() == [1, 2, 3, 4, 5]
     assert 'lines with "you" only' in capsys.readouterr().err
 
 
 def test_the_models_own_settings_decide_the_lines_and_everyone(tmp_path, talk, capsys):
     data = {"samples": {"sti_lines": "all", "everyone": True}}
-    table = predict(untrained(tmp_path, ["sti"], data=data), talk, players=PLAYERS)
+    table = predict(talk, model=untrained(tmp_path, ["sti"], data=data), players=PLAYERS)
     assert table.line.tolist() == [1, 2, 3, 4, 5]
     assert list(table.probabilities[0]) == [*PLAYERS, "Everyone"]
     assert sum(table.probabilities[0].values()) == pytest.approx(1)
@@ -45,37 +45,39 @@ def test_the_models_own_settings_decide_the_lines_and_everyone(tmp_path, talk, c
 
 
 def test_a_threshold_leaves_doubtful_answers_open(model, talk):
-    full = predict(model, talk)
+    full = predict(talk, model=model)
     threshold = full.confidence.max()
-    table = predict(model, talk, min_confidence=threshold)
+    table = predict(talk, model=model, min_confidence=threshold)
     assert table.predicted.isna().tolist() == (full.confidence < threshold).tolist()
     assert table.predicted.isna().any() and table.probabilities.equals(full.probabilities)
 
 
 def test_silent_players_outsiders_and_aliases(model, tmp_path, capsys):
     path = meeting(tmp_path / "a.csv", [*TALK, ("Bobby", "And you?")])
-    table = predict(model, path, players="Ann|Bob|Cy|Eve")
+    table = predict(path, model=model, players="Ann|Bob|Cy|Eve")
     assert set(table.speaker) == {"Bob", "Cy"} and "Eve" in table.probabilities[0]
     assert "2 line(s) get no answer" in capsys.readouterr().err
     (aliases := tmp_path / "aliases.csv").write_text("alias,player\nBobby,Bob\n")
-    last = predict(model, path, aliases=aliases).iloc[-1]
+    last = predict(path, model=model, aliases=aliases).iloc[-1]
     assert last.line == 6 and set(last.probabilities) == set(PLAYERS)
 
 
 def test_no_question_gives_an_empty_table(model, tmp_path, capsys):
-    table = predict(model, meeting(tmp_path / "a.srt", [("Ann", "Hi."), ("Bob", "Hi.")]))
+    table = predict(meeting(tmp_path / "a.srt", [("Ann", "Hi."), ("Bob", "Hi.")]), model=model)
     assert table.empty and "predicted" in table and "--all-lines" in capsys.readouterr().err
 
 
 def test_a_text_model_says_that_it_ignores_the_video(model, talk, tmp_path, capsys):
-    assert predict(model, talk, video=counting(tmp_path / "a.mp4")).equals(predict(model, talk))
+    assert predict(talk, model=model, video=counting(tmp_path / "a.mp4")).equals(
+        predict(talk, model=model)
+    )
     assert "reads text alone" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".json", ".vtt", ".eaf"])
 def test_each_format_holds_the_transcript_and_no_label(model, talk, tmp_path, suffix):
     for _ in range(2):  # a file that nobody corrected may be replaced
-        predict(model, talk, output=(output := tmp_path / f"out{suffix}"))
+        predict(talk, model=model, output=(output := tmp_path / f"out{suffix}"))
     lines = read_transcript(output)
     assert [(line.speaker, line.text) for line in lines] == TALK
     assert not any(line.addressee or line.referents for line in lines)
@@ -93,7 +95,7 @@ def test_the_command_prints_csv_in_which_text_stays_text(model, tmp_path):
 
 
 def test_a_failure_leaves_the_earlier_result(model, talk, tmp_path, monkeypatch):
-    predict(model, talk, output=(output := tmp_path / "out.csv"))
+    predict(talk, model=model, output=(output := tmp_path / "out.csv"))
     before = output.read_bytes()
 
     def cut_short(path, *_, **__):
@@ -102,7 +104,7 @@ def test_a_failure_leaves_the_earlier_result(model, talk, tmp_path, monkeypatch)
 
     monkeypatch.setattr(type(output), "write_text", cut_short)
     with pytest.raises(KeyboardInterrupt):
-        predict(model, talk, output=output, all_lines=True)
+        predict(talk, model=model, output=output, all_lines=True)
     assert output.read_bytes() == before and set(tmp_path.iterdir()) == {talk, output}
 
 
@@ -130,16 +132,16 @@ def test_refusals(model, talk, tmp_path, monkeypatch, options, message):
     (tmp_path / "poses.json").write_text("[]")
     counting(tmp_path / "a.mp4", 30)
     with pytest.raises(InputError) as error:
-        predict(model, talk, **options)
+        predict(talk, model=model, **options)
     assert message in str(error.value)
 
 
 def test_a_roster_too_long_for_the_papers_network_is_refused(talk, tmp_path):
     (tmp_path / "model.json").write_text(make_card(kind="paper").model_dump_json())
     with pytest.raises(InputError, match="slots for 6 players, and the roster has 7"):
-        predict(tmp_path, talk, players=[*PLAYERS, "Eve", "Fay", "Gus"])
+        predict(talk, model=tmp_path, players=[*PLAYERS, "Eve", "Fay", "Gus"])
 
 
 def test_a_model_of_names_alone_is_refused(talk, tmp_path):
     with pytest.raises(InputError, match="only mpp"):
-        predict(untrained(tmp_path, ["mpp"]), talk)
+        predict(talk, model=untrained(tmp_path, ["mpp"]))

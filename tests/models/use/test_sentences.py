@@ -1,9 +1,9 @@
 import pytest
 
 from models.core.kinds import KINDS
-from stages.api import predict, predict_talk
 from tests.models.use.recordings import PLAYERS, meeting, untrained
 from tests.models.use.rules import FIRST_NAMED
+from whom import predict
 
 EVERY_LINE = {"samples": {"sti_lines": "all", "nobody": True}}
 TWO = "Bob, what do you think? Okay. Dee, get the tape."
@@ -16,7 +16,7 @@ def ask(tmp_path, monkeypatch):
 
     def ask(text, players=PLAYERS, **options):
         path = meeting(tmp_path / "a.txt", [(players[0], text)])
-        return predict_talk(path, model=model, players=players, **options)
+        return predict(path, model=model, players=players, **options)
 
     return ask
 
@@ -52,5 +52,5 @@ def test_a_player_called_nobody_stays_a_player(ask):
 
 def test_kinds_that_read_whole_lines_never_split(tmp_path):
     model = untrained(tmp_path / "model", ["sti"], data=EVERY_LINE)
-    table = predict(model, meeting(tmp_path / "a.txt", [("Ann", TWO)]), players=PLAYERS)
-    assert len(table) == 1 and "sentence" not in table
+    table = predict(meeting(tmp_path / "a.txt", [("Ann", TWO)]), model=model, players=PLAYERS)
+    assert len(table) == 1 and table.sentence.isna().all()

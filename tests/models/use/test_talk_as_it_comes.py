@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 
 from models.pointer import inputs, lines
-from pipeline.talk.samples.english import looks_english
+from models.use.caveats import looks_english
 from pipeline.talk.samples.questions import YOU
-from stages.api import InputError, predict
 from tests.models.use.recordings import TALK, meeting, untrained
 from tests.pipeline.base.video.clips import counting
+from whom import InputError, predict
 
 SPANISH = [("Ana", "Ya he dicho que no me parece bien."), ("Luis", "Pues yo no lo he visto nunca.")]
 
 
 def test_only_other_languages_get_a_warning(model, talk, tmp_path, capsys):
-    predict(model, talk)
+    predict(talk, model=model)
     assert "English" not in capsys.readouterr().err
-    predict(model, meeting(tmp_path / "reunión.vtt", SPANISH))
+    predict(meeting(tmp_path / "reunión.vtt", SPANISH), model=model)
     assert "does not look like English" in capsys.readouterr().err
 
 
@@ -40,11 +40,11 @@ def test_a_transcript_with_no_times_is_answered_from_its_context(tmp_path, onlin
     tables = []
     for talk in (TALK, [TALK[0], ("Cy", "No, no."), *TALK[2:]]):
         (path := tmp_path / "a.txt").write_text("".join(f"{who}: {said}\n" for who, said in talk))
-        tables.append(predict(model, path, players="Ann|Bob|Cy|Dee"))
+        tables.append(predict(path, model=model, players="Ann|Bob|Cy|Dee"))
     assert tables[0].start.isna().all() and np.isfinite(tables[0].confidence).all()
     assert tables[0].confidence.iloc[-1] != tables[1].confidence.iloc[-1]
     with pytest.raises(InputError, match="has no times"):
-        predict(model, path, video=counting(tmp_path / "a.mp4"))
+        predict(path, model=model, video=counting(tmp_path / "a.mp4"))
 
 
 def test_a_hundred_players_are_answered(bert, tmp_path):
@@ -52,7 +52,7 @@ def test_a_hundred_players_are_answered(bert, tmp_path):
     talk = [(name, "no") for name in names[:-1]] + [(names[-1], "did you")]
     data = {"samples": {"context_before": 100}}
     model = untrained(tmp_path / "model", ["sti"], "pointer", language_model=bert, data=data)
-    (chances,) = predict(model, meeting(tmp_path / "a.vtt", talk)).probabilities
+    (chances,) = predict(meeting(tmp_path / "a.vtt", talk), model=model).probabilities
     assert list(chances) == names and min(chances.values()) > 0
 
 
@@ -62,7 +62,7 @@ def test_a_long_line_is_read_once_for_all_its_pronouns(model, tmp_path, monkeypa
     monkeypatch.setattr(lines, "YOU", has_you)
     text = " ".join(f"I know that he took card {number}." for number in range(50))
     path = meeting(tmp_path / "a.vtt", [("Ann", text), ("Bob", "No.")])
-    shared = predict(model, path)
+    shared = predict(path, model=model)
     assert len(shared) == 50 and len(text) <= sum(read) < 2 * len(text)
     monkeypatch.setattr(inputs, "_whole_line", lambda _: None)
-    assert shared.equals(predict(model, path))
+    assert shared.equals(predict(path, model=model))

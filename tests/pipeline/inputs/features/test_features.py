@@ -9,10 +9,10 @@ from pipeline.base.errors import InputError
 from pipeline.base.machine import Machine
 from pipeline.corpus.read import read_corpus
 from pipeline.inputs.features.encoder import ImageEncoder
-from pipeline.inputs.prepare import Preparer
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording_corpus import game_recordings
 from pipeline.inputs.settings import DataSettings
 from pipeline.talk.samples.settings import SampleSettings
-from pipeline.talk.transcripts.run import read_utterances
 from stages import features, layout, players, pose, samples, scan, split, transcripts, windows
 from stages.params import Params
 from stages.stored import stored_examples
@@ -66,8 +66,9 @@ def frame_numbers(monkeypatch):
 def prepared(root, visual, vision, task="sti", **data):
     corpus = read_corpus(root)
     settings = DataSettings.model_validate({"features": vision} | data)
-    preparer = Preparer(corpus, read_utterances(corpus), Machine(workers=1))
-    return preparer.examples(task, settings, visual, corpus.games)
+    return prepare_examples(
+        game_recordings(corpus, corpus.games), task, settings, visual, Machine(workers=1)
+    )
 
 
 def staged(study, corpus, visual, vision, **data):
@@ -161,7 +162,7 @@ def test_no_frame_is_encoded_twice(tmp_path, corpus, vision, frame_numbers):
 @pytest.mark.parametrize(
     ("visual", "shape"), [("frames", (1, 8)), ("crops", (8, 6)), ("mvit", (1, 12))]
 )
-def test_the_stage_and_the_preparer_agree(tmp_path, monkeypatch, corpus, vision, visual, shape):
+def test_the_stage_and_the_commands_agree(tmp_path, monkeypatch, corpus, vision, visual, shape):
     examples = staged(tmp_path / "study", corpus, visual, vision)
     monkeypatch.setenv("WHOM_CACHE", str(tmp_path / "another store"))
     assert_same_features(examples, prepared(corpus, visual, vision))

@@ -17,7 +17,6 @@ from pipeline.results.spot_check import read_sample, score_sample, write_sample
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.types import Line
 from pipeline.talk.transcripts.write import render_transcript
-from stages.api import predict
 from stages.cli import app
 from tests.models.tiny import make_card
 from tests.models.use.recordings import PLAYERS, meeting, replies, untrained
@@ -26,6 +25,7 @@ from tests.pipeline.base.video.clips import counting
 from tests.pipeline.results import answered
 from tests.pipeline.results.review.browser import chosen, misfits, press, reload, saved, visit
 from tests.pipeline.results.review.reviews import GUESSES, LINES, guess, make_review
+from whom import predict
 
 
 def test_ten_answers_corrected_by_keyboard_outlive_a_reload_and_fine_tune(tab, tmp_path):
@@ -60,7 +60,7 @@ def test_ten_answers_corrected_by_keyboard_outlive_a_reload_and_fine_tune(tab, t
     save_model(fit(card, examples, [], torch.device("cpu")), tmp_path / "tuned" / "sti")
     other, repliers = meeting(tmp_path / "b.vtt", unseen), [name for name, _ in unseen[1::2]]
     before, after = (
-        (predict(m, other).predicted == repliers).mean() for m in (model, tmp_path / "tuned")
+        (predict(other, model=m).predicted == repliers).mean() for m in (model, tmp_path / "tuned")
     )
     assert before < 0.7 < after
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from pipeline.base.machine import Machine
 from pipeline.corpus.read import read_corpus
-from pipeline.inputs.prepare import Preparer
+from pipeline.inputs.prepare import prepare_examples
+from pipeline.inputs.recording_corpus import game_recordings
 from pipeline.inputs.settings import DataSettings
 from pipeline.sources.importers.mmsi import import_mmsi
 from pipeline.talk.samples.questions import ask
@@ -101,6 +102,11 @@ def youtube_base(root, records=None):
 
 def examples_of(corpus, task, settings=None):
     """The test games' examples, as `whom evaluate` makes them."""
-    preparer = Preparer(corpus, read_utterances(corpus), Machine(workers=1))
     games = [game for game in corpus.games if game.split == "test"]
-    return preparer.examples(task, settings or DataSettings(), "keypoints", games)
+    return prepare_examples(
+        game_recordings(corpus, games),
+        task,
+        settings or DataSettings(),
+        "keypoints",
+        Machine(workers=1),
+    )

@@ -9,14 +9,13 @@ from scipy.special import log_softmax
 from transformers import AutoModel
 
 from models.core.batched_model import logits_of
-from models.core.folders import task_folders
 from models.core.language import load_tokenizer
 from models.core.saving import load_model
 from models.paper.poses import speaker_view
 from models.paper.text import NumberTemplater, spell
 from models.use.checkpoint_import import import_checkpoint
 from models.use.corpus_evaluation import evaluate_corpus
-from pipeline.base.machine import Machine
+from models.use.saved import SavedModel
 from pipeline.base.skeleton import JOINT
 from pipeline.corpus.read import read_corpus
 from pipeline.sources.importers.mmsi import import_mmsi
@@ -78,7 +77,7 @@ def test_an_imported_checkpoint_gives_the_authors_logits(
     model = load_model(folder)
     np.testing.assert_allclose(logits_of(model, model.inputs(examples))[:, :6], theirs, atol=1e-3)
 
-    _, answers = evaluate_corpus(task_folders(tmp_path / "model"), corpus, "test", Machine())
+    _, answers = evaluate_corpus(SavedModel(tmp_path / "model", TASKS), corpus, "test")
     is_pcr = [each["task"] == "pcr" for each in expected]
     for answer, logits in zip(answers, theirs[is_pcr], strict=True):
         ours = np.log(answer.probabilities[:-1])
