@@ -8,7 +8,9 @@
 const LANDMARKS_A_SIDE = 3;
 const EDGE = ""; // the landmark that stands for the start or the end of the transcript
 const SECONDS_APART = 1; // by which another transcription of the same sound may move a line
-const WORDS_THAT_IDENTIFY = 4; // a line this long is recognised wherever it has moved
+const WORDS_THAT_IDENTIFY = 4; // a line this long is recognised even when its landmarks have gone
+
+const pick = (found, [rank, count]) => (found.length === count ? found[rank] : undefined);
 
 class Places {
   #lines;
@@ -46,14 +48,17 @@ class Places {
 
   /** The line's index, or undefined where it has gone or cannot be told from another. */
   find(place) {
-    const pick = (found, [rank, count]) => (found.length === count ? found[rank] : undefined);
     const [atTime, nearTime, anywhere] = place.ranks;
-    const isLong = wordsOf(place.text).length >= WORDS_THAT_IDENTIFY && anywhere[1] === 1;
+    const [before, after] = [place.before, place.after].map((landmarks) =>
+      landmarks.find(([hash]) => hash === EDGE || this.#withHash(hash).length === 1),
+    );
+    const isAdrift = !before || !after;
+    const standsAlone = isAdrift && anywhere[1] === 1 && wordsOf(place.text).length >= WORDS_THAT_IDENTIFY;
     return (
       pick(this.#sameAtItsTime(place), atTime) ??
-      (isLong ? pick(this.#withHash(Places.hash(place.text)), anywhere) : undefined) ??
-      this.#betweenLandmarks(place, pick) ??
-      pick(this.#similarNearItsTime(place), nearTime)
+      (isAdrift ? undefined : this.#between(before, after, place)) ??
+      pick(this.#similarNearItsTime(place), nearTime) ??
+      (standsAlone ? pick(this.#withHash(Places.hash(place.text)), anywhere) : undefined)
     );
   }
 
@@ -83,11 +88,7 @@ class Places {
     return [...this.#lines.keys()].filter((at) => Math.abs(this.#lines[at].start - place.start) <= SECONDS_APART && isSimilar(at));
   }
 
-  #betweenLandmarks(place, pick) {
-    const [before, after] = [place.before, place.after].map((landmarks) =>
-      landmarks.find(([hash]) => hash === EDGE || this.#withHash(hash).length === 1),
-    );
-    if (!before || !after) return undefined;
+  #between(before, after, place) {
     const [first, end] = [(this.#withHash(before[0])[0] ?? -1) + 1, this.#withHash(after[0])[0] ?? this.#lines.length];
     const between = Array.from({ length: end - first }, (_, at) => first + at);
     const [same, similar] = this.#tests(place).map((test, which) => {

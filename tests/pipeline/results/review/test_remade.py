@@ -67,6 +67,15 @@ def test_equal_lines_that_cannot_be_told_apart_get_no_correction(show, remake, t
     assert len(misfits(page)) == 2
 
 
+def test_a_reworded_line_keeps_its_correction_when_another_now_has_its_old_words(
+    show, remake, tmp_path
+):
+    correct(show(doubtful_review(talk(*SAID))))
+    page = remake(doubtful_review(talk("Ann: Shall we end with the budget?", *SAID[1:], SAID[0])))
+    labels = labels_in(saved(page, tmp_path / "a.csv"))
+    assert (labels[0], labels[-1]) == ("Cy", None)
+
+
 @pytest.mark.parametrize("timed", [False, True])
 def test_the_correction_of_a_removed_line_is_shown_and_goes_to_no_other(
     show, remake, tmp_path, timed
