@@ -39,7 +39,10 @@ class BatchedModel(Model):
 
     @classmethod
     def build(cls, card: ModelCard) -> Self:
-        return cls.assemble(card, card.model.language_model, pretrained=True)
+        model = cls.assemble(card, card.model.language_model, pretrained=True)
+        if model.tokenizer is not None:
+            model.card = card.model_copy(update={"model": card.model.with_commit()})
+        return model
 
     @classmethod
     def build_for_loading(cls, card: ModelCard, folder: Path) -> Self:

@@ -9,7 +9,8 @@ from torch import nn
 
 from models.core.folders import COPY_AGAIN
 from pipeline.base.errors import refuse
-from pipeline.inputs.pretrained import NO_REMOTE_CODE, loading
+from pipeline.base.hub import CONFIG, TOKENIZER, WEIGHTS, HubModel, Part
+from pipeline.inputs.pretrained import LOCAL_AND_NO_CODE, loading
 
 # transformers is imported where it is used: that takes seconds, and `turns` does without it.
 Tokenizer = Any
@@ -29,11 +30,16 @@ def _loading(name: str | Path) -> AbstractContextManager[None]:
     return loading(name, "part of the model", COPY_AGAIN)
 
 
-def load_tokenizer(name: str | Path, revision: str = "main") -> Tokenizer:
+def _folder(name: str | Path, revision: str | None, *parts: Part) -> Path:
+    return name if isinstance(name, Path) else HubModel(name, revision, [CONFIG, *parts]).folder()
+
+
+def load_tokenizer(name: str | Path, revision: str | None = None) -> Tokenizer:
     from transformers import AutoTokenizer
 
+    folder = _folder(name, revision, TOKENIZER)
     with _loading(name):
-        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, **NO_REMOTE_CODE)
+        tokenizer = AutoTokenizer.from_pretrained(folder, **LOCAL_AND_NO_CODE)
     if tokenizer.mask_token_id is None:
         fix = "Choose a masked language model, such as BERT, RoBERTa or ELECTRA."
         raise refuse(name, "this language model has no mask token", fix)
@@ -41,18 +47,19 @@ def load_tokenizer(name: str | Path, revision: str = "main") -> Tokenizer:
 
 
 def load_encoder(
-    name: str | Path, *, mask_head: bool, pretrained: bool, revision: str = "main"
+    name: str | Path, *, mask_head: bool, pretrained: bool, revision: str | None = None
 ) -> tuple[nn.Module, bool]:
     """The encoder, and whether every weight of it was pretrained: a mask head may be new."""
     from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM
 
     kind: Any = AutoModelForMaskedLM if mask_head else AutoModel
+    folder = _folder(name, revision, WEIGHTS) if pretrained else _folder(name, revision)
     with _loading(name):
         if not pretrained:
-            config = AutoConfig.from_pretrained(name, revision=revision, **NO_REMOTE_CODE)
-            return kind.from_config(config, dtype=torch.float32, **NO_REMOTE_CODE), False
+            config = AutoConfig.from_pretrained(folder, **LOCAL_AND_NO_CODE)
+            return kind.from_config(config, dtype=torch.float32, trust_remote_code=False), False
         encoder, report = kind.from_pretrained(
-            name, revision=revision, dtype=torch.float32, output_loading_info=True, **NO_REMOTE_CODE
+            folder, dtype=torch.float32, output_loading_info=True, **LOCAL_AND_NO_CODE
         )
     return encoder, not report["missing_keys"]
 

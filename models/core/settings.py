@@ -7,6 +7,7 @@ from pydantic import Field, create_model, model_validator
 
 from models.core.kind import Kind
 from models.core.kinds import KINDS
+from pipeline.base.hub import CONFIG, TOKENIZER, WEIGHTS, HubModel
 from pipeline.base.settings import Settings
 from pipeline.inputs.feature_settings import IMAGE_VISUALS, Visual
 
@@ -14,11 +15,24 @@ from pipeline.inputs.feature_settings import IMAGE_VISUALS, Visual
 class _SharedSettings(Settings):
     kind: str = "paper"
     language_model: str = Field(default="google-bert/bert-base-uncased", min_length=1)
+    revision: str | None = None
     max_tokens: int = Field(default=512, ge=16)
     visual: Visual = "keypoints"
     gaze: bool = True
     gesture: bool = True
     scoring_precision: Literal["fp32", "auto"] = "fp32"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_the_readers_revision(cls, given: Any) -> Any:
+        """Params and cards of whom 0.2 have it as `reader.revision`, with main as its default."""
+        reader = given.get("reader") if isinstance(given, dict) else None
+        if not isinstance(reader, dict) or "revision" not in reader:
+            return given
+        given = {**given, "reader": {key: reader[key] for key in reader if key != "revision"}}
+        if given.get("kind") == "reader" and reader["revision"] != "main":
+            given["revision"] = given.get("revision") or reader["revision"]
+        return given
 
     @model_validator(mode="after")
     def _keeps_some_joints(self) -> Self:
@@ -29,6 +43,14 @@ class _SharedSettings(Settings):
     @property
     def traits(self) -> Kind:
         return KINDS[self.kind]
+
+    @property
+    def language(self) -> HubModel:
+        return HubModel(self.language_model, self.revision, [CONFIG, TOKENIZER, WEIGHTS])
+
+    def with_commit(self) -> Self:
+        """With the commit of the language model that is in use, for a model's card."""
+        return self.model_copy(update={"revision": self.language.commit()})
 
     @property
     def takes_images(self) -> bool:

@@ -15,9 +15,12 @@ from pipeline.inputs.example import Example
 class PaperModel(BatchedModel):
     @classmethod
     def assemble(cls, card: ModelCard, language: str | Path, *, pretrained: bool) -> Self:
-        tokenizer = load_tokenizer(language)
+        revision = card.model.revision
+        tokenizer = load_tokenizer(language, revision)
         encoder: Any
-        encoder, _ = load_encoder(language, mask_head=False, pretrained=pretrained)
+        encoder, _ = load_encoder(
+            language, mask_head=False, pretrained=pretrained, revision=revision
+        )
         if getattr(encoder, "pooler", None) is not None:
             encoder.pooler = None  # only the state at the mask is read
         return cls(card, PaperNetwork(card, encoder, encoder.config.hidden_size), tokenizer)

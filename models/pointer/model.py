@@ -22,8 +22,11 @@ class PointerModel(BatchedModel):
     def assemble(cls, card: ModelCard, language: str | Path, *, pretrained: bool) -> Self:
         if card.model.traits.is_baseline:
             return cls(card, PointerNetwork(card, None, head_is_trained=False))
-        tokenizer = load_tokenizer(language)
-        encoder, complete = load_encoder(language, mask_head=True, pretrained=pretrained)
+        revision = card.model.revision
+        tokenizer = load_tokenizer(language, revision)
+        encoder, complete = load_encoder(
+            language, mask_head=True, pretrained=pretrained, revision=revision
+        )
         return cls(card, PointerNetwork(card, encoder, head_is_trained=complete), tokenizer)
 
     def inputs(self, examples: Sequence[Example]) -> PointerInputs:

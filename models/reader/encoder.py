@@ -135,7 +135,7 @@ class Encoder:
 
 
 @lru_cache(maxsize=1)
-def load_frozen_encoder(name: str, revision: str, layers: int, max_tokens: int) -> Encoder:
+def load_frozen_encoder(name: str, revision: str | None, layers: int, max_tokens: int) -> Encoder:
     """Kept, as the models of both tasks share it."""
     tokenizer = load_tokenizer(name, revision)
     language: Any = load_encoder(name, mask_head=True, pretrained=True, revision=revision)[0]

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class ReaderSettings(Settings):
-    revision: str = Field(default="main", min_length=1)
     layers: int = Field(default=8, ge=1)
     components: int = Field(default=128, ge=1)
     hidden_size: int = Field(default=64, ge=2, multiple_of=2)

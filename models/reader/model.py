@@ -39,11 +39,11 @@ class ReaderModel(Model):
 
     @classmethod
     def build(cls, card: ModelCard) -> Self:
-        settings, own = card.model, card.model.reader
+        settings = card.model.with_commit()
         encoder = load_frozen_encoder(
-            settings.language_model, own.revision, own.layers, settings.max_tokens
+            settings.language_model, settings.revision, settings.reader.layers, settings.max_tokens
         )
-        return cls(card, encoder)
+        return cls(card.model_copy(update={"model": settings}), encoder)
 
     def to(self, device: torch.device | str) -> None:
         self._encoder.to(device)

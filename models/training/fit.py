@@ -78,7 +78,8 @@ def _fitted_to_data(card: ModelCard, train: Sequence[Example]) -> ModelCard:
         if not sizes:
             cause = f"it is {visual}, but no training game has those features"
             raise refuse("model.visual", cause, "Add their videos or files, or change it.")
-        return card.model_copy(update={"feature_size": sizes[0]})
+        data = card.data.model_copy(update={"features": card.data.features.with_revisions()})
+        return card.model_copy(update={"feature_size": sizes[0], "data": data})
     if visual == "keypoints" and all(example.window is None for example in train):
         notice(f"{card.task}: no training sample has poses, so the model reads text alone.")
         return _without_visual(card)
@@ -96,7 +97,7 @@ def _to_fine_tune(card: ModelCard, folder: Path) -> Model:
     if saved.feature_size and saved.model.visual != card.model.visual:
         fix = f"Set model.visual to {saved.model.visual}."
         raise refuse(folder, "this model needs image features that were not computed", fix)
-    if saved.model != card.model:
+    if saved.model.model_dump(exclude={"revision"}) != card.model.model_dump(exclude={"revision"}):
         notice(f"{card.task}: train.init is set, so the model settings are those of {folder}.")
     inherited = {
         "model": saved.model,

@@ -4,15 +4,32 @@ Libraries are given a model's folder and never its name: given a name, they make
 for a model that they have cached.
 """
 
+import re
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
 from pipeline.base.errors import notice, refuse
 from pipeline.base.files import atomic_file, write_text
 from pipeline.base.machine import load_machine
+
+# The commit that a name means unless a setting gives another. Stored features and transcripts are
+# keyed by these names, so raise their method versions if you change a commit.
+PINNED = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "dslim/bert-base-NER-uncased": "301540b48433e31000058882c971ddd7bc726547",
+    "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "onnx-community/pyannote-segmentation-3.0": "733a93b6473d019a773298e08cefa686894b1854",
+    "openai/clip-vit-base-patch32": "3d74acf9a28c67741b2f4f2ea7635f0aaf6f0268",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "rhasspy/piper-voices": "787e2bde51f316fdd6727dbe37b765f37c766413",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
 
 # A part of a model is there if any one of its files is. The first is preferred.
 Part = tuple[str, ...]
@@ -42,17 +59,20 @@ OFFLINE_FIX = (
 _NAME_FIX = "Give the name and revision of a model on the Hugging Face Hub, or a model's folder."
 
 
-@dataclass(frozen=True)
 class HubModel:
-    name: str  # on the Hub, or a folder
-    revision: str  # a commit, a branch or a tag
-    parts: Sequence[Part]
+    def __init__(self, name: str, revision: str | None, parts: Sequence[Part]) -> None:
+        """`name` is on the Hub, or a folder. `revision` is a commit, a branch or a tag."""
+        self.name, self.parts = name, parts
+        self.revision = revision or PINNED.get(name, "main")
+
+    def commit(self) -> str | None:
+        """The one that `folder` holds, or None where `name` is itself a folder."""
+        if Path(self.name).expanduser().is_dir():
+            return None
+        return self.revision if re.fullmatch("[0-9a-f]{40}", self.revision) else self.folder().name
 
     def folder(self) -> Path:
-        """From the `models` folder, or the Hub's cache, or else the Hub.
-
-        Unless `name` is itself a folder, the result's name is the commit that `revision` means.
-        """
+        """From the `models` folder, or the Hub's cache, or else the Hub."""
         if (own := Path(self.name).expanduser()).is_dir():
             return own
         models = load_machine().models

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pipeline.base.errors import refuse
+from pipeline.base.errors import InputError, refuse
 
-# Left unsaid, transformers offers at a prompt to run the code that a model brings with it.
-NO_REMOTE_CODE: dict[str, Any] = {"trust_remote_code": False}
+# Without the first, transformers offers at a prompt to run the code that a model brings with it.
+# A name on the Hub becomes a folder through `HubModel`, so transformers never needs the network.
+LOCAL_AND_NO_CODE: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 
 
 @contextmanager
@@ -22,23 +23,18 @@ def loading(name: str | Path, what: str, fix: str) -> Iterator[None]:
     logging.disable_progress_bar()
     try:
         yield
+    except InputError:
+        raise
     except Exception as error:  # A damaged file can raise anything, even a bare Exception.
         raise refuse(name, *_explained(error, what, fix)) from None
 
 
 def _explained(error: Exception, what: str, fix: str) -> tuple[str, str]:
-    from huggingface_hub.errors import LocalEntryNotFoundError
-
     if "trust_remote_code" in str(error):
         cause = f"this {what} brings code of its own, which whom never runs"
         return cause, "Use one that transformers itself can load."
     source: BaseException | None = error
     while source:
-        if isinstance(source, LocalEntryNotFoundError):
-            cause = (
-                f"this {what} is downloaded at its first use, and huggingface.co is out of reach"
-            )
-            return cause, "Run this once online, with HF_HUB_OFFLINE unset."
         if isinstance(source, OSError) and source.errno and source.filename:
             cause = f"this {what} could not be loaded ({source.filename}: {source.strerror})"
             return cause, "Check that path, its permissions and the free space."

@@ -10,17 +10,13 @@ import regex
 
 from pipeline.base.hub import CONFIG, TOKENIZER, WEIGHTS, HubModel
 from pipeline.corpus.roster import unaccented
-from pipeline.inputs.pretrained import NO_REMOTE_CODE, loading
+from pipeline.inputs.pretrained import LOCAL_AND_NO_CODE, loading
 from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.names import NOT_NAMES, Mention, Names
 from pipeline.talk.transcripts.types import Span
 
 # It ignores letter case, so it reads a recogniser's small letters as well as a typist's text.
-NAME_MODEL = HubModel(
-    "dslim/bert-base-NER-uncased",
-    "301540b48433e31000058882c971ddd7bc726547",
-    [CONFIG, TOKENIZER, WEIGHTS],
-)
+NAME_MODEL = HubModel("dslim/bert-base-NER-uncased", None, [CONFIG, TOKENIZER, WEIGHTS])
 _IS_A_NAME = 0.1  # the model's probability; it is low because a missed name is the worse error
 _WINDOW, _OVERLAP = 128, 16  # tokens
 # A word that the model takes for a name this often is hidden wherever it stands.
@@ -149,6 +145,6 @@ def _name_model() -> tuple[Any, Any]:
     folder = NAME_MODEL.folder()
     with loading(folder, "model of names", "Delete this folder, and it is downloaded again."):
         return (
-            AutoTokenizer.from_pretrained(folder, **NO_REMOTE_CODE),
-            AutoModelForTokenClassification.from_pretrained(folder, **NO_REMOTE_CODE).eval(),
+            AutoTokenizer.from_pretrained(folder, **LOCAL_AND_NO_CODE),
+            AutoModelForTokenClassification.from_pretrained(folder, **LOCAL_AND_NO_CODE).eval(),
         )

@@ -85,7 +85,7 @@ def test_each_player_gets_one_name_that_the_text_does_not_already_use(tokenizer)
 
 
 def test_a_missing_language_model_is_named(tmp_path):
-    with pytest.raises(InputError, match="could not be loaded"):
+    with pytest.raises(InputError, match="neither a folder nor a name"):
         load_tokenizer(str(tmp_path / "absent"))
 
 

@@ -12,24 +12,25 @@ from numpy.typing import NDArray
 
 from pipeline.base.errors import refuse
 from pipeline.base.video.frames import Image, frames_at, probe
+from pipeline.inputs.feature_settings import image_model
 from pipeline.inputs.features.shots import Shot
 from pipeline.inputs.features.table import Vectors
-from pipeline.inputs.pretrained import NO_REMOTE_CODE, loading
+from pipeline.inputs.pretrained import LOCAL_AND_NO_CODE, loading
 
 _BATCH_SIZE = 16
 _USUAL_SIDE = 224
 
 
 class ImageEncoder:
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, name: str, device: str, revision: str | None = None) -> None:
         from transformers import AutoImageProcessor, AutoModel
 
-        place = Path(name).expanduser() if name.startswith("~") else name
+        place = image_model(name, revision).folder()
         fix = "Give the name of a vision model on the Hugging Face Hub, or a folder with one."
         with loading(name, "image model", fix):
-            self._processor: Any = AutoImageProcessor.from_pretrained(place, **NO_REMOTE_CODE)
+            self._processor: Any = AutoImageProcessor.from_pretrained(place, **LOCAL_AND_NO_CODE)
             model, report = AutoModel.from_pretrained(
-                place, dtype=torch.float32, output_loading_info=True, **NO_REMOTE_CODE
+                place, dtype=torch.float32, output_loading_info=True, **LOCAL_AND_NO_CODE
             )
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"

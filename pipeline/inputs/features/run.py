@@ -11,11 +11,12 @@ from pipeline.base.earlier import EarlierFiles, how_to_get
 from pipeline.base.errors import Fault, notice, raise_if_any, refuse, warn
 from pipeline.base.files import fingerprint, remove_partial_files
 from pipeline.base.hashes import folder_hash
+from pipeline.base.hub import HubModel
 from pipeline.base.progress import progress_bars
 from pipeline.base.text.faults import collecting
 from pipeline.corpus.scan.images import Source
 from pipeline.corpus.types import Game
-from pipeline.inputs.feature_settings import Visual
+from pipeline.inputs.feature_settings import Visual, image_model
 from pipeline.inputs.features.mvit import mvit_vectors
 from pipeline.inputs.features.shots import Shot, shots_of
 from pipeline.inputs.features.store import adopt, pulled_vectors, stored_vectors
@@ -125,9 +126,8 @@ class FeatureMaker:
         return "mvit" if self.visual == "mvit" else "video"
 
     @property
-    def _model_name(self) -> str:
-        models = self.settings.features
-        return models.frame_model if self.visual == "frames" else models.crop_model
+    def _model(self) -> HubModel:
+        return self.settings.features.model_for(self.visual)
 
     @cached_property
     def _earlier(self) -> EarlierFiles:
@@ -139,13 +139,15 @@ class FeatureMaker:
 
     @cached_property
     def _model_fingerprint(self) -> str:
-        folder = Path(self._model_name).expanduser()
-        return folder_hash(folder) if folder.is_dir() else self._model_name
+        name, revision = self._model.name, self._model.revision
+        if (folder := Path(name).expanduser()).is_dir():
+            return folder_hash(folder)
+        return name if revision == image_model(name).revision else f"{name}@{revision}"
 
     @cached_property
     def _encoder(self) -> "ImageEncoder":
         # Imported late, so that features in the store do not wait for torch.
         from pipeline.inputs.features.encoder import ImageEncoder
 
-        notice(f"features: loading {self._model_name}")
-        return ImageEncoder(self._model_name, self.device)
+        notice(f"features: loading {self._model.name}")
+        return ImageEncoder(self._model.name, self.device, self._model.revision)

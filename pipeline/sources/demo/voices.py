@@ -30,7 +30,7 @@ def say(text: str, voice: int) -> NDArray[np.float32]:
 
 
 def voice_on_hub(name: str) -> HubModel:
-    return HubModel("rhasspy/piper-voices", "main", [(f"{name}.onnx",), (f"{name}.onnx.json",)])
+    return HubModel("rhasspy/piper-voices", None, [(f"{name}.onnx",), (f"{name}.onnx.json",)])
 
 
 @cache

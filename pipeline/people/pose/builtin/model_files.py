@@ -21,9 +21,7 @@ _MESH_SHA256 = {_MESH: "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a
 _WHEEL = "mediapipe==0.10.21"
 _POSE_FILES = WheelFiles("the pose models", _WHEEL, 36, _SHA256, "pose_models")
 _MESH_FILES = WheelFiles("the face mesh", _WHEEL, 36, _MESH_SHA256, "pose_models")
-_DETR = HubModel(
-    "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b", [("model.safetensors",)]
-)
+_DETR = HubModel("facebook/detr-resnet-50", None, [("model.safetensors",)])
 _DETR_FILE = "detr-resnet-50.safetensors"
 
 
