@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from stages.commands import Overwrite
+
 
 def register(app: typer.Typer) -> None:
     @app.command()
@@ -24,6 +26,7 @@ def register(app: typer.Typer) -> None:
         test_corpus: Annotated[
             Path | None, typer.Option(help="Score on this corpus's test games instead.")
         ] = None,
+        overwrite: Overwrite = False,
     ) -> None:
         """Run one of the paper's tables, or your own, as DVC experiments."""
         from pipeline.base.errors import refuse
@@ -34,7 +37,12 @@ def register(app: typer.Typer) -> None:
         chosen = find_sweep(name)
         with Experiments(chosen.name) as runner:
             table, failed = run_sweep(
-                chosen, runner, seeds=seeds, tasks=task or (), test_corpus=test_corpus
+                chosen,
+                runner,
+                seeds=seeds,
+                tasks=task or (),
+                test_corpus=test_corpus,
+                overwrite=overwrite,
             )
         print(table, end="")
         if failed:

@@ -6,6 +6,7 @@ from pathlib import Path
 from pipeline.base.errors import notice, refuse, warn
 from pipeline.base.files import write_text
 from pipeline.results.answers.table import Prediction, read_predictions, write_predictions
+from pipeline.results.guard import Guard
 from pipeline.talk.samples.types import TASKS
 from stages import layout
 from stages.tools.sweep.plan import PlannedRow, Planner, Run
@@ -25,9 +26,13 @@ def run_sweep(
     seeds: int,
     tasks: Sequence[str] = (),
     test_corpus: Path | None = None,
+    overwrite: bool = False,
 ) -> tuple[str, list[str]]:
     """The table as Markdown, and the labels of the runs that failed."""
     rows = Planner(seeds, test_corpus).plan(sweep, tasks)
+    name = f"{sweep.name}-on-{test_corpus.resolve().name}" if test_corpus else sweep.name
+    guard = Guard("sweep", overwrite=overwrite)
+    guard.check(*(layout.SWEEPS / f"{name}{suffix}" for suffix in (".md", ".tex", ".csv")))
     failed = _run_unfinished(rows, runner)
     results = [
         _result(row, task)
@@ -36,9 +41,9 @@ def run_sweep(
         for row in rows
     ]
     synthetic = any(row.trained_on.synthetic or row.tested_on.synthetic for row in rows)
-    name = f"{sweep.name}-on-{test_corpus.resolve().name}" if test_corpus else sweep.name
     table = Table(sweep.title, results, synthetic, _notes(rows))
-    markdown = write_table(table, layout.SWEEPS, name)
+    with guard.writing_folder(layout.SWEEPS) as scratch:
+        markdown = write_table(table, scratch, name)
     notice(f"The table is in {layout.SWEEPS / name}.md, .tex and .csv.")
     return markdown, failed
 

@@ -62,6 +62,15 @@ def test_a_corpus_that_changes_during_a_run_stops_the_sweep():
     assert not Path("sweeps").exists()
 
 
+def test_an_edited_table_is_refused_before_any_run_and_kept_on_overwrite():
+    runs_of("permutation")
+    Path("sweeps/permutation.tex").write_text("% for the paper")
+    with pytest.raises(InputError, match=r"permutation\.tex: it has been changed"):
+        run_sweep(find_sweep("permutation"), pytest.fail, seeds=2)
+    runs_of("permutation", overwrite=True)
+    assert Path("sweeps/permutation.tex.bak").read_text() == "% for the paper"
+
+
 def test_only_tasks_with_samples_are_run():
     Path("../corpus/transcripts/one.txt").write_text("Ann (00:01): Hi Bob\n")
     assert {run.tasks for run in runs_of("context")} == {("mpp",)}
