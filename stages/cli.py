@@ -15,7 +15,7 @@ from stages import commands
 # As `whom --help` lists them: in the order of use, then any others.
 _FIRST = (
     *("predict", "review", "network", "spot_check", "transcribe", "track", "convert", "check"),
-    *("import_", "init", "evaluate", "sweep", "push_check", "upgrade"),
+    *("import_", "init", "evaluate", "sweep", "push_check", "upgrade", "fetch_models"),
 )
 
 app = typer.Typer(
