@@ -50,11 +50,14 @@ windows:                     # poses every 0.4 s
 
 features:                    # read only when model.visual asks for them
   frame_model: facebook/dinov2-small
+  frame_revision: null       # as model.revision
   crop_model: openai/clip-vit-base-patch32
+  crop_revision: null
 
 model:
   kind: pointer              # reader, pointer, paper or turns
   language_model: sentence-transformers/all-MiniLM-L6-v2  # a Hub name or a folder
+  revision: null             # on the Hub; null is the commit that whom pins, or else main
   max_tokens: 512            # the language model reads the nearest lines that fit
   visual: keypoints          # keypoints, none, frames, mvit or crops
   gaze: true                 # the head's keypoints
@@ -64,7 +67,6 @@ model:
     hidden_size: 64
     name_draws: 1            # how many sets of names a prediction is averaged over
   reader:
-    revision: main           # of the language model on the Hub
     layers: 8                # how many of its layers read the talk
     components: 128          # of their states, that the heads are given
     hidden_size: 64

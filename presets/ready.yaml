@@ -14,8 +14,6 @@ model:
   language_model: FacebookAI/roberta-base
   pointer:
     name_draws: 3
-  reader:
-    revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
 train:
   epochs: 3
   select_by: loss

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pipeline.base.errors import Fault, notice, raise_if_any, refuse
+from pipeline.base.errors import Fault, notice, raise_if_any, refuse, shell_line
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.sheets import Columns, Row, heading_key, possible_headers, read_sheet
 from pipeline.base.text.text import parse_json, read_text
@@ -94,7 +94,7 @@ def label_code(name: str, names: Names, game: Game) -> int:
 def _file_rows(path: Path) -> list[Row]:
     """A file without probabilities is read as a labelled transcript."""
     if path.is_dir():
-        fix = f"Give the answers: whom predict {path} -o answers.csv"
+        fix = f"Give the answers: {shell_line('whom predict', path)} -o answers.csv"
         raise refuse(path, "this is a folder", fix)
     suffix = path.suffix.lower()
     text = read_text(path) if suffix == ".json" else ""

@@ -56,6 +56,9 @@ def network(
     if folder:
         write_folder(folder, networks, guard)
         notice(f"Wrote the networks of {len(games)} group(s) to {folder}.")
+        if hidden and (kept := next(folder.resolve().rglob("*.bak"), None)):
+            cause = "this copy of an overwritten file may hold real names"
+            warn(Fault(kept, cause, f"Move the .bak files out of {folder} before you share it."))
     return networks
 
 
