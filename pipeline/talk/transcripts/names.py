@@ -27,6 +27,13 @@ _ROLES = {
     *("meeting", "conference", "unknown", "unidentified", "channel"),
 }
 NOT_NAMES = {*_ROLES, *map(str.casefold, _TITLES), "mister"}
+# Meeting programs name a person after their device: "Ann's iPhone (2)", "iPad de Ann".
+_DEVICE = (
+    r"(?i:i?phone|ipad|tablet|laptop|computer|pc|i?mac(?:book)?|android|galaxy|pixel|samsung)\b"
+)
+_OWNED_DEVICE = regex.compile(
+    rf"(?P<owner>.+?)['’]s? {_DEVICE}.*|{_DEVICE}.*? (?:de|di|von|van|of) (?P<owner>.+)"
+)
 # These scripts put no space between words, and Korean none before a particle.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _JOINS_LEFT = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]", regex.V1)
@@ -223,8 +230,10 @@ def surname(name: str) -> str | None:
 
 
 def _spoken(name: str) -> str:
-    """A name as people say it: "Lee, Ann (Guest)" is Ann Lee."""
+    """A name as people say it: "Lee, Ann (Guest)" is Ann Lee, and "Ann's iPhone" is Ann."""
     name = tidy(regex.sub(r" [(\[][^()\[\]]*[)\]]$", "", name))
+    if owned := _OWNED_DEVICE.fullmatch(name):
+        name = owned["owner"]
     last, comma, first = name.partition(", ")
     is_degree = regex.fullmatch(r"(?:Jr|Sr|Ph\.?D|M\.?D|II|III)\.?", first)
     return name if not comma else last if is_degree else f"{first} {last}"

@@ -206,3 +206,18 @@ def test_a_line_in_one_case_among_others_has_the_names_that_its_words_show(text,
 def test_the_default_roster_is_the_speakers_once_each():
     lines = [make_line(1, 0, None, name, "Hi") for name in ("Bob", "", "Ann", "BOB", "Unknown")]
     assert roster_of(lines) == ("Bob", "Ann")
+
+
+@pytest.mark.parametrize(
+    ("player", "expected"),
+    [
+        ("Wanda's iPhone", "[Player1]"),
+        ("Wanda’s MacBook Pro (2)", "[Player1]"),
+        ("iPad de Wanda", "[Player1]"),
+        ("Wanda's mum", "Wanda"),
+    ],
+)
+def test_a_player_who_is_named_after_their_device_is_called_by_their_own_name(player, expected):
+    lines = [Line(1, 1.0, None, "Runa", "Wanda, is it locked?")]
+    (utterance,) = anonymise(lines, Game("g", ("Runa", player)), (), Path("a"))
+    assert utterance.text == f"{expected}, is it locked?"
