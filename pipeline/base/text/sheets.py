@@ -20,6 +20,7 @@ Columns = Mapping[str, Sequence[str]]
 # What a refusal tells the user to do, given the columns that were not found.
 HeaderFix = Callable[[list[str]], str]
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xls")
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 # A spreadsheet would run this as a formula; an apostrophe in front keeps it text.
@@ -84,7 +85,8 @@ def read_sheet(
     for line, cells in _records(path, lines[top + 1 :], top + 2, delimiter):
         if any(cells) and cells != header and not _RULE.fullmatch("".join(cells)):
             with at_line(faults, path, line):
-                _check_width(cells, header, delimiter)
+                if path.suffix.lower() not in WORKBOOK_SUFFIXES:  # their cells are never split
+                    _check_width(cells, header, delimiter)
                 padded = cells + [""] * len(header)
                 named = {name: padded[place] for name, place in places.items()}
                 records.append((line, named, {header[place]: padded[place] for place in others}))

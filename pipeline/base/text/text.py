@@ -13,13 +13,11 @@ from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.text.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, MAX_LINES
 
 _SAVE_AS_UTF8 = "Save it as UTF-8 text."
-_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_RANKS = {"utf_8": 0, "cp1252": 1}
-# charset-normalizer's measure of unlikely characters. Finnish in Windows-1252 reaches 0.8.
-# Cyrillic, Greek or Chinese that is misread as Windows-1252 starts at 1.2.
+_NARROW = ("utf_8", "cp1252")
+_WIDE = ("utf_32", "utf_16", "utf_16_le", "utf_16_be")
+# charset-normalizer's measure of unlikely characters. Finnish reaches 0.8 as Windows-1252, and
+# Cyrillic, Greek or Chinese that is misread as it starts at 1.2.
 _MOST_CHAOS = 1.0
-# Text that is read at the wrong width has null characters, or not one ASCII character.
-_MISREAD = re.compile(r"\0|\A[^\t-~]+\Z")
 _NOT_TEXT = {
     b"PK\x03\x04": "a Word, Excel or zip file",
     b"\xd0\xcf\x11\xe0": "a Word or Excel file",
@@ -42,6 +40,8 @@ def read_text(path: Path) -> str:
         if data.startswith(start):
             raise refuse(path, f"this is {kind}, not plain text", "Save it as UTF-8 text or CSV.")
     text = _decode(data, path)
+    if "\0" in text:
+        raise refuse(path, "this is not a text file", _SAVE_AS_UTF8)
     for line_end in ("\r\r\n", "\r\n", "\r"):
         text = text.replace(line_end, "\n")
     if text.count("\n") > MAX_LINES:
@@ -98,12 +98,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def _decode(data: bytes, path: Path) -> str:
+    # The library's own `best()` ranks by how natural a text looks. It takes a short Western file
+    # for Chinese in UTF-16, and UTF-8 with a few invisible characters for Windows-1252.
+    encodings = _WIDE if data.count(0) > len(data) // 100 else _NARROW
     readings = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        data, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False
     )
-    # `readings.best()` would take UTF-8 that has a few invisible characters for Windows-1252.
-    texts = (each for each in readings if not _MISREAD.search(str(each)))
-    best = min(texts, key=lambda each: _RANKS.get(each.encoding, 2), default=None)
+    best = min(readings, key=lambda each: each.encoding == "cp1252", default=None)
     if best is None or (best.encoding == "cp1252" and best.chaos > _MOST_CHAOS):
         cause = "it is damaged, or its encoding is none of UTF-8, UTF-16, UTF-32 and Windows-1252"
         raise refuse(path, cause, _SAVE_AS_UTF8)

@@ -13,7 +13,7 @@ from statistics import median
 from pipeline.base.errors import Fault, InputError, muted, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line, listed, quoted
 from pipeline.base.text.numbers import CLOCK, checked_seconds
-from pipeline.base.text.sheets import Row, csv_text, has_header, read_sheet
+from pipeline.base.text.sheets import WORKBOOK_SUFFIXES, Row, csv_text, has_header, read_sheet
 from pipeline.base.text.text import read_lines
 from pipeline.corpus.columns import NamedColumns, how_to_name
 from pipeline.talk.transcripts.corrections import (
@@ -39,7 +39,6 @@ from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_
 from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
 
 _REQUIRED = ("speaker", "text")
-_WORKBOOKS = (".xlsx", ".xls")
 _TIME_SPAN = re.compile(rf"[(\[]?({CLOCK}) ?(?:--?>|[-–—]) ?({CLOCK})[)\]]?")
 _NAME_COLUMNS = ("speaker", "addressee", "label", "predicted")
 _TIMES = ("start", "start_ms", "end", "end_ms")
@@ -59,7 +58,7 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
 
 def table_lines(path: Path, columns: NamedColumns) -> list[str]:
     """The lines of a CSV or TSV file, or of the one sheet of a workbook that holds a transcript."""
-    if path.suffix.lower() not in _WORKBOOKS:
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         return with_named_headings(path, read_lines(path), columns)
     from pipeline.base.text.office import workbook_lines
 
@@ -94,7 +93,7 @@ def read_table(path: Path, source: list[str]) -> list[Line]:
 
 def read_games(path: Path, columns: NamedColumns) -> dict[str, list[Line]]:
     """Each game of a table that has a `game` column, or each transcript of a workbook."""
-    if path.suffix.lower() in _WORKBOOKS and not columns.get("sheet"):
+    if path.suffix.lower() in WORKBOOK_SUFFIXES and not columns.get("sheet"):
         from pipeline.base.text.office import workbook_lines
 
         if len(names := _transcript_sheets(path, workbook_lines(path), columns)) > 1:
@@ -135,6 +134,7 @@ def _transcript_sheets(
 
 def _read_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
     rows = [_with_bare_times(row) for row in _with_na_as_a_name(path, rows)]
+    rows = [row for row in rows if row["text"] or any(map(row.optional, row.cells))]
     is_timed = any(row.optional("start") or row.optional("start_ms") for row in rows)
     _check_clock(path, rows)
     if rows and not is_timed:

@@ -87,6 +87,7 @@ def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> 
     if not turns.found:
         return None
     turns.set_aside_unspoken()
+    turns.doubt_later_rows()
     in_milliseconds = is_elan and start is not None and all(map(str.isdecimal, columns[start]))
     lines = _lines(turns, in_milliseconds, carries_names=not is_elan)
     turns.settle("0:12⇥Ann⇥words")

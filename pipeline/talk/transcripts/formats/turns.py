@@ -56,6 +56,10 @@ class TextBlocks:
         self._skip(set(headings) - set(self._doubtful))
         self._doubtful = sorted({*self._doubtful, *doubtful} - set(self.skipped))
 
+    def doubt_later_rows(self) -> None:
+        """For a table, in which an utterance seldom goes on below its own row."""
+        self._doubtful = [row for block in self.found for row in block.rows]
+
     def _skip(self, rows: set[TextRow]) -> None:
         self.skipped += rows
         for block in self.found:

@@ -27,7 +27,7 @@ _SPOKEN = re.compile(
 )
 _FOOTER_ROWS = 3
 _LONGEST_HEADING_WORDS = 12
-_NEARLY_ALL = 0.8
+_PUNCTUATED_SHARE = 0.7  # of the turns, in a file whose punctuation can be relied on
 
 
 def without_line_numbers(rows: list[TextRow]) -> tuple[list[TextRow], list[TextRow]]:
@@ -133,4 +133,4 @@ def _is_styled_as_heading(text: str, talk: str) -> bool:
 
 
 def _are_sentences(texts: Sequence[str]) -> bool:
-    return sum(bool(_FINISHED.search(text)) for text in texts) >= _NEARLY_ALL * len(texts)
+    return sum(bool(_FINISHED.search(text)) for text in texts) >= _PUNCTUATED_SHARE * len(texts)

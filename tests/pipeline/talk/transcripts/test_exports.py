@@ -230,6 +230,21 @@ CASES = [
         None,
     ),
     ("a.txt", "a\tNa\t0\t\n\tW", [(0, "a", "Na"), (0, "a", "W")], "only the last time above"),
+    ("a.txt", "李明：你好", [(None, "李明", "你好")], None),
+    (
+        "a.txt",
+        "Ann\t0:01\tso\nTents\nBob\t0:02\tno",
+        [(1, "Ann", "so Tents"), (2, "Bob", "no")],
+        "joined",
+    ),
+    (
+        "a.xlsx",
+        exports.excel_file(
+            [("speaker", "text", "code"), ("", "", "(1-5)"), ("Ann", "Hi", 1, "note")]
+        ),
+        [(None, "Ann", "Hi")],
+        None,
+    ),
     ("a.txt", "Miloš (0:01): “Ça va?”".encode("cp1252"), [(1, "Miloš", "“Ça va?”")], None),
     ("a.txt", "Zoé (0:01): Hi".encode("mac_roman"), [(1, "ZoŽ", "Hi")], "read as Windows-1252"),
 ]

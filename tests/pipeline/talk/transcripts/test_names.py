@@ -7,7 +7,7 @@ from pipeline.corpus.types import Alias, Game
 from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.labels import make_line
 from pipeline.talk.transcripts.names import roster_of
-from pipeline.talk.transcripts.types import PLAYER_TAG, UNKNOWN, Pronoun
+from pipeline.talk.transcripts.types import PLAYER_TAG, UNKNOWN, Line, Pronoun
 
 
 def utterances(roster, texts, speakers=("Timer",), aliases=()):

@@ -25,6 +25,7 @@ CASES = [
     ("txt", "田中: こんにちは、元気ですか\n".encode("shift_jis") * 2, "its encoding is none of"),
     ("txt", "Ann (00:01): Hi".encode("utf-16")[:-1], "it is damaged"),
     ("txt", "[0:7] ** :**", NO_SPEAKERS),
+    ("txt", b"Ann (0:01): Hi\0 all of you.\n" + b"Bob (0:02): No.\n" * 20, "not a text file"),
     ("txt", b"PK\x03\x04", "a Word, Excel or zip file"),
     ("pdf", "x", "not a kind of transcript"),
     ("docx", "x", "not a Word file"),
