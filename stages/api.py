@@ -11,7 +11,7 @@ from models.use.prediction_files import Options, predict_and_write
 from models.use.saved import SavedModel
 from pipeline.base.errors import raise_if_any
 from pipeline.inputs.recording import Details
-from pipeline.results.answers.questions import QUESTION_COLUMNS, question_rows
+from pipeline.talk.transcripts.answer_rows import LINE_COLUMNS, QUESTION_COLUMNS, answer_rows
 from stages.study_work import study_work
 
 _Path = str | PathLike[str]
@@ -49,6 +49,7 @@ def predict(
     - `label`: the transcript's own, where it has one
     - `probabilities`: a dict from each possible answer to its probability
     - `sentence`: the part of `text` that the row is about, where a line has several addressees
+    - `aliases`: a dict of the aliases in the line, only if some line has one
 
     Raises `InputError`, with the file, the cause and the fix. If only some files of a folder are
     bad, `output` is first written without them. Warnings go to stderr.
@@ -69,8 +70,12 @@ def predict(
     study = study_work(saved.path, source)
     games, faults = predict_and_write(saved, source, details, options, study)
     raise_if_any(faults)
-    names = QUESTION_COLUMNS if source.is_dir() else QUESTION_COLUMNS[1:]
-    table = pd.DataFrame(list(question_rows(games)), columns=list(names))
+    rows = [row for row in answer_rows(games) if row["probabilities"]]
+    names = [*LINE_COLUMNS[0 if source.is_dir() else 1 :], *QUESTION_COLUMNS]
+    names.remove("model_record")
+    if any(row["aliases"] for row in rows):
+        names.append("aliases")
+    table = pd.DataFrame(rows, columns=names)
     return table.astype({"line": int, "start": float, "end": float, "confidence": float})
 
 

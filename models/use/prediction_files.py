@@ -10,15 +10,15 @@ from models.use.saved import SavedModel
 from pipeline.base.errors import Fault, InputError, notice, refuse
 from pipeline.base.files import write_text
 from pipeline.inputs.recording import Details, Recording, read_recording
-from pipeline.results.answers.questions import check_probabilities_name, write_probabilities
 from pipeline.results.guard import Guard
-from pipeline.talk.transcripts.types import Guess
+from pipeline.talk.transcripts.answer_rows import Games, with_aliases
+from pipeline.talk.transcripts.types import Answer
 from pipeline.talk.transcripts.write import (
-    Games,
-    check_games_output,
     check_output,
+    check_table_output,
     render_games,
     render_transcript,
+    write_probabilities,
 )
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def predict_and_write(
     else:
         recording = read_recording(source, details)
         if options.output:
-            check_output(options.output, with_guesses=True, lines=recording.lines)
+            check_output(options.output, with_answers=True, lines=recording.lines)
         answered = [(recording, model.answer(recording, options.all_lines, options.min_confidence))]
 
     games = {}
@@ -81,6 +81,8 @@ def predict_and_write(
         name, lines, aliases = recording.game.name, recording.lines, recording.corpus.aliases
         if key:
             name, lines, answers = key.of_answers(recording.game, aliases, lines, answers)
+        else:
+            lines = with_aliases(lines, recording.game, aliases)
         games[name] = lines, answers
     if key:
         key.save()
@@ -90,7 +92,7 @@ def predict_and_write(
             write_probabilities(options.probabilities, games)
     if output := options.output:
         if source.is_dir():
-            text = render_games(output, games)
+            text = render_games(output, games, len(faults))
         else:
             text = render_transcript(output, lines, answers, None if key else recording.video)
         with guard.writing(output):
@@ -102,7 +104,7 @@ def predict_and_write(
 
 def _answer_each(
     model: SavedModel, recordings: Sequence[Recording], options: Options, faults: list[Fault]
-) -> list[tuple[Recording, list[Guess]]]:
+) -> list[tuple[Recording, list[Answer]]]:
     """A recording that cannot be answered is left out, and its faults are added to `faults`."""
     from pipeline.inputs.recording_folder import setting_aside
 
@@ -123,14 +125,14 @@ def _check_options(options: Options, source: Path) -> None:
     if is_model(source):
         raise refuse(source, "this is a model", "Name a transcript after it.")
     if options.output and source.is_dir():
-        check_games_output(options.output)
+        check_table_output(options.output, "the answers about several games")
     elif options.output:
-        check_output(options.output, with_guesses=True)
+        check_output(options.output, with_answers=True)
     if not 0 <= options.min_confidence <= 1:
         cause = f"it is {options.min_confidence:g}"
         raise refuse("--min-confidence", cause, "Give 0 to 1, such as 0.7.")
     if options.probabilities:
-        check_probabilities_name(options.probabilities)
+        check_table_output(options.probabilities, "the probabilities")
     files = (options.output, options.probabilities, options.pseudonyms)
     outputs = [path.resolve() for path in files if path]
     if twice := next((path for path in outputs if outputs.count(path) > 1), None):

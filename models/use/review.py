@@ -52,7 +52,7 @@ def review_recording(
         game=recording.game,
         lines=recording.lines,
         utterances=recording.utterances,
-        guesses=model.answer(recording, all_lines),
+        answers=model.answer(recording, all_lines),
         poses=players.poses if players else None,
         video=recording.video,
         synthetic=recording.corpus.synthetic,

@@ -17,7 +17,7 @@ from pipeline.inputs.recording import Recording
 from pipeline.talk.samples.sentences import sentence_spans
 from pipeline.talk.transcripts.anonymise import pronouns_of
 from pipeline.talk.transcripts.label_names import label_name
-from pipeline.talk.transcripts.types import NOBODY, Guess, Span
+from pipeline.talk.transcripts.types import NOBODY, Answer, Span
 
 if TYPE_CHECKING:
     from models.core.model import Model
@@ -86,7 +86,7 @@ class SavedModel:
 
     def answer(
         self, recording: Recording, all_lines: bool = False, min_confidence: float = 0.0
-    ) -> list[Guess]:
+    ) -> list[Answer]:
         """In the transcript's order. An answer below `min_confidence` is left open."""
         self.check(recording)
         examples = {
@@ -106,7 +106,7 @@ class SavedModel:
 
     def _answers(
         self, task: str, examples: Sequence[Example], recording: Recording
-    ) -> Iterator[Guess]:
+    ) -> Iterator[Answer]:
         """A line whose sentences have several addressees gets an answer for each sentence."""
         from models.evaluation.scoring import probabilities_of
 
@@ -129,7 +129,7 @@ class SavedModel:
             is_split = len({max(labels, key=row.__getitem__) for row in parts} - {NOBODY}) > 1
             for row, span in zip(parts, spans, strict=True) if is_split else [(whole, None)]:
                 best = max(labels, key=row.__getitem__)
-                yield Guess(
+                yield Answer(
                     line=question.line,
                     task="sti" if task == "sti" else "pcr",
                     pronoun=None if task == "sti" else pronouns[question.line][question.place],

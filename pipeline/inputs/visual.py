@@ -54,7 +54,7 @@ def find_poses(
     key = settings.pose, naming
     new = {each.game: each for each in recordings if key not in each.found_players}
     corpus, study = recordings[0].corpus, recordings[0].study
-    for game, tracks in _tracks_of(corpus, new, settings.pose, machine, study):
+    for game, tracks in tracks_of(corpus, new, settings.pose, machine, study):
         mouths = _mouths(new[game], tracks, machine)
         new[game].found_players[key] = find_players(tracks, game, corpus.anchors, naming, mouths)
     return {r.game.name: r.found_players[key] for r in recordings if key in r.found_players}
@@ -105,7 +105,7 @@ def _mouths(recording: Recording, tracks: Tracks, machine: Machine) -> list[Mout
     return game_mouths(game, recording.video, tracks, turns, machine, folder)
 
 
-def _tracks_of(
+def tracks_of(
     corpus: Corpus,
     games: Collection[Game],
     settings: PoseSettings,

@@ -20,7 +20,7 @@ from pipeline.corpus.types import Alias, Game
 from pipeline.results.hidden_names import names_to_hide
 from pipeline.talk.transcripts.label_names import special_label
 from pipeline.talk.transcripts.names import Mention, Names
-from pipeline.talk.transcripts.types import Guess, Line, Referent, Span
+from pipeline.talk.transcripts.types import Answer, Line, Referent, Span
 
 _VERSION = 1
 _HEADER = ("game", "name", "game_pseudonym", "pseudonym", "whom_version")
@@ -57,9 +57,9 @@ class Pseudonyms:
         return Game(self._games[game.name], players)
 
     def of_answers(
-        self, game: Game, aliases: Sequence[Alias], lines: Sequence[Line], guesses: Sequence[Guess]
-    ) -> tuple[str, list[Line], list[Guess]]:
-        """The game's pseudonym, and its lines and guesses with every name replaced."""
+        self, game: Game, aliases: Sequence[Alias], lines: Sequence[Line], answers: Sequence[Answer]
+    ) -> tuple[str, list[Line], list[Answer]]:
+        """The game's pseudonym, and its lines and answers with every name replaced."""
         speakers = dict.fromkeys(line.speaker for line in lines if line.speaker)
         names = Names(game, aliases, speakers)
         outsiders = {name_key(name): name for name in speakers if names.player(name) is None}
@@ -93,17 +93,17 @@ class Pseudonyms:
             )
             for line, text in zip(lines, texts, strict=True)
         ]
-        new_guesses = [
+        new_answers = [
             replace(
-                guess,
-                pronoun=guess.pronoun and texts[guess.line].moved(guess.pronoun),
-                sentence=guess.sentence and texts[guess.line].moved(guess.sentence),
-                predicted=guess.predicted and of_label(guess.predicted),
-                probabilities={of_label(name): p for name, p in guess.probabilities.items()},
+                answer,
+                pronoun=answer.pronoun and texts[answer.line].moved(answer.pronoun),
+                sentence=answer.sentence and texts[answer.line].moved(answer.sentence),
+                predicted=answer.predicted and of_label(answer.predicted),
+                probabilities={of_label(name): p for name, p in answer.probabilities.items()},
             )
-            for guess in guesses
+            for answer in answers
         ]
-        return hidden.name, new_lines, new_guesses
+        return hidden.name, new_lines, new_answers
 
     def save(self) -> None:
         """Rows are only ever added, so that notes and edits in the key stay."""

@@ -101,7 +101,7 @@ def predict(
     from models.use.saved import SavedModel
     from pipeline.base.errors import raise_if_any
     from pipeline.inputs.recording import Details
-    from pipeline.talk.transcripts.formats.sheet import render_questions
+    from pipeline.talk.transcripts.answer_rows import answers_csv
     from stages.study_work import study_work
 
     model, source = model_and_source(paths)
@@ -111,6 +111,6 @@ def predict(
     games, faults = predict_and_write(saved, source, details, options, study)
     if output is None:
         # The byte-order mark is for Excel. In a pipe it would join the first column's name.
-        text = render_questions(games, ",", source.is_dir()).removeprefix("\ufeff")
+        text = answers_csv(games, ",", source.is_dir(), len(faults)).removeprefix("\ufeff")
         typer.echo(text.encode(), nl=False)
     raise_if_any(faults)

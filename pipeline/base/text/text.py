@@ -33,9 +33,9 @@ _INVISIBLE = re.compile(
 )
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     """The text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    data = read_bytes(path)
+    data = read_bytes(path, most_bytes)
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise refuse(path, f"this is {kind}, not plain text", "Save it as UTF-8 text or CSV.")
@@ -84,12 +84,12 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most_bytes: int = MAX_FILE_BYTES) -> bytes:
     if not path.is_file():
         cause = "this is not a file" if path.exists() else "there is no such file"
         raise refuse(path, cause, "Check the path.")
-    if (size := path.stat().st_size) > MAX_FILE_BYTES:
-        cause = f"the file has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}"
+    if (size := path.stat().st_size) > most_bytes:
+        cause = f"the file has {size:,} bytes; the limit is {most_bytes:,}"
         raise refuse(path, cause, "Check that it is the right file, or cut it into parts.")
     try:
         return path.read_bytes()

@@ -19,9 +19,9 @@ from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.results.identities.draw import COLOURS
 from pipeline.results.identities.joints import drawn_joints
 from pipeline.results.spot_check import drawn_from, read_sample
+from pipeline.talk.transcripts.anonymise import pronouns_of
 from pipeline.talk.transcripts.corrections import SavedCopy, pronoun_reference
 from pipeline.talk.transcripts.label_names import label_name, special_label
-from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.names import Names
 from pipeline.talk.transcripts.sentence_labels import sentence_reference
 from pipeline.talk.transcripts.timing import display_ends
@@ -30,7 +30,7 @@ from pipeline.talk.transcripts.types import (
     EVERYONE,
     NOBODY,
     UNKNOWN,
-    Guess,
+    Answer,
     Line,
     Span,
     Utterance,
@@ -50,7 +50,7 @@ class Review:
     game: Game
     lines: Sequence[Line]
     utterances: Sequence[Utterance]
-    guesses: Sequence[Guess]  # in the transcript's order; none left open
+    answers: Sequence[Answer]  # in the transcript's order; none left open
     poses: PlayerPoses | None = None
     video: Path | None = None
     aliases: Sequence[Alias] = ()
@@ -103,11 +103,11 @@ def _lines(review: Review) -> list[dict[str, Any]]:
     times: list[tuple[float, float]] = [(place, place + 1) for place in range(len(review.lines))]
     if has_times(review.lines):
         times = list(zip((a.start for a in review.lines), display_ends(review.lines), strict=True))
-    guesses: list[list[Guess]] = [[] for _ in review.lines]
-    for guess in review.guesses:
-        guesses[guess.line].append(guess)
+    answers: list[list[Answer]] = [[] for _ in review.lines]
+    for answer in review.answers:
+        answers[answer.line].append(answer)
     sampled = _sampled(review.sample, review) if review.sample else set()
-    rows = zip(review.lines, review.utterances, times, guesses, strict=True)
+    rows = zip(review.lines, review.utterances, times, answers, strict=True)
     return [
         {
             "start": start,
@@ -130,29 +130,31 @@ def _speaker_confidence(line: Line) -> float | None:
 def _questions(
     line: Line,
     utterance: Utterance,
-    guesses: Sequence[Guess],
+    answers: Sequence[Answer],
     sampled: Collection[_Key],
     players: Sequence[str],
 ) -> Iterator[dict[str, Any]]:
     """Those that have an answer or a label. The page adds the others."""
     whole = (0, len(line.text))
-    asked = {(guess.task, guess.pronoun or guess.sentence or whole): guess for guess in guesses}
+    asked: dict[tuple[str, Span], Answer] = {
+        (answer.task, answer.pronoun or answer.sentence or whole): answer for answer in answers
+    }
     addressees = [span for task, span in asked if task == "sti"] or [whole]
     labels = {("sti", span): utterance.addressee for span in addressees}
-    for span, pronoun in zip(_pronouns_of(line), utterance.pronouns, strict=False):
+    for span, pronoun in zip(pronouns_of(line), utterance.pronouns, strict=False):
         labels["pcr", span] = pronoun.player
     for (task, span), label in labels.items():
-        guess = asked.get((task, span))
-        if guess is None and label is None:
+        answer = asked.get((task, span))
+        if answer is None and label is None:
             continue
         question: dict[str, Any] = {
             "task": task,
             "span": _in_utf16(line.text, span),
             "label": label,
         }
-        if guess:
-            question |= _answer(guess, players)
-        if guess and _key(guess, line.text) in sampled:
+        if answer:
+            question |= _answer(answer, players)
+        if answer and _key(answer, line.text) in sampled:
             question["isSampled"] = True
         if label is not None and line.is_corrected:
             question["isChecked"] = True
@@ -161,34 +163,28 @@ def _questions(
         yield question
 
 
-def _pronouns_of(line: Line) -> list[Span]:
-    """In the order of `Utterance.pronouns`."""
-    labelled = [(each.start, each.end) for each in line.referents]
-    return sorted(dict([*pronoun_spans(line.text), *labelled]).items())
-
-
 def _in_utf16(text: str, span: Span) -> list[int]:
     """JavaScript counts an emoji as two characters."""
     return [len(text[:offset].encode("utf-16-le")) // 2 for offset in span]
 
 
-def _answer(guess: Guess, players: Sequence[str]) -> dict[str, Any]:
+def _answer(answer: Answer, players: Sequence[str]) -> dict[str, Any]:
     def code(name: str) -> int | None:
         return players.index(name) if name in players else special_label(name)
 
-    chances = guess.probabilities
+    chances = answer.probabilities
     return {
-        "predicted": code(guess.predicted or max(chances, key=chances.__getitem__)),
-        "confidence": round(guess.confidence, 4),
+        "predicted": code(answer.predicted or max(chances, key=chances.__getitem__)),
+        "confidence": round(answer.confidence, 4),
         "odds": [[code(name), round(chance, 4)] for name, chance in chances.items()],
     }
 
 
-def _key(guess: Guess, text: str) -> _Key:
+def _key(answer: Answer, text: str) -> _Key:
     """A question as a sample names it."""
-    pronoun = pronoun_reference(text, guess.pronoun).lower() if guess.pronoun else ""
-    sentence = sentence_reference(text, guess.sentence) if guess.sentence else ""
-    return guess.line + 1, text, pronoun, sentence
+    pronoun = pronoun_reference(text, answer.pronoun).lower() if answer.pronoun else ""
+    sentence = sentence_reference(text, answer.sentence) if answer.sentence else ""
+    return answer.line + 1, text, pronoun, sentence
 
 
 def _sampled(path: Path, review: Review) -> set[_Key]:
@@ -198,7 +194,7 @@ def _sampled(path: Path, review: Review) -> set[_Key]:
     if not sample:
         warn(f"{path} has no line of a game called {game}, so the page shows no sample.")
     wanted = {(each.line, each.text, each.pronoun, each.sentence) for each in sample}
-    if missing := wanted - {_key(guess, texts[guess.line + 1]) for guess in review.guesses}:
+    if missing := wanted - {_key(answer, texts[answer.line + 1]) for answer in review.answers}:
         cause = f"{len(missing)} of its answers about {game} are not among this model's"
         fix = "Give `whom review` the transcript, model and options that `whom predict` had."
         raise refuse(path, cause, fix)

@@ -48,6 +48,8 @@ class Line:
     speaker_confidence: float | None = None  # from 0 to 1, where whom told the voices apart
     # Its labels come from a corrected file of answers, so they are no fair test of the model.
     is_corrected: bool = field(default=False, compare=False)
+    # The aliases that occur in it, each with its player. A file of answers carries them.
+    aliases: tuple[tuple[str, str], ...] = ()
 
     @property
     def start_or_none(self) -> float | None:
@@ -96,7 +98,7 @@ class Utterance:
 
 
 @dataclass(frozen=True)
-class Guess:
+class Answer:
     """A model's answer about one `Line`. It is written beside the labels, and never read as one."""
 
     line: int  # the place in the list of lines, from 0

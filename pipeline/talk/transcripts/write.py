@@ -1,38 +1,36 @@
 """Lines to any transcript file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.base.errors import refuse
 from pipeline.base.files import write_text
+from pipeline.talk.transcripts.answer_rows import Games, answers_csv, probabilities_csv
 from pipeline.talk.transcripts.formats import sheet
-from pipeline.talk.transcripts.types import Guess, Line, has_times
+from pipeline.talk.transcripts.types import Answer, Line, has_times
 
 WRITTEN_SUFFIXES = (".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf")
 PREDICTION_SUFFIXES = (".csv", ".tsv", ".json", ".vtt", ".eaf")
 _NEED_TIMES = (".vtt", ".srt", ".eaf")
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
-# For each game, its lines and the guesses about them.
-Games = Mapping[str, tuple[Sequence[Line], Sequence[Guess]]]
-
 
 def write_transcript(
     path: Path,
     lines: Sequence[Line],
-    guesses: Sequence[Guess] | None = None,
+    answers: Sequence[Answer] | None = None,
     media: Path | None = None,
 ) -> None:
     """Write in the format of the suffix, with the labels. An ELAN file links to `media`."""
-    check_output(path, with_guesses=guesses is not None, lines=lines)
-    write_text(path, render_transcript(path, lines, guesses, media))
+    check_output(path, with_answers=answers is not None, lines=lines)
+    write_text(path, render_transcript(path, lines, answers, media))
 
 
-def check_output(path: Path, with_guesses: bool = False, lines: Sequence[Line] = ()) -> None:
+def check_output(path: Path, with_answers: bool = False, lines: Sequence[Line] = ()) -> None:
     """Refuse a name that cannot be written, so that a command can do so before any long work."""
-    suffixes = PREDICTION_SUFFIXES if with_guesses else WRITTEN_SUFFIXES
+    suffixes = PREDICTION_SUFFIXES if with_answers else WRITTEN_SUFFIXES
     if path.suffix.lower() not in suffixes:
-        cause = f"whom does not write {'predictions' if with_guesses else 'transcripts'} this way"
+        cause = f"whom does not write {'predictions' if with_answers else 'transcripts'} this way"
         raise refuse(path, cause, f"End the name in one of: {' '.join(suffixes)}.")
     if path.is_dir():
         raise refuse(path, "this is a folder", "Name a file.")
@@ -42,23 +40,26 @@ def check_output(path: Path, with_guesses: bool = False, lines: Sequence[Line] =
         raise refuse(path, cause, f"End the name in one of: {others}.")
 
 
-def check_games_output(path: Path) -> None:
-    """As `check_output`, for the answers about several games."""
+def check_table_output(path: Path, what: str) -> None:
+    """As `check_output`, for something that only a table can hold."""
     if path.suffix.lower() not in _DELIMITERS:
-        cause = "the answers about several games go in one table"
-        raise refuse(path, cause, "End the name in .csv or .tsv.")
+        raise refuse(path, f"{what} go in one table", "End the name in .csv or .tsv.")
     check_output(path)
 
 
-def render_games(path: Path, games: Games) -> str:
+def render_games(path: Path, games: Games, left_out: int = 0) -> str:
     """One table of answers, with a `game` column first."""
-    return sheet.render_questions(games, _DELIMITERS[path.suffix.lower()], with_game=True)
+    return answers_csv(games, _DELIMITERS[path.suffix.lower()], with_game=True, left_out=left_out)
+
+
+def write_probabilities(path: Path, games: Games) -> None:
+    write_text(path, probabilities_csv(games, _DELIMITERS[path.suffix.lower()]))
 
 
 def render_transcript(
     path: Path,
     lines: Sequence[Line],
-    guesses: Sequence[Guess] | None = None,
+    answers: Sequence[Answer] | None = None,
     media: Path | None = None,
 ) -> str:
     """What `write_transcript` would put in `path`."""
@@ -74,16 +75,16 @@ def render_transcript(
         case ".vtt":
             from pipeline.talk.transcripts.formats import subtitles_write
 
-            return subtitles_write.render_vtt(lines, guesses or ())
+            return subtitles_write.render_vtt(lines, answers or ())
         case ".json":
             from pipeline.talk.transcripts.formats import segments
 
-            return segments.render(lines, guesses or ())
+            return segments.render(lines, answers or ())
         case ".eaf":
             from pipeline.talk.transcripts.formats import elan_write
 
-            return elan_write.render(lines, guesses or (), path, media)
+            return elan_write.render(lines, answers or (), path, media)
     delimiter = _DELIMITERS.get(path.suffix.lower(), ",")
-    if guesses is None:
+    if answers is None:
         return sheet.render(lines, delimiter)
-    return sheet.render_questions({"": (lines, guesses)}, delimiter)
+    return answers_csv({"": (lines, answers)}, delimiter)

@@ -2,7 +2,7 @@
 
 import csv
 
-from pipeline.talk.transcripts.types import NO_TIME, Guess, Line
+from pipeline.talk.transcripts.types import NO_TIME, Answer, Line
 from pipeline.talk.transcripts.write import render_games
 
 PLAYERS = ("Ann", "Bob", "Cy")
@@ -16,7 +16,9 @@ def guess(line, pronoun=None, sentence=None, players=PLAYERS, **chances):
     others = ("Absent",) if pronoun else ("Everyone", "Nobody")
     chances = dict.fromkeys((*players, *others), 0.0) | chances
     best = max(chances, key=chances.get)
-    return Guess(line, "pcr" if pronoun else "sti", pronoun, best, chances[best], chances, sentence)
+    return Answer(
+        line, "pcr" if pronoun else "sti", pronoun, best, chances[best], chances, sentence
+    )
 
 
 def answers_file(path, **games):

@@ -5,7 +5,7 @@ import pytest
 from pipeline.base.errors import InputError
 from pipeline.results.conversion import convert_games
 from pipeline.talk.transcripts.read import read_transcript
-from pipeline.talk.transcripts.types import Guess, Line
+from pipeline.talk.transcripts.types import Answer, Line
 from pipeline.talk.transcripts.write import render_games, write_transcript
 from tests.helpers import whom
 
@@ -15,7 +15,7 @@ LINE = Line(1, 1.0, None, "Ann", "Did you see?")
 def answers(folder, *games):
     """The model said Bob in each game, and a person has accepted that in the first."""
     path = folder / "answers.csv"
-    guesses = [Guess(0, "sti", None, "Bob", 0.5, {})]
+    guesses = [Answer(0, "sti", None, "Bob", 0.5, {})]
     text = render_games(path, {game: ([LINE], guesses) for game in games})
     path.write_text(text.replace("Bob,0.5,,", "Bob,0.5,ok,", 1))
     return path

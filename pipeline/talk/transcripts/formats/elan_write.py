@@ -1,4 +1,4 @@
-"""Lines, their labels and a model's guesses as an ELAN file."""
+"""Lines, their labels and a model's answers as an ELAN file."""
 
 import json
 import mimetypes
@@ -15,10 +15,10 @@ from pipeline.talk.transcripts.formats.elan_read import ORDER_PROPERTY
 from pipeline.talk.transcripts.referent_list import format_referents
 from pipeline.talk.transcripts.sentence_labels import format_numbered, sentence_reference
 from pipeline.talk.transcripts.timing import display_ends
-from pipeline.talk.transcripts.types import Guess, Line
+from pipeline.talk.transcripts.types import Answer, Line
 
 _LABEL_KINDS = ("addressee", "referents")
-_GUESS_KINDS = (
+_ANSWER_KINDS = (
     "predicted addressee",
     "predicted referents",
     "addressee record",
@@ -42,7 +42,7 @@ class _Lane:
     lines: list[int] = field(default_factory=list)
 
 
-def render(lines: Sequence[Line], guesses: Sequence[Guess], path: Path, media: Path | None) -> str:
+def render(lines: Sequence[Line], answers: Sequence[Answer], path: Path, media: Path | None) -> str:
     spans = [
         (round(line.start * 1000), max(round(end * 1000), round(line.start * 1000) + 1))
         for line, end in zip(lines, display_ends(lines), strict=True)
@@ -54,9 +54,9 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess], path: Path, media: P
     _note_order(header, spans)
     slots = _add_slots(root, spans)
     ids = count(len(lines) + 1)
-    values = _child_values(lines, guesses)
-    kinds: tuple[str, ...] = _LABEL_KINDS + (_GUESS_KINDS if guesses else ())
-    kinds += ("sentences",) if any(guess.sentence for guess in guesses) else ()
+    values = _child_values(lines, answers)
+    kinds: tuple[str, ...] = _LABEL_KINDS + (_ANSWER_KINDS if answers else ())
+    kinds += ("sentences",) if any(answer.sentence for answer in answers) else ()
     taken: set[str] = set()
     for lane in _lanes(lines, spans):
         name = _unique(lane.speaker, taken) if lane.speaker else _unique("default", taken)
@@ -77,34 +77,36 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess], path: Path, media: P
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _child_values(lines: Sequence[Line], guesses: Sequence[Guess]) -> dict[tuple[int, str], str]:
-    """By line and kind of tier. Beside each guess is an empty label to fill in."""
+def _child_values(lines: Sequence[Line], answers: Sequence[Answer]) -> dict[tuple[int, str], str]:
+    """By line and kind of tier. Beside each answer is an empty label to fill in."""
     values = {}
-    by_line: dict[int, list[Guess]] = defaultdict(list)
-    by_sentence: dict[int, list[Guess]] = defaultdict(list)
-    for guess in guesses:
-        if guess.pronoun or guess.sentence:
-            (by_line if guess.pronoun else by_sentence)[guess.line].append(guess)
+    by_line: dict[int, list[Answer]] = defaultdict(list)
+    by_sentence: dict[int, list[Answer]] = defaultdict(list)
+    for answer in answers:
+        if answer.pronoun or answer.sentence:
+            (by_line if answer.pronoun else by_sentence)[answer.line].append(answer)
             continue
-        values[guess.line, "addressee"] = ""
-        values[guess.line, "predicted addressee"] = guess.predicted or ""
-        values[guess.line, "addressee record"] = f"{record_of(guess.predicted)} || {_odds(guess)}"
+        values[answer.line, "addressee"] = ""
+        values[answer.line, "predicted addressee"] = answer.predicted or ""
+        values[answer.line, "addressee record"] = (
+            f"{record_of(answer.predicted)} || {_odds(answer)}"
+        )
     for index, asked in by_sentence.items():
         text = lines[index].text
         sentences = [sentence_reference(text, g.sentence) for g in asked if g.sentence]
-        answers = format_numbered([guess.predicted or "" for guess in asked])
-        odds = "; ".join(f"{number}: {_odds(guess)}" for number, guess in enumerate(asked, 1))
+        predicted = format_numbered([answer.predicted or "" for answer in asked])
+        odds = "; ".join(f"{number}: {_odds(answer)}" for number, answer in enumerate(asked, 1))
         values[index, "sentences"] = format_numbered(sentences)
         values[index, "addressee"] = ""
-        values[index, "predicted addressee"] = answers
-        values[index, "addressee record"] = f"{record_of(answers)} || {odds}"
+        values[index, "predicted addressee"] = predicted
+        values[index, "addressee record"] = f"{record_of(predicted)} || {odds}"
     for index, asked in by_line.items():
         text = lines[index].text
-        answers = format_referents(text, {g.pronoun: g.predicted for g in asked if g.pronoun})
+        predicted = format_referents(text, {g.pronoun: g.predicted for g in asked if g.pronoun})
         odds = "; ".join(f"{text[slice(*g.pronoun)]}: {_odds(g)}" for g in asked if g.pronoun)
         values[index, "referents"] = ""
-        values[index, "predicted referents"] = answers
-        values[index, "referents record"] = f"{record_of(answers)} || {odds}"
+        values[index, "predicted referents"] = predicted
+        values[index, "referents record"] = f"{record_of(predicted)} || {odds}"
     for index, line in enumerate(lines):
         if line.addressee:
             values[index, "addressee"] = line.addressee
@@ -114,8 +116,8 @@ def _child_values(lines: Sequence[Line], guesses: Sequence[Guess]) -> dict[tuple
     return values
 
 
-def _odds(guess: Guess) -> str:
-    ranked = sorted(guess.probabilities.items(), key=lambda pair: -pair[1])
+def _odds(answer: Answer) -> str:
+    ranked = sorted(answer.probabilities.items(), key=lambda pair: -pair[1])
     return ", ".join(f"{name} {probability:.0%}" for name, probability in ranked)
 
 

@@ -6,6 +6,7 @@ from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.text.faults import listed, quoted
 from pipeline.base.text.sheets import Columns, csv_text, heading_key, possible_headers
 from pipeline.corpus.columns import NamedColumns
+from pipeline.talk.transcripts.answer_rows import QUESTION_COLUMNS
 
 SPEAKER_HEADINGS = (
     *("speaker name", "speaker label", "speaker id", "spk", "spkr", "name", "participant", "who"),
@@ -14,11 +15,6 @@ SPEAKER_HEADINGS = (
 TEXT_HEADINGS = (
     *("transcript", "utterance", "content", "sentence", "transcription", "words", "speech"),
     *("dialogue", "message", "annotation", "caption", "dialog", "said", "spoken text", "turn text"),
-)
-# The columns that `whom predict` writes about each question.
-QUESTION_COLUMNS = (
-    *("task", "pronoun", "predicted", "confidence", "label", "probabilities", "model_record"),
-    "sentence",
 )
 _STARTS = (
     *("start", "start time", "begin", "begin time", "onset", "time", "timestamp", "timecode"),

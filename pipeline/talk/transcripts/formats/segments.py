@@ -13,10 +13,9 @@ from pipeline.base.text.faults import BadValue, at_line, listed
 from pipeline.base.text.numbers import checked_seconds, parse_number, parse_time
 from pipeline.base.text.text import parse_json, read_text, tidy
 from pipeline.corpus.columns import NamedColumns, how_to_name
+from pipeline.talk.transcripts.answer_rows import questions_by_line, rounded
 from pipeline.talk.transcripts.corrections import (
     Corrections,
-    pronoun_reference,
-    record_of,
     referenced_pronoun,
     with_speaker_confidence,
 )
@@ -28,10 +27,10 @@ from pipeline.talk.transcripts.formats.services import (
     longest_list,
 )
 from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
-from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
-from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
+from pipeline.talk.transcripts.sentence_labels import split_by_addressee
+from pipeline.talk.transcripts.types import NO_TIME, Answer, Line, Span
 
-VERSION = 3  # 2 added `sentence`, and 3 added `speaker_confidence`
+VERSION = 3  # 2 added `sentence`, and 3 added `speaker_confidence` and `aliases`
 _TIME_KEY = re.compile("start|begin|time|offset|onset|^end", re.IGNORECASE)
 _USUAL_KEYS = ("id", "start", "end", "text", "addressee", "timestamps", "offsets")
 _SHAPE = 'Write {"segments": [{"start": 12.0, "speaker": "Ann", "text": "words"}]}.'
@@ -65,9 +64,10 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
     return lines
 
 
-def render(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
-    segments: list[dict[str, Any]] = [
-        {
+def render(lines: Sequence[Line], answers: Sequence[Answer] = ()) -> str:
+    segments = []
+    for line, questions in questions_by_line(lines, answers):
+        segment = {
             "start": line.start_or_none,
             "end": line.end,
             "speaker": line.speaker or None,
@@ -75,25 +75,14 @@ def render(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
             "text": line.text,
             "addressee": line.addressee,
             "referents": [
-                {"pronoun": pronoun_reference(line.text, (each.start, each.end)), "name": each.name}
-                for each in line.referents
+                {"pronoun": each["pronoun"], "name": each["label"]}
+                for each in questions
+                if each["pronoun"] and each["label"]
             ],
         }
-        for line in lines
-    ]
-    for guess in guesses:
-        text = lines[guess.line].text
-        prediction = {
-            "task": guess.task,
-            "pronoun": guess.pronoun and pronoun_reference(text, guess.pronoun),
-            "predicted": guess.predicted,
-            "confidence": round(float(guess.confidence), 4),
-            "label": None,
-            "probabilities": {name: round(float(p), 4) for name, p in guess.probabilities.items()},
-            "model_record": record_of(guess.predicted),
-            "sentence": guess.sentence and sentence_reference(text, guess.sentence),
-        }
-        segments[guess.line].setdefault("predictions", []).append(prediction)
+        predictions = [rounded(e) | {"label": None} for e in questions if e["model_record"]]
+        extras = {"aliases": dict(line.aliases), "predictions": predictions}
+        segments.append(segment | {key: value for key, value in extras.items() if value})
     content = {"whom_version": VERSION, "segments": segments}
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 

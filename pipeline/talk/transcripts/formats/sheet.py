@@ -1,30 +1,29 @@
 """CSV and TSV: a row per utterance or, with predictions, a row per question."""
 
-import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
 from pipeline.base.errors import Fault, InputError, muted, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line, listed, quoted
+from pipeline.base.text.limits import MAX_ANSWER_BYTES
 from pipeline.base.text.numbers import CLOCK, checked_seconds
 from pipeline.base.text.sheets import WORKBOOK_SUFFIXES, Row, csv_text, has_header, read_sheet
-from pipeline.base.text.text import read_lines
+from pipeline.base.text.text import read_lines, read_text
 from pipeline.corpus.columns import NamedColumns, how_to_name
+from pipeline.talk.transcripts.answer_rows import QUESTION_COLUMNS
 from pipeline.talk.transcripts.corrections import (
     Corrections,
-    pronoun_reference,
-    record_of,
     with_speaker_confidence,
 )
 from pipeline.talk.transcripts.formats.headings import (
     COLUMNS,
-    QUESTION_COLUMNS,
     with_named_headings,
 )
 from pipeline.talk.transcripts.labels import (
@@ -35,14 +34,23 @@ from pipeline.talk.transcripts.labels import (
     with_referent,
 )
 from pipeline.talk.transcripts.referent_list import parse_referents
-from pipeline.talk.transcripts.sentence_labels import sentence_reference, split_by_addressee
-from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Span
+from pipeline.talk.transcripts.sentence_labels import split_by_addressee
+from pipeline.talk.transcripts.types import NO_TIME, Line, Span
 
 _REQUIRED = ("speaker", "text")
 _TIME_SPAN = re.compile(rf"[(\[]?({CLOCK}) ?(?:--?>|[-–—]) ?({CLOCK})[)\]]?")
 _NAME_COLUMNS = ("speaker", "addressee", "label", "predicted")
 _TIMES = ("start", "start_ms", "end", "end_ms")
 _LONGEST_USUAL_SECONDS = 200
+
+
+@dataclass
+class LineRows:
+    """One line of a table of answers, with the rows of its questions."""
+
+    number: int  # its `line` cell; 0 for a line that a person added
+    said: Line
+    rows: list[Row]
 
 
 def is_transcript(source: list[str]) -> bool:
@@ -59,7 +67,12 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
 def table_lines(path: Path, columns: NamedColumns) -> list[str]:
     """The lines of a CSV or TSV file, or of the one sheet of a workbook that holds a transcript."""
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
-        return with_named_headings(path, read_lines(path), columns)
+        source = (
+            read_text(path, MAX_ANSWER_BYTES).split("\n")
+            if _holds_answers(path)
+            else read_lines(path)
+        )
+        return with_named_headings(path, source, columns)
     from pipeline.base.text.office import workbook_lines
 
     sheets = workbook_lines(path)
@@ -99,13 +112,60 @@ def read_games(path: Path, columns: NamedColumns) -> dict[str, list[Line]]:
         if len(names := _transcript_sheets(path, workbook_lines(path), columns)) > 1:
             return {name: read(path, {**columns, "sheet": name}) for name in names}
     faults: list[Fault] = []
+    source = table_lines(path, columns)
+    rows = read_sheet(path, COLUMNS, ["game", *_REQUIRED], faults, _TIMES, source, how_to_name)
+    raise_if_any(faults)
+    return {game: _read_rows(path, own, []) for game, own in rows_by_game(rows).items()}
+
+
+def rows_by_game(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    """A row with no `game`, such as one that a person added, belongs with the row above it."""
     games: dict[str, list[Row]] = {}
-    game, source = "", table_lines(path, columns)
-    for row in read_sheet(path, COLUMNS, ["game", *_REQUIRED], faults, _TIMES, source, how_to_name):
+    game = next(filter(None, (row["game"] for row in rows)), "")
+    for row in rows:
         game = row["game"] or game
         games.setdefault(game, []).append(row)
-    raise_if_any(faults)
-    return {game: _read_rows(path, rows, []) for game, rows in games.items()}
+    return games
+
+
+def tidy_rows(path: Path, rows: list[Row]) -> list[Row]:
+    rows = [_with_bare_times(row) for row in _with_na_as_a_name(path, rows)]
+    return [row for row in rows if row["text"] or any(map(row.optional, row.cells))]
+
+
+def join_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[LineRows]:
+    """Rows with one `line` are one line, in whatever order they were left sorted."""
+    if rows and "line" not in rows[0].cells:
+        fix = "Keep the `line` column that `whom predict` writes."
+        raise refuse(path, "it has a row per question, but no `line` column to join them by", fix)
+    by_place: dict[tuple[float, int], list[Row]] = {}
+    place = 0.0
+    for row in rows:
+        with at_line(faults, path, row.line):
+            # A row that a person added has no number, and stays below the row above it.
+            place = row.number("line") if row.optional("line") else place
+            by_place.setdefault((place, 0 if row.optional("line") else row.line), []).append(row)
+    lines = []
+    for (place, added_at), own in sorted(by_place.items()):
+        # Only one row of a very long line has its text.
+        first, *others = sorted(own, key=lambda row: not row.cells.get("text"))
+        with at_line(faults, path, first.line):
+            line = _line(first)
+            if first.optional("speaker_confidence"):
+                line = with_speaker_confidence(line, first.number("speaker_confidence"))
+            for row in others:
+                with at_line(faults, path, row.line):
+                    again = _line(row)
+                    line = _merged(line, replace(again, text=again.text or line.text))
+            lines.append(LineRows(0 if added_at or place % 1 else int(place), line, own))
+    return lines
+
+
+def _holds_answers(path: Path) -> bool:
+    """A table of answers may be larger than a transcript, and its rows longer."""
+    with suppress(OSError), path.open("rb") if path.is_file() else BytesIO() as file:
+        return b"model_record" in file.read(1000).replace(b"\0", b"")
+    return False
 
 
 def _convert_command(path: Path) -> str:
@@ -133,8 +193,7 @@ def _transcript_sheets(
 
 
 def _read_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
-    rows = [_with_bare_times(row) for row in _with_na_as_a_name(path, rows)]
-    rows = [row for row in rows if row["text"] or any(map(row.optional, row.cells))]
+    rows = tidy_rows(path, rows)
     is_timed = any(row.optional("start") or row.optional("start_ms") for row in rows)
     _check_clock(path, rows)
     if rows and not is_timed:
@@ -155,7 +214,13 @@ def _read_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
 
 def render(lines: Sequence[Line], delimiter: str) -> str:
     rows = (
-        (*_times_and_speaker(line), labelled_text(line, addressee=False), line.addressee)
+        (
+            line.start_or_none,
+            line.end,
+            line.speaker,
+            labelled_text(line, addressee=False),
+            line.addressee,
+        )
         for line in lines
     )
     return csv_text(("start", "end", "speaker", "text", "addressee"), rows, delimiter)
@@ -166,27 +231,16 @@ def render_brief(lines: Sequence[Line]) -> str:
     return csv_text(("start", "speaker", "text"), rows)
 
 
-def render_questions(
-    games: Mapping[str, tuple[Sequence[Line], Sequence[Guess]]],
-    delimiter: str,
-    with_game: bool = False,
-) -> str:
-    header = ("game", "line", "start", "end", "speaker", "text", *QUESTION_COLUMNS)
-    rows = ((game, *row) for game, content in games.items() for row in _question_rows(*content))
-    first = 0 if with_game else 1
-    text = csv_text(header[first:], (row[first:] for row in rows), delimiter)
-    # This file is made for a spreadsheet, and Excel garbles accents unless it finds the mark.
-    return text if text.isascii() else f"\ufeff{text}"
-
-
 def _with_na_as_a_name(path: Path, rows: list[Row]) -> list[Row]:
     """NA is also someone's initials: a name if it speaks, unless it stands for a missing time.
 
     Nobody talks to themselves by name, so NA's own rows show where it means no label.
     """
     own = [row for row in rows if row["speaker"] == "NA"]
-    if not own or any(row[column] == "NA" for row in rows for column in _TIMES):
+    is_player = own or any('"NA":' in row["probabilities"] for row in rows)
+    if not is_player or any(row[column] == "NA" for row in rows for column in _TIMES):
         return rows
+    own = own or rows
     cause = "NA is read as a speaker's name"
     warn(Fault(path, cause, "If it means that there is none, empty those cells.", own[0].line))
     missing = {column for column in ("addressee", "label") if all(r[column] == "NA" for r in own)}
@@ -209,49 +263,6 @@ def _warn_of_unread_times(path: Path, row: Row) -> None:
             return
 
 
-def _times_and_speaker(line: Line) -> tuple[float | None, float | None, str]:
-    return line.start_or_none, line.end, line.speaker
-
-
-def _question_rows(lines: Sequence[Line], guesses: Sequence[Guess]) -> Iterator[tuple[object, ...]]:
-    asked: dict[int, list[Guess]] = {}
-    for guess in guesses:
-        asked.setdefault(guess.line, []).append(guess)
-    for index, line in enumerate(lines):
-        for cells in list(_questions(line, asked.get(index, []))) or [{}]:
-            yield (
-                index + 1,
-                *_times_and_speaker(line),
-                line.text,
-                *map(cells.get, QUESTION_COLUMNS),
-            )
-
-
-def _questions(line: Line, asked: list[Guess]) -> Iterator[dict[str, object]]:
-    """The addressee of the line or of each sentence, and then the pronouns."""
-    guesses = {(guess.pronoun, guess.sentence): guess for guess in asked}
-    labels: dict[tuple[Span | None, Span | None], str] = {
-        ((each.start, each.end), None): each.name for each in line.referents
-    }
-    if line.addressee:
-        labels[None, None] = line.addressee
-    for key in sorted(labels.keys() | guesses.keys(), key=lambda key: [span or () for span in key]):
-        pronoun, sentence = key
-        cells: dict[str, object] = {
-            "task": "pcr" if pronoun else "sti",
-            "pronoun": pronoun and pronoun_reference(line.text, pronoun),
-            "label": labels.get(key),
-            "sentence": sentence and sentence_reference(line.text, sentence),
-        }
-        if guess := guesses.get(key):
-            chances = {name: round(float(p), 4) for name, p in guess.probabilities.items()}
-            cells["predicted"] = guess.predicted
-            cells["confidence"] = round(float(guess.confidence), 4)
-            cells["probabilities"] = json.dumps(chances, ensure_ascii=False)
-            cells["model_record"] = record_of(guess.predicted)
-        yield cells
-
-
 def _line(row: Row) -> Line:
     start = _time(row, "start") if row.optional("start") or row.optional("start_ms") else NO_TIME
     end = _time(row, "end") if row.optional("end") or row.optional("end_ms") else None
@@ -272,30 +283,17 @@ def _time(row: Row, column: str) -> float:
 
 
 def _read_questions(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
-    """Rows with one `line` are one utterance, in whatever order they were left sorted."""
-    if "line" not in rows[0].cells:
-        fix = "Keep the `line` column that `whom predict` writes."
-        raise refuse(path, "it has a row per question, but no `line` column to join them by", fix)
-    corrections = Corrections(path)
-    lines: dict[tuple[float, int], Line] = {}
-    by_sentence: dict[tuple[float, int], dict[Span, str]] = {}
-    place = 0.0
-    for row in rows:
-        with at_line(faults, path, row.line):
-            # A row that a person added has no number, and stays below the row above it.
-            place = row.number("line") if row.optional("line") else place
-            key = (place, 0 if row.optional("line") else row.line)
-            line = _line(row)
-            if row.optional("speaker_confidence"):
-                line = with_speaker_confidence(line, row.number("speaker_confidence"))
-            line = _merged(lines[key], line) if key in lines else line
-            fields = {name: row.optional(name) or "" for name in QUESTION_COLUMNS}
-            lines[key] = corrections.apply(line, fields, row.line, by_sentence.setdefault(key, {}))
+    """The lines with the labels that a person gave, split where sentences have different ones."""
+    corrections, parts = Corrections(path), []
+    for joined in join_rows(path, rows, faults):
+        line, by_sentence = joined.said, dict[Span, str]()
+        for row in joined.rows:
+            with at_line(faults, path, row.line):
+                fields = {name: row.optional(name) or "" for name in QUESTION_COLUMNS}
+                line = corrections.apply(line, fields, row.line, by_sentence)
+        with at_line(faults, path, line.number):
+            parts += split_by_addressee(line, by_sentence)
     corrections.report()
-    parts = []
-    for key in sorted(lines):
-        with at_line(faults, path, lines[key].number):
-            parts += split_by_addressee(lines[key], by_sentence[key])
     return parts
 
 

@@ -8,18 +8,18 @@ from pipeline.talk.transcripts.formats.cues import BROKEN_TIMING, ENTITY, MARKUP
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
 from pipeline.talk.transcripts.labels import labelled_text
 from pipeline.talk.transcripts.timing import display_ends
-from pipeline.talk.transcripts.types import Guess, Line
+from pipeline.talk.transcripts.types import Answer, Line
 
 
-def render_vtt(lines: Sequence[Line], guesses: Sequence[Guess] = ()) -> str:
+def render_vtt(lines: Sequence[Line], answers: Sequence[Answer] = ()) -> str:
     shown: dict[int, list[str]] = {}
-    for guess in guesses:
-        text = lines[guess.line].text
-        about = text[slice(*guess.pronoun)] if guess.pronoun else "to"
-        if guess.sentence:
-            about = f"“{text[slice(*guess.sentence)]}” to"
-        answer = f"{about} → {guess.predicted or '?'} ({guess.confidence:.0%})"
-        shown.setdefault(guess.line, []).append(answer)
+    for answer in answers:
+        text = lines[answer.line].text
+        about = text[slice(*answer.pronoun)] if answer.pronoun else "to"
+        if answer.sentence:
+            about = f"“{text[slice(*answer.sentence)]}” to"
+        note = f"{about} → {answer.predicted or '?'} ({answer.confidence:.0%})"
+        shown.setdefault(answer.line, []).append(note)
     blocks = ["WEBVTT", OWN_NOTE]
     ends = display_ends(lines)
     # The format wants cues in order of start, and a name in every voice.

@@ -13,7 +13,7 @@ from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.corrections import saved_copy
 from pipeline.talk.transcripts.labels import labelled_text
 from pipeline.talk.transcripts.read import read_transcript
-from pipeline.talk.transcripts.types import NO_TIME, Guess, Line, Referent
+from pipeline.talk.transcripts.types import NO_TIME, Answer, Line, Referent
 
 PLAYERS = ("Ann", "Bob", "Cy")
 LINES = [
@@ -28,7 +28,7 @@ LINES = [
 def guess(line, name, confidence, pronoun=None, players=PLAYERS):
     names = players if pronoun else (*players, "Everyone")
     odds = dict.fromkeys(names, (1 - confidence) / (len(names) - 1)) | {name: confidence}
-    return Guess(line, "pcr" if pronoun else "sti", pronoun, name, confidence, odds)
+    return Answer(line, "pcr" if pronoun else "sti", pronoun, name, confidence, odds)
 
 
 GUESSES = [
@@ -62,7 +62,7 @@ def doubtful_review(lines, players=PLAYERS, confidences=None, **more):
         chance = (confidences or {}).get(row, 0.5)
         rest = (1 - chance) / len(others)
         odds = dict.fromkeys([*others, "Everyone"], rest) | {others[0]: chance, line.speaker: 0}
-        guesses.append(Guess(row, "sti", None, others[0], chance, odds))
+        guesses.append(Answer(row, "sti", None, others[0], chance, odds))
     return make_review(lines, guesses, players, **more)
 
 

@@ -4,7 +4,7 @@ import pytest
 from pipeline.base.machine import load_machine
 from pipeline.base.skeleton import JOINT
 from pipeline.corpus.read import read_corpus
-from pipeline.inputs.prepare import tracks_of
+from pipeline.inputs.visual import tracks_of
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.sources.labelled.ami import import_ami
 from pipeline.sources.labelled.ami_files import Span, read_meetings
@@ -47,7 +47,9 @@ def test_poses_are_called_synthetic_and_follow_the_seed_but_no_addressee(tmp_pat
     assert first == relabelled != reseeded
     assert (corpora[0].synthetic_poses, corpora[0].synthetic) == (True, False)
     assert not imported("plain", "B", None).synthetic_poses
-    ((game, tracks),) = tracks_of(corpora[0], corpora[0].games, PoseSettings(), load_machine())
+    ((game, tracks),) = tracks_of(
+        corpora[0], corpora[0].games, PoseSettings(), load_machine(), None
+    )
     assert (game.name, tracks.fps, tracks.steps) == ("IS1000a", FPS, 130 * FPS)
 
 

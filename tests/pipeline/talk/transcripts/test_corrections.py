@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.base.errors import InputError
 from pipeline.talk.transcripts.read import read_transcript
-from pipeline.talk.transcripts.types import Guess, Line
+from pipeline.talk.transcripts.types import Answer, Line
 from pipeline.talk.transcripts.write import write_transcript
 
 LINES = [
@@ -17,9 +17,9 @@ LINES = [
 ]
 ODDS = {"Bob": 0.7, "Cy": 0.3}
 GUESSES = [
-    Guess(0, "sti", None, "Bob", 0.7, ODDS),
-    Guess(2, "pcr", (4, 6), "Cy", 0.7, ODDS),
-    Guess(2, "pcr", (12, 15), None, 0.4, ODDS),
+    Answer(0, "sti", None, "Bob", 0.7, ODDS),
+    Answer(2, "pcr", (4, 6), "Cy", 0.7, ODDS),
+    Answer(2, "pcr", (12, 15), None, 0.4, ODDS),
 ]
 
 

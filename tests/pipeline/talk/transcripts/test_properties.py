@@ -15,7 +15,7 @@ from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.table import load_utterances, write_utterances
-from pipeline.talk.transcripts.types import MASK, PLAYER_TAG, Guess, Line, Referent, has_times
+from pipeline.talk.transcripts.types import MASK, PLAYER_TAG, Answer, Line, Referent, has_times
 from pipeline.talk.transcripts.write import PREDICTION_SUFFIXES, WRITTEN_SUFFIXES, write_transcript
 from tests.pipeline.talk.transcripts.samples import FORMS, GAME, LINES, read, said
 
@@ -99,7 +99,7 @@ def test_end_times_survive_where_the_format_has_them(folder, suffix, lines, mill
 @given(conversations(), st.sampled_from([None, "Everyone", *NAMES, *AWKWARD_NAMES]))
 def test_an_unchecked_prediction_is_never_a_label(folder, suffix, lines, answer):
     guesses = [
-        Guess(index, "pcr" if span else "sti", span, answer, 0.6, {"Ann": 0.6, "Zoë": 0.4})
+        Answer(index, "pcr" if span else "sti", span, answer, 0.6, {"Ann": 0.6, "Zoë": 0.4})
         for index, line in enumerate(lines)
         for span in [None, *pronoun_spans(line.text)]
     ]

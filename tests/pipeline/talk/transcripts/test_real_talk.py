@@ -15,7 +15,7 @@ from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.names import roster_of
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.run import read_game
-from pipeline.talk.transcripts.types import ABSENT, NOBODY, Guess, Line, Referent
+from pipeline.talk.transcripts.types import ABSENT, NOBODY, Answer, Line, Referent
 from pipeline.talk.transcripts.write import WRITTEN_SUFFIXES, render_games, write_transcript
 from tests.pipeline.talk.transcripts.samples import GAME, read, said
 
@@ -73,7 +73,7 @@ def test_a_transcript_with_no_times_is_never_given_any(tmp_path, name):
         write_transcript(path := tmp_path / f"b{suffix}", lines)
         assert said(read_transcript(path)) == said(lines)
         assert "nan" not in path.read_text().lower()
-    write_transcript(path := tmp_path / "c.csv", lines, [Guess(2, "sti", None, "Bob", 1, {})])
+    write_transcript(path := tmp_path / "c.csv", lines, [Answer(2, "sti", None, "Bob", 1, {})])
     assert said(read_transcript(path)) == said(lines)
     for suffix in (".vtt", ".srt", ".eaf"):
         with pytest.raises(InputError, match="needs times"):
@@ -87,7 +87,7 @@ TEXT = "Bob, you? Go. Zoë, get him. Go."
 PARAGRAPH = [Line(1, 1.0, 9.0, "Ann", TEXT, None, (Referent(23, 26, "Bob"),))]
 SPANS = [(0, 9), (10, 13), (14, 27), (28, 31)]
 GUESSES = [
-    Guess(0, "sti", None, name, 0.7, {}, span)
+    Answer(0, "sti", None, name, 0.7, {}, span)
     for name, span in zip(["Bob", "Bob", "Zoë", "Zoë"], SPANS, strict=True)
 ]
 
