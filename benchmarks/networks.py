@@ -18,7 +18,7 @@ from models.use.saved import SavedModel
 from pipeline.base.files import write_text
 from pipeline.corpus.read import read_corpus
 from pipeline.inputs.recording_corpus import read_corpus_game
-from pipeline.results.answer_files import AnsweredGame, Question, read_answer_files
+from pipeline.results.answer_files import AnsweredGame, SavedAnswer, read_answer_files
 from pipeline.results.networks.counts import Tilt
 from pipeline.results.networks.tables import Networks, network_tables
 from pipeline.talk.transcripts.types import UNKNOWN
@@ -34,10 +34,12 @@ def write_answers(model: Path, corpus: Path, split: str, path: Path) -> None:
     write_text(path, render_games(path, games))
 
 
-def with_questions(game: AnsweredGame, change: Callable[[Question], Question]) -> AnsweredGame:
+def with_questions(
+    game: AnsweredGame, change: Callable[[SavedAnswer], SavedAnswer]
+) -> AnsweredGame:
     """Only the addressees that both the annotators and the model gave."""
 
-    def is_judged(question: Question) -> bool:
+    def is_judged(question: SavedAnswer) -> bool:
         has_label = question.label not in (None, UNKNOWN)
         return question.task == "sti" and has_label and bool(question.chances)
 

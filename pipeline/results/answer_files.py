@@ -2,42 +2,49 @@
 
 import json
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pipeline.base.errors import Fault, notice, raise_if_any, refuse, shell_line
+from pipeline.base.errors import Fault, notice, raise_if_any, refuse, shell_line, warn
 from pipeline.base.text.faults import BadValue, at_line, quoted
-from pipeline.base.text.sheets import Columns, Row, heading_key, possible_headers, read_sheet
+from pipeline.base.text.sheets import Row, has_header, read_sheet
 from pipeline.base.text.text import parse_json, read_text
 from pipeline.corpus.aliases import read_aliases
 from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts.copies import Sketch, group_copies
 from pipeline.talk.transcripts.corrections import (
     Corrections,
     pronoun_reference,
     record_of,
     recorded_answer,
 )
-from pipeline.talk.transcripts.formats.sheet import table_lines
+from pipeline.talk.transcripts.formats.headings import COLUMNS
+from pipeline.talk.transcripts.formats.sheet import (
+    LineRows,
+    join_rows,
+    rows_by_game,
+    table_lines,
+    tidy_rows,
+)
 from pipeline.talk.transcripts.label_names import special_label
-from pipeline.talk.transcripts.labels import take_labels
-from pipeline.talk.transcripts.names import NO_PLAYER, Names, roster_of
+from pipeline.talk.transcripts.names import NO_PLAYER, Names, is_in_one_case, roster_of
 from pipeline.talk.transcripts.read import read_transcript
-from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NO_TIME, NOBODY, Line
+from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY, Line
 
 _REQUIRED = ("line", "speaker", "text", "task", "probabilities")
-_OPTIONAL = ("game", "start", "pronoun", "sentence", "predicted", "label", "model_record")
-_COLUMNS: Columns = dict.fromkeys((*_REQUIRED, *_OPTIONAL), ())
+_COLUMNS = {**COLUMNS, "aliases": (), "left_out": (), "saved": ()}
 _OTHER_ANSWERS = {"sti": ("Everyone", "Nobody"), "pcr": ("Absent",)}
 _IMPOSSIBLE_LABELS = {"sti": (ABSENT,), "pcr": (EVERYONE, NOBODY)}
 _SUM_TOLERANCE = 0.02  # each of up to 102 probabilities is rounded to four places
+_OUTDATED = "outdated"  # the review page's `model_record` for an answer about words that are gone
 _PREDICT_AGAIN = "Put the cell back as `whom predict` wrote it."
 
 
 @dataclass(frozen=True)
-class Question:
+class SavedAnswer:
     """People are their place on the roster, or EVERYONE, NOBODY, ABSENT or UNKNOWN."""
 
     task: str
@@ -47,15 +54,17 @@ class Question:
     answer: int | None  # the model's own, whatever was typed over it; None if it gave none
     chances: Mapping[int, float]  # they add up to 1; empty where there is only a label
 
+    @property
+    def is_outdated(self) -> bool:
+        return self.label is None and not self.chances
+
 
 @dataclass(frozen=True)
 class AnsweredLine:
-    number: int  # the `line` column; 0 in a row that a person added
-    start: float | None
+    number: int  # the `line` column; 0 in a line that a person added
+    said: Line
     speaker: int | None  # None for someone who is not on the roster
-    speaker_name: str
-    text: str
-    questions: tuple[Question, ...]
+    questions: tuple[SavedAnswer, ...]
 
 
 @dataclass(frozen=True)
@@ -64,11 +73,38 @@ class AnsweredGame:
     names: Names
     lines: tuple[AnsweredLine, ...]
     source: Path
+    is_from_page: bool = False  # If so, a line that is missing was removed on purpose.
+
+
+@dataclass(frozen=True)
+class _Copy:
+    """One file's version of a game."""
+
+    path: Path
+    game: str  # empty where the file does not name it
+    lines: list[LineRows]
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        return (row for line in self.lines for row in line.rows)
+
+    @cached_property
+    def saved(self) -> str:
+        """When the review page saved it, if it did."""
+        return max((row.optional("saved") or "" for row in self.rows), default="")
+
+    @cached_property
+    def labelled(self) -> set[tuple[str, str, str]]:
+        return {
+            (line.said.text, row["pronoun"].lower(), row["sentence"])
+            for line in self.lines
+            for row in (*line.rows, *_label_rows(line.said))
+            if row.optional("label") or _is_typed_over(row)
+        }
 
 
 def read_answer_files(paths: Sequence[Path], aliases: Path | None = None) -> list[AnsweredGame]:
-    """A later file's copy of a game, such as one that was corrected, replaces an earlier one."""
-    return _games([(path, _file_rows(path)) for path in paths], aliases)
+    return _games([copy for path in paths for copy in _file_copies(path)], aliases)
 
 
 def read_answer_records(
@@ -80,7 +116,7 @@ def read_answer_records(
         if missing := [name for name in _REQUIRED if name not in record]:
             raise refuse(source, f"it has no `{missing[0]}` column", "Give what `predict` returns.")
         rows.append(_row(number, {"model_record": record_of(record.get("predicted")), **record}))
-    return _games([(source, rows)], aliases)
+    return _games(_copies(source, rows, []), aliases)
 
 
 def label_code(name: str, names: Names, game: Game) -> int:
@@ -91,40 +127,60 @@ def label_code(name: str, names: Names, game: Game) -> int:
     return code
 
 
-def _file_rows(path: Path) -> list[Row]:
+def _file_copies(path: Path) -> list[_Copy]:
     """A file without probabilities is read as a labelled transcript."""
     if path.is_dir():
-        fix = f"Give the answers: {shell_line('whom predict', path)} -o answers.csv"
+        fix = f"Give the answers: {shell_line('whom predict', path, '-o', 'answers.csv')}"
         raise refuse(path, "this is a folder", fix)
-    suffix = path.suffix.lower()
+    suffix, faults = path.suffix.lower(), list[Fault]()
     text = read_text(path) if suffix == ".json" else ""
     if '"whom_version"' in text and '"predictions"' in text:
         read_transcript(path)  # checks the version and the shape
-        return list(_json_rows(parse_json(text, path)["segments"]))
+        return _copies(path, list(_json_rows(parse_json(text, path)["segments"])), faults)
     table = table_lines(path, {}) if suffix in (".csv", ".tsv", ".xlsx", ".xls") else []
-    if any("probabilities" in map(heading_key, cells) for *_, cells in possible_headers(table)):
-        faults: list[Fault] = []
-        rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, ("start",), table)
-        raise_if_any(faults)
-        return rows
-    return [
-        _row(line.number, {"line": place, "start": line.start_or_none, **cells})
-        for place, line in enumerate(read_transcript(path), 1)
-        for cells in _label_cells(line)
+    if has_header(table, _COLUMNS, ["probabilities"]):
+        rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, ("start", "end"), table)
+        return _copies(path, rows, faults)
+    lines = [LineRows(number, line, []) for number, line in enumerate(read_transcript(path), 1)]
+    return [_Copy(path, "", lines)]
+
+
+def _copies(path: Path, rows: list[Row], faults: list[Fault]) -> list[_Copy]:
+    if not rows and not faults:
+        raise refuse(path, "it has no rows", "Check that it is the right file.")
+    if any(row.optional("left_out") for row in rows):
+        cause = "this table is not whole: `whom predict` had to leave out some talks of its folder"
+        fix = (
+            "Mend or move the files that it named, and run it again. To count only these talks, "
+            "delete the `left_out` column."
+        )
+        raise refuse(path, cause, fix)
+    copies = [
+        _Copy(path, game, join_rows(path, tidy_rows(path, own), faults))
+        for game, own in rows_by_game(rows).items()
     ]
+    raise_if_any(faults)
+    return copies
 
 
-def _label_cells(line: Line) -> Iterator[dict[str, Any]]:
-    said = {"speaker": line.speaker, "text": line.text}
-    yield said | {"task": "sti", "label": line.addressee}
+def _is_typed_over(row: Row) -> bool:
+    answered = recorded_answer(row["model_record"])
+    return answered is not None and row.optional("predicted") not in (None, answered)
+
+
+def _label_rows(line: Line) -> Iterator[Row]:
+    """The labels that a line holds in itself, as if each had a row."""
+    if line.addressee:
+        yield _row(line.number, {"task": "sti", "label": line.addressee})
     for each in line.referents:
         pronoun = pronoun_reference(line.text, (each.start, each.end))
-        yield said | {"task": "pcr", "pronoun": pronoun, "label": each.name}
+        yield _row(line.number, {"task": "pcr", "pronoun": pronoun, "label": each.name})
 
 
 def _json_rows(segments: list[dict[str, Any]]) -> Iterator[Row]:
     for place, segment in enumerate(segments, 1):
-        said = {name: segment.get(name) for name in ("start", "speaker", "text")} | {"line": place}
+        said = {name: segment.get(name) for name in ("start", "speaker", "text", "aliases")}
+        said["line"] = place
         yield _row(place, said | {"task": "sti", "label": segment.get("addressee")})
         for referent in segment.get("referents") or ():
             yield _row(place, said | referent | {"task": "pcr", "label": referent.get("name")})
@@ -138,76 +194,87 @@ def _row(number: int, values: Mapping[str, Any]) -> Row:
         for name, value in values.items()
         if value is not None
     }
-    return Row(number, cells, ".")
+    return Row(number, cells, ".", never_missing=("speaker", "label", "predicted"))
 
 
-def _games(files: Sequence[tuple[Path, list[Row]]], aliases: Path | None) -> list[AnsweredGame]:
-    found: dict[str, tuple[Path, list[Row]]] = {}
-    for path, rows in files:
-        if not rows:
-            raise refuse(path, "it has no rows", "Check that it is the right file.")
-        by_game: dict[str, list[Row]] = defaultdict(list)
-        name = next(filter(None, (row["game"] for row in rows)), path.stem)
-        for row in rows:
-            name = row["game"] or name  # a row that a person added belongs with the one above
-            by_game[name].append(row)
-        earlier = {name: game_rows for name, (_, game_rows) in found.items()}
-        for name, game_rows in by_game.items():
-            copied = name if name in found else _same_talk(game_rows, earlier)
-            if copied in found:
-                _check_is_copy(copied, found[copied], (path, game_rows))
-                if copied != name:
-                    del found[copied]
-            found[name] = (path, game_rows)
-    games = [Game(name, _roster(*content)) for name, content in found.items()]
-    other_names = read_aliases(aliases, games) if aliases else ()
-    return [_answered_game(game, other_names, *found[game.name]) for game in games]
+def _games(copies: Sequence[_Copy], aliases: Path | None) -> list[AnsweredGame]:
+    sketches = [
+        Sketch.of(
+            each.game or each.path.stem,
+            [line.said for line in each.lines],
+            is_named=bool(each.game),
+        )
+        for each in copies
+    ]
+    chosen: dict[str, tuple[_Copy, list[_Copy]]] = {}
+    for places in group_copies(sketches):
+        versions = [copies[place] for place in places]
+        best = _most_corrected(versions)
+        name = best.game or next((each.game for each in versions if each.game), best.path.stem)
+        if name in chosen:
+            other = chosen[name][0].path
+            cause = f"it and {other} each hold a game called {quoted(name)}, with different lines"
+            fix = "Rename one: a game's name is its `game` cell, or its file's."
+            raise refuse(best.path, cause, fix)
+        chosen[name] = best, versions
+    games = [Game(name, _roster(best)) for name, (best, _) in chosen.items()]
+    given = read_aliases(aliases, games) if aliases else ()
+    return [
+        _answered_game(game, best, [*given, *_carried_aliases(versions)])
+        for game, (best, versions) in zip(games, chosen.values(), strict=True)
+    ]
 
 
-def _same_talk(rows: list[Row], earlier: Mapping[str, list[Row]]) -> str | None:
-    """The answers for one recording have no `game` cell, where the review page's copy has one."""
-    texts = {row["text"] for row in rows}
-    for name, others in earlier.items():
-        is_one_unnamed = bool(rows[0]["game"]) != bool(others[0]["game"])
-        if is_one_unnamed and texts == {row["text"] for row in others}:
-            return name
-    return None
+def _most_corrected(versions: Sequence[_Copy]) -> _Copy:
+    """The last that the review page saved, or the one with the most labels, or the last named."""
+    *others, best = sorted(versions, key=lambda each: (each.saved, len(each.labelled)))
+    for other in others:
+        name = other.game or other.path.stem
+        notice(f"{name}: {best.path} is used in place of its rows in {other.path}.")
+        if not other.saved and (lost := len(other.labelled - best.labelled)):
+            cause = f"{lost} label(s) of {quoted(name)} do not count, as {best.path} lacks them"
+            warn(Fault(other.path, cause, "Put all the corrections of a meeting in one file."))
+    return best
 
 
-def _check_is_copy(game: str, *copies: tuple[Path, list[Row]]) -> None:
-    earlier, later = ({row["text"] for row in rows} for _, rows in copies)
-    (first, _), (second, _) = copies
-    if len(earlier & later) < len(earlier) / 2:
-        cause = f"it and {first} each hold a game called {quoted(game)}, with different lines"
-        raise refuse(second, cause, "Rename one: a game's name is its `game` cell, or its file's.")
-    notice(f"{game}: {second} is used in place of its rows in {first}.")
+def _carried_aliases(versions: Iterable[_Copy]) -> Iterator[Alias]:
+    """Those that `whom predict` was given, so that the same mentions are found."""
+    faults: list[Fault] = []
+    for copy in versions:
+        for row in {row["aliases"]: row for row in copy.rows}.values():
+            with at_line(faults, copy.path, row.line):
+                yield from (Alias(key, str(name)) for key, name in _object(row, "aliases").items())
+    raise_if_any(faults)
+
+
+def _object(row: Row, column: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(row.optional(column) or "{}").items())
+    except (ValueError, AttributeError, RecursionError):
+        raise BadValue(f"`{column}` is {quoted(row[column])}, not JSON", _PREDICT_AGAIN) from None
 
 
 def _probabilities(row: Row) -> dict[str, float]:
-    if not (cell := row.optional("probabilities")):
-        return {}
-    try:
-        chances = {name: float(chance) for name, chance in json.loads(cell).items()}
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise BadValue(f"`probabilities` is {quoted(cell)}, not JSON", _PREDICT_AGAIN) from None
-    total = sum(chances.values())
-    if not math.isclose(total, 1, abs_tol=_SUM_TOLERANCE) or min(chances.values()) < 0:
+    chances = _object(row, "probabilities")
+    are_shares = all(isinstance(each, int | float) and 0 <= each <= 1 for each in chances.values())
+    total = sum(chances.values()) if are_shares else math.nan
+    if chances and not math.isclose(total, 1, abs_tol=_SUM_TOLERANCE):
         raise BadValue("the probabilities are not shares that add up to 1", _PREDICT_AGAIN)
     return {name: chance / total for name, chance in chances.items()}
 
 
-def _roster(path: Path, rows: list[Row]) -> tuple[str, ...]:
+def _roster(copy: _Copy) -> tuple[str, ...]:
     """Those whom the model chose among, silent or not. Without a model, the speakers."""
     faults: list[Fault] = []
     options: dict[tuple[str, str], None] = {}
-    for row in rows:
-        with at_line(faults, path, row.line):
+    for row in copy.rows:
+        with at_line(faults, copy.path, row.line):
             options |= dict.fromkeys((row["task"].lower(), name) for name in _probabilities(row))
     raise_if_any(faults)
     if not options:
-        return roster_of([Line(0, NO_TIME, None, row["speaker"], "") for row in rows])
+        return roster_of(line.said for line in copy.lines)
     # Where a player is called Nobody, they speak, or the other meaning has a suffix.
-    are_players = {row["speaker"] for row in rows if row.optional("probabilities")}
+    are_players = {row["speaker"] for row in copy.rows if row.optional("probabilities")}
     are_players |= {name.removesuffix(NO_PLAYER) for _, name in options if name.endswith(NO_PLAYER)}
     players = (
         name
@@ -217,49 +284,42 @@ def _roster(path: Path, rows: list[Row]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(players))
 
 
-def _answered_game(
-    game: Game, aliases: Sequence[Alias], path: Path, rows: list[Row]
-) -> AnsweredGame:
-    names = Names(game, aliases, {row["speaker"] for row in rows})
+def _answered_game(game: Game, copy: _Copy, aliases: Sequence[Alias]) -> AnsweredGame:
+    said = [line.said for line in copy.lines]
+    names = Names(game, aliases, {line.speaker for line in said}, is_in_one_case(said))
     faults: list[Fault] = []
-    lines: dict[tuple[float, int], AnsweredLine] = {}
-    place = 0.0
-    for row in rows:
-        with at_line(faults, path, row.line):
-            # A row that a person added has no number, and stays below the row above it.
-            place = row.number("line") if row.optional("line") else place
-            key = (place, 0 if row.optional("line") else row.line)
-            line = _line(row, game, names, path)
-            lines[key] = _joined(lines[key], line) if key in lines else line
+    lines, outdated = [], []
+    for line in copy.lines:
+        speaker = names.player(line.said.speaker)
+        found: dict[tuple[str, str, str], SavedAnswer] = {}
+        for row in (*line.rows, *_label_rows(line.said)):
+            with at_line(faults, copy.path, row.line):
+                if answer := _saved_answer(row, speaker, game, names, copy.path):
+                    key = answer.task, answer.pronoun, answer.sentence
+                    found[key] = _merged(found.get(key, answer), answer)
+        outdated += [line.said.number for each in found.values() if each.is_outdated]
+        questions = tuple(each for each in found.values() if not each.is_outdated)
+        lines.append(AnsweredLine(line.number, line.said, speaker, questions))
     raise_if_any(faults)
-    return AnsweredGame(game, names, tuple(lines[key] for key in sorted(lines)), path)
+    if outdated:
+        cause = f"{len(outdated)} answer(s) do not count: they are outdated, or name the speaker"
+        warn(Fault(copy.path, cause, "Run `whom predict` on this file.", outdated[0]))
+    return AnsweredGame(game, names, tuple(lines), copy.path, bool(copy.saved))
 
 
-def _line(row: Row, game: Game, names: Names, path: Path) -> AnsweredLine:
-    speaker = names.player(row["speaker"])
-    if speaker is None and row.optional("probabilities"):
-        cause = f"the speaker {quoted(row['speaker'])} is not named in `probabilities`"
-        fix = "Give the --aliases that `whom predict` had, or replace the name in every column."
-        raise BadValue(cause, fix)
-    typed = take_labels(Line(row.line, NO_TIME, None, row["speaker"], row["text"]))
-    rows = [row, *(_row(row.line, cells) for cells in _label_cells(typed))]
-    return AnsweredLine(
-        number=round(row.number("line")) if row.optional("line") else 0,
-        start=row.seconds("start") if row.optional("start") else None,
-        speaker=speaker,
-        speaker_name=row["speaker"],
-        text=typed.text,
-        questions=_each_once(filter(None, (_question(each, game, names, path) for each in rows))),
-    )
-
-
-def _question(row: Row, game: Game, names: Names, path: Path) -> Question | None:
+def _saved_answer(
+    row: Row, speaker: int | None, game: Game, names: Names, path: Path
+) -> SavedAnswer | None:
     answered = recorded_answer(row["model_record"])
     typed, predicted = row.optional("label") or "", row.optional("predicted") or ""
     name = Corrections(path).settle(typed, predicted, answered, row.line)
     chances = {label_code(key, names, game): p for key, p in _probabilities(row).items()}
-    if not (name or chances):
+    if not (name or chances or row["model_record"] == _OUTDATED):
         return None
+    if chances and speaker is None:
+        cause = f"the speaker {quoted(row['speaker'])} is not named in `probabilities`"
+        fix = "Give the --aliases that `whom predict` had, or replace the name in every column."
+        raise BadValue(cause, fix)
     task = row["task"].lower() or ("pcr" if row.optional("pronoun") else "sti")
     if task not in _OTHER_ANSWERS:
         raise BadValue(f"the task is {quoted(task)}", "Write sti or pcr.")
@@ -269,26 +329,15 @@ def _question(row: Row, game: Game, names: Names, path: Path) -> Question | None
         raise BadValue(f"{name} is not an answer in {task}", fix)
     answered = predicted if answered is None else answered
     answer = label_code(answered, names, game) if answered else None
+    if task == "sti" and answer is not None and answer == speaker:
+        answer, chances = None, {}  # Most likely, someone has changed the speaker.
     pronoun, sentence = row.optional("pronoun") or "", row.optional("sentence") or ""
-    return Question(task, pronoun.lower(), sentence, label, answer, chances)
+    return SavedAnswer(task, pronoun.lower(), sentence, label, answer, chances)
 
 
-def _joined(first: AnsweredLine, again: AnsweredLine) -> AnsweredLine:
-    if (first.speaker_name, first.text) != (again.speaker_name, again.text):
-        cause = f"this row repeats `line` {first.number} with another speaker or text"
-        raise BadValue(cause, "Make the same change in both, or tell games apart in `game`.")
-    return replace(first, questions=_each_once((*first.questions, *again.questions)))
-
-
-def _each_once(questions: Iterable[Question]) -> tuple[Question, ...]:
+def _merged(first: SavedAnswer, again: SavedAnswer) -> SavedAnswer:
     """A label and the model's answer to the same question may come in separate rows."""
-    found: dict[tuple[str, str, str], Question] = {}
-    for question in questions:
-        key = (question.task, question.pronoun, question.sentence)
-        earlier = found.get(key, question)
-        labels = {earlier.label, question.label} - {None}
-        if len(labels) > 1:
-            raise BadValue("one question has two different labels", "Keep one.")
-        answered = earlier if earlier.chances else question
-        found[key] = replace(answered, label=labels.pop() if labels else None)
-    return tuple(found.values())
+    labels = {first.label, again.label} - {None}
+    if len(labels) > 1:
+        raise BadValue("one question has two different labels", "Keep one.")
+    return replace(first if first.chances else again, label=labels.pop() if labels else None)

@@ -13,7 +13,7 @@ from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.sheets import Row, csv_text, read_sheet
 from pipeline.corpus.roster import split_roster
 from pipeline.corpus.types import Game
-from pipeline.results.answer_files import AnsweredGame, AnsweredLine, Question, label_code
+from pipeline.results.answer_files import AnsweredGame, AnsweredLine, SavedAnswer, label_code
 from pipeline.talk.transcripts.corrections import Corrections, record_of, recorded_answer
 from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.names import Names
@@ -115,7 +115,7 @@ def score_sample(path: Path, corrected: Sequence[AnsweredGame] = ()) -> dict[str
     """
     sample, games = read_sample(path), {}
     for each in corrected:
-        texts = {line.number: line.text for line in each.lines}
+        texts = {line.number: line.said.text for line in each.lines}
         if drawn := drawn_from(sample, each.game.name, texts):
             games[drawn[0].game] = {line.number: line for line in each.lines}
         else:
@@ -158,17 +158,19 @@ def summary_lines(result: Mapping[str, Any]) -> Iterator[str]:
         yield f"{result['skipped']} were skipped: the intervals allow for any outcome of those."
 
 
-def _sample_row(draw: int, answered: AnsweredGame, place: int, question: Question) -> list[object]:
+def _sample_row(
+    draw: int, answered: AnsweredGame, place: int, question: SavedAnswer
+) -> list[object]:
     def said(lines: Sequence[AnsweredLine]) -> str:
-        return " / ".join(f"{line.speaker_name}: {line.text}" for line in lines)
+        return " / ".join(f"{line.said.speaker}: {line.said.text}" for line in lines)
 
     line, players = answered.lines[place], answered.game.players
     before = answered.lines[max(0, place - _CONTEXT_LINES) : place]
     after = answered.lines[place + 1 : place + 1 + _CONTEXT_LINES]
     answer = None if question.answer is None else label_name(question.answer, players)
     return [
-        *(draw, answered.game.name, line.number, line.start),
-        *(said(before), line.speaker_name, line.text, said(after)),
+        *(draw, answered.game.name, line.number, line.said.start_or_none),
+        *(said(before), line.said.speaker, line.said.text, said(after)),
         *(question.task, question.pronoun, question.sentence, answer, None),
         *("|".join(players), record_of(answer), _VERSION),
     ]

@@ -20,8 +20,8 @@ def network(
     answers: Annotated[
         list[Path],
         typer.Argument(
-            help="What `whom predict` wrote (.csv .tsv .json), or labelled transcripts. A "
-            "corrected copy of a game replaces the one in an earlier file."
+            help="What `whom predict` wrote (.csv .tsv .json .xlsx), or labelled transcripts. "
+            "Of several copies of a game, the most corrected one counts."
         ),
     ],
     output: Annotated[

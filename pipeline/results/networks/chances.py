@@ -1,12 +1,12 @@
 """Each line's chance of being to, or about, each person."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.results.answer_files import AnsweredGame, AnsweredLine, Question
+from pipeline.results.answer_files import AnsweredGame, AnsweredLine, SavedAnswer
 from pipeline.talk.transcripts.types import EVERYONE
 
 
@@ -16,18 +16,24 @@ class Chances:
 
     speakers: NDArray[np.intp]  # (row,)
     chances: NDArray[np.float64]  # (row, target)
+    weights: NDArray[np.float64]  # (row,) A line's sentences share one line equally.
 
 
 def addressee_chances(answered: AnsweredGame) -> Chances:
-    """The targets are the players, Everyone, and last what is left out: Nobody and Unknown."""
+    """The targets are the players, Everyone, and what is left out: Nobody, Unknown or oneself."""
     players = len(answered.game.players)
-    rows = [(line.speaker, each) for line in answered.lines for each in _addressees(line)]
-    chances = np.zeros((len(rows), players + 2))
-    for row, (_, known) in enumerate(rows):
-        for target, chance in known.items():
-            column = target if target >= 0 else players if target == EVERYONE else players + 1
-            chances[row, column] += chance
-    return Chances(np.array([speaker for speaker, _ in rows], np.intp), chances)
+    speakers, rows, weights = [], [], []
+    for line in answered.lines:
+        for known in (sentences := _addressees(line)):
+            row = np.zeros(players + 2)
+            for target, chance in known.items():
+                is_left_out = target == line.speaker or (target < 0 and target != EVERYONE)
+                row[players + 1 if is_left_out else players if target < 0 else target] += chance
+            speakers.append(line.speaker)
+            rows.append(row)
+            weights.append(1 / len(sentences))
+    chances = np.reshape(rows, (len(rows), players + 2))
+    return Chances(np.array(speakers, np.intp), chances, np.array(weights))
 
 
 def mention_chances(answered: AnsweredGame) -> Chances:
@@ -43,10 +49,11 @@ def mention_chances(answered: AnsweredGame) -> Chances:
         if (not_about < 1).any():
             speakers.append(line.speaker)
             rows.append(1 - not_about)
-    return Chances(np.array(speakers, np.intp), np.reshape(rows, (len(rows), players)))
+    chances = np.reshape(rows, (len(rows), players))
+    return Chances(np.array(speakers, np.intp), chances, np.ones(len(rows)))
 
 
-def _known(question: Question) -> Mapping[int, float]:
+def _known(question: SavedAnswer) -> Mapping[int, float]:
     return question.chances if question.label is None else {question.label: 1.0}
 
 
@@ -58,15 +65,11 @@ def _addressees(line: AnsweredLine) -> list[Mapping[int, float]]:
     whole = next((each for each in questions if not each.sentence), None)
     if not sentences:
         return [_known(questions[0])]
-    # As when the file is read as a transcript: a sentence without a label has its line's, and one
-    # label throughout makes one line.
+    # As when the file is read as a transcript, a sentence without a label has its line's.
     default = whole.label if whole else None
-    labels = [default if each.label is None else each.label for each in sentences]
-    known = [
-        each.chances if label is None else {label: 1.0}
-        for each, label in zip(sentences, labels, strict=True)
+    return [
+        _known(replace(each, label=default) if each.label is None else each) for each in sentences
     ]
-    return known[:1] if len(set(labels)) == 1 and None not in labels else known
 
 
 def _mentions(line: AnsweredLine, answered: AnsweredGame) -> Iterator[tuple[int, float]]:
@@ -74,7 +77,7 @@ def _mentions(line: AnsweredLine, answered: AnsweredGame) -> Iterator[tuple[int,
         if question.task == "pcr":
             yield from ((who, chance) for who, chance in _known(question).items() if who >= 0)
     addressees = _addressees(line)
-    for player in {mention.player for mention in answered.names.mentions(line.text)}:
+    for player in {mention.player for mention in answered.names.mentions(line.said.text)}:
         if player is not None and player != line.speaker:
             # "Bob, what do you think?" is said to Bob, and is not about him.
             yield player, 1 - max((known.get(player, 0) for known in addressees), default=0)

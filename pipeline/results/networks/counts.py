@@ -1,7 +1,7 @@
 """Expected counts, and the counts that the true answers might plausibly give.
 
-A model errs alike throughout one meeting, for instance by giving the chair too many lines. So each
-draw first tilts the odds of the whole meeting, and only then picks an answer for each line.
+Errors within a meeting are correlated: a model may give its chair too many lines, for instance.
+So each draw adds a shared random bias to the meeting's odds before it picks each line's answer.
 """
 
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Tilt:
 @dataclass(frozen=True)
 class Counts:
     expected: NDArray[np.float64]  # (speaker, target)
-    draws: NDArray[np.int32]  # (draw, speaker, target)
+    draws: NDArray[np.float64]  # (draw, speaker, target)
 
 
 def count_lines(lines: Chances, players: int, tilt: Tilt, *, one_target: bool) -> Counts:
@@ -37,22 +37,23 @@ def count_lines(lines: Chances, players: int, tilt: Tilt, *, one_target: bool) -
     random = np.random.default_rng(0)  # so that the same answers give the same tables
     targets = lines.chances.shape[1]
     expected = np.zeros((players, targets))
-    draws = np.zeros((_DRAWS, players, targets), np.int32)
+    draws = np.zeros((_DRAWS, players, targets))
     shared = random.normal(0, tilt.target, (_DRAWS, 1, targets))
     step = max(1, _CELLS_AT_ONCE // (_DRAWS * targets))
     for speaker in range(players):
-        chances = lines.chances[lines.speakers == speaker]
-        expected[speaker] = chances.sum(axis=0)
-        weights = np.exp(shared + random.normal(0, tilt.pair, shared.shape))
+        own = lines.speakers == speaker
+        chances, weights = lines.chances[own], lines.weights[own]
+        expected[speaker] = weights @ chances
+        bias = np.exp(shared + random.normal(0, tilt.pair, shared.shape))
         for first in range(0, len(chances), step):
-            part = chances[first : first + step]
-            tilted = part * weights  # (draw, line, target)
+            part, weight = chances[first : first + step], weights[first : first + step]
+            tilted = part * bias  # (draw, line, target)
             if one_target:
                 reached = tilted.cumsum(axis=2)
                 picked = random.random((_DRAWS, len(part), 1)) * reached[..., -1:]
-                up_to = (picked < reached).sum(axis=1)
+                up_to = weight @ (picked < reached)
                 draws[:, speaker] += np.diff(up_to, axis=1, prepend=0)
             else:
                 picked = random.random(tilted.shape) * (tilted + (1 - part))
-                draws[:, speaker] += (picked < tilted).sum(axis=1)
+                draws[:, speaker] += weight @ (picked < tilted)
     return Counts(expected, draws)

@@ -77,10 +77,10 @@ def _check_coverage(games: Sequence[AnsweredGame]) -> None:
         if len(game.game.players) < 2:
             cause = f"{game.game.name} has fewer than two people"
             raise refuse(game.source, cause, "Leave it out, or give `whom predict` its --players.")
-        lines = [line for line in game.lines if line.speaker is not None and line.text]
+        lines = [line for line in game.lines if line.speaker is not None and line.said.text]
         asked = sum(any(each.task == "sti" for each in line.questions) for line in lines)
         numbers = {line.number for line in game.lines} - {0}
-        absent = max(numbers, default=0) - len(numbers)
+        absent = 0 if game.is_from_page else max(numbers, default=0) - len(numbers)
         spoken, answered, left_out = spoken + len(lines), answered + asked, left_out + absent
         partial += [game.source] * (asked < len(lines) or absent > 0)
     if not any(line.questions for game in games for line in game.lines):

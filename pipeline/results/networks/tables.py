@@ -56,7 +56,7 @@ def _game_tables(answered: AnsweredGame, tilt: Tilt) -> list[pd.DataFrame]:
 
 def _estimate(measure: _Measure, counts: Counts) -> tuple[Array, Array, Array]:
     """The measure's expected value, and a 95% interval that always holds it."""
-    value, draws = measure(counts.expected), measure(counts.draws.astype(np.float64))
+    value, draws = measure(counts.expected), measure(counts.draws)
     quantile = np.nanquantile if np.isnan(draws).any() else np.quantile
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # NaN in every draw
         low, high = quantile(draws, [0.025, 0.975], axis=0, method="inverted_cdf")
@@ -91,7 +91,7 @@ def _people(answered: AnsweredGame, to: Counts, about: Counts) -> pd.DataFrame:
     words, turns, lines = np.zeros((3, len(players)), int)
     for speaker, turn in groupby(answered.lines, lambda line: line.speaker):
         if speaker is not None:
-            texts = [line.text for line in turn]
+            texts = [line.said.text for line in turn]
             turns[speaker] += 1
             lines[speaker] += len(texts)
             words[speaker] += sum(bool(re.search(r"\w", word)) for word in " ".join(texts).split())

@@ -113,12 +113,13 @@ def test_every_format_gives_the_same_tables(tmp_path):
             assert_frame_equal(getattr(result, name), getattr(expected, name))
 
 
-def test_sentences_count_apart_unless_one_label_fits_them_all(tmp_path):
+def test_a_lines_sentences_share_one_line(tmp_path):
     lines = said(("Ann", "Bob, go. Cy, stay."))
     guesses = [guess(0, sentence=(0, 8), Bob=1.0), guess(0, sentence=(9, 18), Cy=1.0)]
     path = answers_file(tmp_path / "a.csv", talk=(lines, guesses))
     result = network(path)
-    assert pairs(result.edges) == {("Ann", "Bob"): 1, ("Ann", "Cy"): 1}
+    halves = {("Ann", "Bob"): 0.5, ("Ann", "Cy"): 0.5}
+    assert all(pairs(result.edges, column) == halves for column in ("lines", "low", "high"))
     assert result.mentions.empty and result.people.words.sum() == 4
     edit(path, lambda rows: [row.update(label="Bob") for row in rows])
     assert pairs(network(path).edges) == {("Ann", "Bob"): 1}
@@ -177,7 +178,7 @@ def test_a_corrected_copy_replaces_its_game_and_a_namesake_is_refused(tmp_path):
         ({"probabilities": '{"Ann": 80, "Cy": 20}'}, "add up to 1"),
         ({"probabilities": '{"Ann": NaN}'}, "add up to 1"),
         ({"speaker": "Robert"}, "--aliases"),
-        ({"line": "1"}, "another speaker or text"),
+        ({"line": "1"}, "another time, speaker or text"),
     ],
 )
 def test_refusals(tmp_path, cells, message):
