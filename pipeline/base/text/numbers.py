@@ -11,6 +11,8 @@ from pipeline.base.text.limits import MAX_SECONDS
 CLOCK = r"\d{1,4}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,9})?"
 # Video editors' hh:mm:ss:frames. A file does not say its frame rate, so the frames are dropped.
 TIMECODE = r"\d\d[:;]\d\d[:;]\d\d[:;]\d\d(?!\d)"
+# A start and an end in one cell, as NVivo writes them: `0:02.0 - 0:05.5`.
+TIME_SPAN = re.compile(rf"[(\[]?({CLOCK}) ?(?:--?>|[-–—]) ?({CLOCK})[)\]]?")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3})?")
 # A thousand and more, or a number with three decimals?
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")

@@ -14,6 +14,7 @@ from pipeline.base.text.text import read_lines
 from pipeline.corpus.columns import NamedColumns
 from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
 from pipeline.talk.transcripts.formats.speakers import (
+    PAUSE,
     carry_speakers,
     looks_like_name,
     speakers_from_words,
@@ -23,12 +24,6 @@ from pipeline.talk.transcripts.types import Line
 # Few recordings are silent for an hour, and few meetings start before one in the morning.
 _LATEST_FIRST_START = 3600
 _MAY_NAME = re.compile(r"[^:]{1,100}:(?!\d)")
-# `(pause 0.40)`, `[silence]`, `(3 seconds pause)`, and conversation analysis's `(.)` and `(0.4)`.
-_PAUSE = re.compile(
-    r"[(\[{<]+ ?(?:(?:[\d.,:]+ ?\w{0,7} |long |short )?(?:pause|silence|sil)\b(?:[\d.,: ]+\w{0,7})?"
-    r"|\.{1,3}|\d*\.\d+ ?s?) ?[)\]}>]+",
-    re.IGNORECASE,
-)
 _CHAT_MESSAGE = re.compile(r"(?:\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d(\s+From .+:|\t )?")
 _CHAT_FILE = re.compile(r"meeting_saved_(?:new_)?chat|GMT\d{8}-\d{6}_Recording.*Chat")
 
@@ -99,7 +94,7 @@ def _read_format(path: Path, columns: NamedColumns) -> list[Line]:
 
 
 def _checked(path: Path, lines: list[Line]) -> list[Line]:
-    lines = [line for line in lines if line.addressee or not _PAUSE.fullmatch(line.text)]
+    lines = [line for line in lines if line.addressee or not PAUSE.fullmatch(line.text)]
     if not lines:
         raise refuse(path, "it has no utterances", "Check that it is the right file.")
     if not any(line.speaker for line in lines):

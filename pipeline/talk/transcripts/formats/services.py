@@ -82,8 +82,8 @@ def _segment(source: Segment, columns: NamedColumns) -> Segment:
     if segment["text"] is None and parts:
         words = [_with_usual_keys(part) for part in parts]
         texts = [str(word["text"] or word.get("value") or "") for word in words]
-        # Rev lists the spaces too.
-        segment["text"] = ("" if " " in texts else " ").join(texts)
+        # Rev's values include the spaces and the punctuation.
+        segment["text"] = ("" if "value" in words[0] or " " in texts else " ").join(texts)
         for field, ordered in (("start", words), ("end", words[::-1])):
             times = (each[field] for each in (segment, *ordered) if each[field] is not None)
             segment[field] = next(times, None)

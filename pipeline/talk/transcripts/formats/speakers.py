@@ -25,6 +25,12 @@ _INTERJECTION = re.compile(
     rf"(?<![:/])// ?([^\W\d][^:/]{{0,40}}): (?:\[{CLOCK}\] )?(.*?)"
     r"(?:(?<!:)//(?!\w[^:/ ]{0,40}: )|$|(?=//))"
 )
+# `(pause 0.40)`, `[silence]`, `(3 seconds pause)`, and conversation analysis's `(.)` and `(0.4)`.
+PAUSE = re.compile(
+    r"[(\[{<]+ ?(?:(?:[\d.,:]+ ?\w{0,7} |long |short )?(?:pause|silence|sil)\b(?:[\d.,: ]+\w{0,7})?"
+    r"|\.{1,3}|\d*\.\d+ ?s?) ?[)\]}>]+",
+    re.IGNORECASE,
+)
 # A caption that opens so is by someone new, or by nobody.
 _NOT_THE_SAME_SPEAKER = re.compile(r">>|[-–] ?\w|[\[(♪][^\[\]()]*[\])♪]$")
 

@@ -10,7 +10,14 @@ from statistics import median
 
 from pipeline.base.errors import Fault, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line
-from pipeline.base.text.numbers import CLOCK, TIMECODE, checked_seconds, decimal_mark, parse_time
+from pipeline.base.text.numbers import (
+    CLOCK,
+    TIME_SPAN,
+    TIMECODE,
+    checked_seconds,
+    decimal_mark,
+    parse_time,
+)
 from pipeline.base.text.text import tidy
 from pipeline.talk.transcripts.formats.layouts import Heading, TextBlock, TextRow
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
@@ -43,7 +50,8 @@ def _cells(row: str) -> list[str]:
         cells = next(csv.reader([row.rstrip(" ")], delimiter="\t", strict=True))
     except csv.Error:
         cells = row.split("\t")
-    return [tidy(cell) for cell in cells]
+    spans = ((tidy(cell), TIME_SPAN.fullmatch(cell.strip())) for cell in cells)
+    return [part for cell, span in spans for part in (span.groups() if span else [cell])]
 
 
 def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> list[Line] | None:

@@ -69,6 +69,16 @@ def timed_turns(
     if len(turns.found) > 1 and _is_title(turns.found[0], turns.found[1], speakers):
         title = turns.found.pop(0)
         turns.skipped += [row for row in rows if title.number <= row.number < turns.found[0].number]
+    # Rev's `PART 1 OF 4 ENDS [00:23:04]` has a time, but no words and a name that never speaks.
+    markers = {
+        turn.number
+        for turn in turns.found
+        if turn.heading.text is None
+        and not turn.rows
+        and speakers[name_key(turn.heading.name)] == 1
+    }
+    turns.skipped += [row for row in rows if row.number in markers]
+    turns.found = [turn for turn in turns.found if turn.number not in markers]
     turns.set_aside_unspoken()
     _carry_names(turns.found, layout)
     return turns

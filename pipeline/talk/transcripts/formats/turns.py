@@ -13,7 +13,7 @@ from pipeline.talk.transcripts.formats.layouts import (
     TextRow,
     ends_in_preposition,
 )
-from pipeline.talk.transcripts.formats.speakers import looks_like_name
+from pipeline.talk.transcripts.formats.speakers import PAUSE, looks_like_name
 from pipeline.talk.transcripts.formats.unspoken import cover_sheet, section_headings, signature
 
 EXAMPLE = "Write each utterance as `Ann (00:12): words`."
@@ -34,6 +34,8 @@ class TextBlocks:
 
     def add_words(self, row: TextRow, is_doubtful: bool = False) -> None:
         """A row with no heading: a title, a footer, or more of the turn above."""
+        if PAUSE.fullmatch(row.text):
+            return
         if is_like_heading := _looks_like_heading(row.text):
             self._unexplained.append(row)
         if not self.found:
@@ -50,7 +52,7 @@ class TextBlocks:
             field_row = TextRow(block.number, f"{block.heading.name}: {block.heading.text or ''}")
             self.skipped += [field_row, *block.rows]
         del self.found[: len(cover)]
-        self._skip({row for each in self.found for row in signature(each, each is self.found[-1])})
+        self._skip({row for each in self.found for row in signature(each, self.found)})
         headings, doubtful = section_headings(self.found)
         # A row that may be an utterance with a damaged heading is never dropped.
         self._skip(set(headings) - set(self._doubtful))

@@ -19,7 +19,7 @@ _LINE_NUMBER = re.compile(r"\(?(\d{1,6})[.)]?(?: |$)")
 _FINISHED = re.compile(r"(?:[.?!…。？！؟।]\W{0,3}(?:\([^()]*\))?|[\]–—]|--|\d#)$")
 # Teams, Otter and Google Meet sign a file in the user's language, and most languages share this
 # stem: "Ann ha detenido la transcripción". Meet also writes "Meeting ended after 00:02:10".
-_SIGNATURE = re.compile(r"(?i)tran?s[ck]r[iy]|транскри|文字起こし|转录|\d\d:\d\d:\d\d\W*$")
+_SIGNATURE = re.compile(r"(?i)tran?s[ck]r[iy]|транскри|文字起こし|[转听]录|\d\d:\d\d:\d\d\W*$")
 # Words that people say, and that a heading seldom has.
 _SPOKEN = re.compile(
     r"(?i)^(?:and|but|so|or|then|well|yes|yeah|no|ok|okay|oh|um|uh|thanks)\b"
@@ -57,11 +57,14 @@ def without_line_numbers(rows: list[TextRow]) -> tuple[list[TextRow], list[TextR
 def cover_sheet(blocks: Sequence[TextBlock], has_title: bool) -> Sequence[TextBlock]:
     """The first blocks, where they are fields such as `Narrator: Ann Lee` and not sentences."""
     counts = Counter(name_key(block.heading.name) for block in blocks)
+    opening = _opening_paragraph(blocks) if has_title else []
+    is_list = not any(_FINISHED.search(block.text) for block in opening)
     fields = []
     for place, block in enumerate(blocks):
         speaks_once = counts[name_key(block.heading.name)] == 1
         holds_a_name = is_full_name(block.heading.text or "")
-        if block.heading.start or not (speaks_once or holds_a_name):
+        is_listed = is_list and place < len(opening)
+        if block.heading.start or not (speaks_once or holds_a_name or is_listed):
             break
         if holds_a_name or not _FINISHED.search(block.text):
             fields.append(place)
@@ -74,6 +77,14 @@ def cover_sheet(blocks: Sequence[TextBlock], has_title: bool) -> Sequence[TextBl
     return blocks[: fields[-1] + 1] if is_cover else []
 
 
+def _opening_paragraph(blocks: Sequence[TextBlock]) -> Sequence[TextBlock]:
+    """The blocks above the first empty line, if there are several."""
+    for count, (above, block) in enumerate(pairwise(blocks), 1):
+        if block.number > (above.rows[-1] if above.rows else above).number + 1:
+            return blocks[:count] if count > 1 else []
+    return []
+
+
 def is_full_name(text: str) -> bool:
     words = text.split()
     are_capitalised = all(word.lstrip("(")[:1].isupper() for word in words)
@@ -82,12 +93,17 @@ def is_full_name(text: str) -> bool:
     )
 
 
-def signature(block: TextBlock, is_last: bool) -> list[TextRow]:
+def signature(block: TextBlock, blocks: Sequence[TextBlock]) -> list[TextRow]:
     """What a program added below this block's words. Google Meet adds a disclaimer under it."""
+    is_last = block is blocks[-1]
     rows = block.later_rows[-_FOOTER_ROWS if is_last else -1 :]
+    # Whatever the language, Teams ends with the full name of whoever stopped the transcription.
+    names = {each.heading.name for each in blocks} if is_last else set()
+    signers = tuple(f"{name} " for name in names if is_full_name(name))
     for place, row in enumerate(rows):
         continues = any(below.text[0].islower() for below in rows[place:])
-        if _SIGNATURE.search(row.text) and not (continues or _FINISHED.search(row.text)):
+        is_signed = _SIGNATURE.search(row.text) or row.text.startswith(signers)
+        if is_signed and not (continues or _FINISHED.search(row.text)):
             return rows[place:]
     return []
 

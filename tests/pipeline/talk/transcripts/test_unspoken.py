@@ -30,6 +30,8 @@ PASSED_OVER = [
     (TALK + "La transcription a pris fin\nElle peut contenir des erreurs.", 5),
     (TALK + "Meeting ended after 00:02:10\nThis transcript may contain errors.", 5),
     (PAGES, 1),
+    ("Interview\nAnn: asks\nBob: answers\nDate: 3 May\n\n" + TALK, 1),
+    (TIMED.replace("me.\n", "me.\nPART 1 OF 2 ENDS 0:02\n"), 5),
 ]
 
 
@@ -52,6 +54,10 @@ KEPT = [
     (TALK + "The transcript says that\nwe left", f"{SAID} The transcript says that we left"),
     ("Ann: We\nleft.\nBob: No.\nAnd I", "Ann: We left.|Bob: No. And I"),
     (TALK + "And another thing", f"{SAID} And another thing"),
+    ("Sync\nAnn: Hi\nBob: Hello.\n\n" + TALK, f"Ann: Hi|Bob: Hello.|{SAID}"),
+    ("Ann Lee 0:01\nSo\nwe go\nAnn Lee lopetti litteroinnin", "Ann Lee: So we go"),
+    ("Ann (0:01): Hi.\n(0.8)\nBob (0:03): Ho.", "Ann: Hi.|Bob: Ho."),
+    ("0:02.0 - 0:05.5\tAnn\tWho?\n0:06.0 - 0:09.5\tBob\tMe.", "Ann: Who?|Bob: Me."),
     ("Ann: so\nI went\nBob: no\nAnn: yes", "Ann: so I went|Bob: no|Ann: yes"),
     ("Q. Lee: Who?\nA. Wu: Me.", "Q. Lee: Who?|A. Wu: Me."),
     ("Ann: Pick one.\nA. The van.\nBob: That one.", "Ann: Pick one. A. The van.|Bob: That one."),
