@@ -139,8 +139,26 @@ stages:
       # Empty unless the model takes image features. Pulled ones serve without their videos.
       - work/features: {persist: true}
 
-  train:
+  baseline:
     foreach: &tasks [sti, pcr, mpp]
+    do:
+      cmd: python -m stages run baseline ${item}
+      deps:
+        - work/scan/games.parquet
+        - work/split.parquet
+        - work/transcripts.parquet
+        - work/samples.parquet
+        - work/windows.parquet
+        - work/features
+        - work/settings/baseline.${item}.json
+        - work/settings/samples.json
+        - work/code/baseline.txt
+      outs:
+        - results/baseline/${item}
+        - results/train-baseline/${item}
+
+  train:
+    foreach: *tasks
     do:
       cmd: python -m stages run train ${item}
       deps:
@@ -164,7 +182,6 @@ stages:
         - work/code/train.txt
       outs:
         - results/model/${item}
-        - results/baseline/${item}
         - results/train/${item}
 
   evaluate:
@@ -205,6 +222,9 @@ metrics:
   - results/train/sti/metrics.json
   - results/train/pcr/metrics.json
   - results/train/mpp/metrics.json
+  - results/train-baseline/sti/metrics.json
+  - results/train-baseline/pcr/metrics.json
+  - results/train-baseline/mpp/metrics.json
 
 plots:
   - results/train/sti/plots: {x: step}

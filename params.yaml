@@ -63,6 +63,7 @@ model:
   gaze: true                 # the head's keypoints
   gesture: true              # the arms' keypoints
   scoring_precision: fp32    # fp32, or auto: faster on a CPU with bf16, and less exact
+  additions: {}              # your own cues and kinds: see docs/extending.md
   pointer:
     hidden_size: 64
     name_draws: 1            # how many sets of names a prediction is averaged over

@@ -1,6 +1,6 @@
 """Stage: score one task's model on the test games, which no other stage shows it."""
 
-from models.core.folders import read_card, skipped_reason
+from models.core.folders import CARD, read_card, skipped_reason
 from pipeline.base.errors import notice
 from pipeline.base.files import write_json
 from pipeline.base.machine import load_machine
@@ -38,7 +38,7 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
 
     device, roster = choose_device(load_machine()), scanned_roster(layout.SCAN)
     model, baseline = load_model(layout.MODEL / task, device), None
-    if not skipped_reason(layout.BASELINE / task):
+    if (layout.BASELINE / task / CARD).is_file():
         baseline = load_model(layout.BASELINE / task, device)
     answers = answer(model, test)
     own = describe(model.card), model.card, answers

@@ -29,6 +29,7 @@ BASELINE = RESULTS / "baseline"
 IDENTITIES = RESULTS / "identities"
 FRAMES = RESULTS / "frames"  # faces: no output of DVC's, so that nothing pushes them
 TRAINING = RESULTS / "train"
+BASELINE_TRAINING = RESULTS / "train-baseline"
 EVALUATION = RESULTS / "evaluate"
 REPORT = RESULTS / "report.html"
 

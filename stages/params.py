@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
+from models.core.additions import with_additions_in_use
 from models.core.folders import model_folder
 from models.core.settings import ModelSettings, TrainSettings
 from pipeline.base.errors import Fault, InputError, refuse
@@ -70,6 +71,12 @@ class Params(DataSettings):
     def data(self) -> DataSettings:
         return DataSettings(**{name: getattr(self, name) for name in DataSettings.model_fields})
 
+    def needs_baseline(self, task: str) -> bool:
+        """Not where the task is skipped, or where the model is itself the baseline."""
+        model = self.model
+        is_plain = model.traits.is_baseline and not (model.additions or self.train.init)
+        return task in self.tasks and task in model.traits.tasks and not is_plain
+
     def model_paths(self, keys: Sequence[str]) -> dict[str, Path]:
         """Those of these keys that are set, each as a path, whether or not there is a folder."""
         values = {key: attrgetter(key)(self) for key in keys}
@@ -99,9 +106,10 @@ def check_params(content: object, path: Path) -> Params:
     if not isinstance(content, dict):
         raise refuse(path, "this holds no keys", _EXPLAINED)
     try:
-        return Params.model_validate(_plain(content))
+        params = Params.model_validate(_plain(content))
     except ValidationError as error:
         raise InputError(*(_fault(problem, content, path) for problem in error.errors())) from None
+    return params.model_copy(update={"model": with_additions_in_use(params.model, path)})
 
 
 def _plain(value: Any) -> Any:

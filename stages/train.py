@@ -1,10 +1,11 @@
-"""Stage: train one task's model, and the `turns` baseline beside it."""
+"""Stage: train one task's model."""
 
 import shutil
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
+from models.core.card import ModelCard, Source, TrainedOn
 from models.core.folders import save_skipped, task_folders
 from pipeline.base.errors import notice
 from pipeline.base.files import atomic_folder, write_json
@@ -15,20 +16,24 @@ from stages import layout
 from stages.params import Params
 from stages.stored import stored_examples
 
+_NO_LABELS = "no training game has labels for this task."
+
 
 def run(params: Params, task: str) -> None:
+    folders = layout.MODEL / task, layout.TRAINING / task
     if task not in params.tasks:
-        _skip(task, "it is not among the tasks in params.yaml.")
-        return
-    if task not in params.model.traits.tasks:
-        _skip(task, f"a {params.model.kind} model does not do this task.")
-        return
-    train, val = stored_examples(task, params.samples, "train", "val")
-    if train:
-        _train(params, task, train, val)
-        return
-    _skip(task, "no training game has labels for this task.")
-    if params.train.init:
+        reason = "it is not among the tasks in params.yaml."
+    elif task not in params.model.traits.tasks:
+        reason = f"a {params.model.kind} model does not do this task."
+    else:
+        train, val = stored_examples(task, params.samples, "train", "val")
+        if train:
+            train_and_save(card_for(params, task, train, val), train, val, *folders)
+            return
+        reason = _NO_LABELS
+    notice(f"{task}: skipped, as {reason}")
+    skip(reason, *folders)
+    if params.train.init and reason == _NO_LABELS:
         _keep_untuned(Path(params.train.init).expanduser(), task)
 
 
@@ -40,22 +45,13 @@ def _keep_untuned(parent: Path, task: str) -> None:
             shutil.copytree(folder, copy, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
 
-def _skip(task: str, reason: str) -> None:
-    notice(f"{task}: skipped, as {reason}")
-    for folder in (layout.MODEL, layout.BASELINE):
-        save_skipped(reason, folder / task)
-    write_json(layout.TRAINING / task / "metrics.json", {})
-    (layout.TRAINING / task / "plots").mkdir(exist_ok=True)
+def skip(reason: str, model_folder: Path, log_folder: Path) -> None:
+    save_skipped(reason, model_folder)
+    write_json(log_folder / "metrics.json", {})
+    (log_folder / "plots").mkdir(exist_ok=True)
 
 
-def _train(params: Params, task: str, train: list[Example], val: list[Example]) -> None:
-    # Imported late, so that a skipped task does not wait for torch.
-    from models.core.card import ModelCard, Source, TrainedOn
-    from models.core.devices import announce_device, choose_device
-    from models.core.saving import save_model
-    from models.training.fit import baseline_card, fit
-    from models.training.logs import log_epoch, open_log
-
+def card_for(params: Params, task: str, train: list[Example], val: list[Example]) -> ModelCard:
     roster = scanned_roster(layout.SCAN)
     games, val_games = ({example.sample.game for example in part} for part in (train, val))
     seen = games | val_games
@@ -72,7 +68,7 @@ def _train(params: Params, task: str, train: list[Example], val: list[Example]) 
             Source(**asdict(replace(origin, name=origin.name or corpus))) for origin in origins
         ],
     )
-    card = ModelCard(
+    return ModelCard(
         task=task,
         model=params.model,
         data=params.data,
@@ -80,13 +76,19 @@ def _train(params: Params, task: str, train: list[Example], val: list[Example]) 
         trained_on=trained_on,
         rules=roster.rules,
     )
+
+
+def train_and_save(
+    card: ModelCard, train: list[Example], val: list[Example], model_folder: Path, log_folder: Path
+) -> None:
+    # Imported late, so that a skipped task does not wait for torch.
+    from models.core.devices import announce_device, choose_device
+    from models.core.saving import save_model
+    from models.training.fit import fit
+    from models.training.logs import log_epoch, open_log
+
     machine = load_machine()
     device = choose_device(machine)
     announce_device(device, machine)
-    # The baseline goes first: a kill then costs seconds, never a finished model.
-    if card.model.traits.is_baseline and params.train.init is None:
-        save_skipped("the model is itself the baseline.", layout.BASELINE / task)
-    else:
-        save_model(fit(baseline_card(card), train, val, device), layout.BASELINE / task)
-    with open_log(layout.TRAINING / task) as log:
-        save_model(fit(card, train, val, device, partial(log_epoch, log)), layout.MODEL / task)
+    with open_log(log_folder) as log:
+        save_model(fit(card, train, val, device, partial(log_epoch, log)), model_folder)

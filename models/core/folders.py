@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from models.core.additions import check_additions
 from models.core.card import ModelCard
 from pipeline.base.errors import refuse
 from pipeline.base.files import atomic_folder
@@ -83,6 +84,9 @@ def read_card(folder: Path) -> ModelCard:
         raise refuse(path, cause, COPY_AGAIN) from None
     except (ValueError, KeyError, TypeError, AttributeError):
         raise refuse(path, "this does not describe a whom model", COPY_AGAIN) from None
+    check_additions(
+        card.model, path, folder.resolve().parent if folder.resolve().name in TASKS else folder
+    )
     stored, running = card.method_version, card.model.traits.method_version
     if stored != running:
         cause = f"it needs version {stored} of its kind's method, and this whom has {running}"

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, create_model, model_validator
 
-from models.core.kind import Kind
-from models.core.kinds import KINDS
+from models.core.kinds import ADDED_KIND, KINDS, Kind
 from pipeline.base.hub import CONFIG, TOKENIZER, WEIGHTS, HubModel
 from pipeline.base.settings import Settings
 from pipeline.inputs.feature_settings import IMAGE_VISUALS, Visual
@@ -21,6 +20,10 @@ class _SharedSettings(Settings):
     gaze: bool = True
     gesture: bool = True
     scoring_precision: Literal["fp32", "auto"] = "fp32"
+    additions: dict[str, dict[str, Any] | None] = Field(default_factory=dict)  # by file name
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
 
     @model_validator(mode="before")
     @classmethod
@@ -42,7 +45,7 @@ class _SharedSettings(Settings):
 
     @property
     def traits(self) -> Kind:
-        return KINDS[self.kind]
+        return KINDS.get(self.kind, ADDED_KIND)
 
     @property
     def language(self) -> HubModel:
@@ -65,7 +68,8 @@ class _SharedSettings(Settings):
     def title(self) -> str:
         """Such as "pointer on bert-base-uncased"."""
         language = Path(self.language_model).name
-        return self.kind if self.traits.is_baseline else f"{self.kind} on {language}"
+        is_wordless = self.traits.is_baseline or self.kind not in KINDS
+        return self.kind if is_wordless else f"{self.kind} on {language}"
 
 
 if TYPE_CHECKING:
@@ -79,7 +83,6 @@ else:
     ModelSettings = create_model(
         "ModelSettings",
         __base__=_SharedSettings,
-        kind=(Literal[*KINDS], "paper"),
         **{name: (section, section()) for name, section in _SECTIONS.items()},
     )
 

@@ -8,9 +8,9 @@ from torch.nn import functional
 
 from models.core.batching import Batch
 from models.core.card import ModelCard
+from models.core.kinds import PaperSettings
 from models.core.language_layers import state_at_mask
 from models.core.logits import all_columns
-from models.paper.kind import PaperSettings
 from pipeline.base.skeleton import GAZE, GESTURE, indices
 
 

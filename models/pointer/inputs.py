@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from models.core.added import pose_cues, word_cues
 from models.core.batching import Batch, Rows, padded, stacked_features, text_batch
 from models.core.card import ModelCard
 from models.core.settings import TrainSettings
@@ -123,6 +124,9 @@ def _tensors(examples: Sequence[Example], card: ModelCard) -> tuple[Batch, Batch
             features = body_features(window, sample.speaker, gaze=gaze, gesture=gesture)
             body[first : first + sample.players] = features
         first += sample.players
+    if card.model.additions:
+        turns = np.concatenate([turns, word_cues(card, examples)], axis=-1)
+        body = np.concatenate([body, pose_cues(card, examples, steps)], axis=-1)
     images = stacked_features(examples, card.feature_steps, card.feature_size).mean(dim=1)
     by_player = {"turns": torch.as_tensor(turns), "body": torch.as_tensor(body)}
     return by_player, {"has_poses": torch.as_tensor(has_poses), "features": images}

@@ -5,6 +5,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
+from models.core.additions import added_cues
 from models.core.batching import Batch
 from models.core.card import ModelCard
 from models.core.logits import all_columns
@@ -78,8 +79,10 @@ class PointerNetwork(nn.Module):
         super().__init__()
         hidden = card.model.pointer.hidden_size
         self.language = language
-        self.turn_encoder = _two_layers(TURN_FEATURES, hidden)
-        self.body_encoder = _two_layers(BODY_FEATURES, hidden) if card.uses_poses else None
+        turn_features = TURN_FEATURES + len(added_cues(card.model, "word_cue"))
+        body_features = BODY_FEATURES + len(added_cues(card.model, "pose_cue"))
+        self.turn_encoder = _two_layers(turn_features, hidden)
+        self.body_encoder = _two_layers(body_features, hidden) if card.uses_poses else None
         # The weights that turn each player's encoding into scores: for turns, for body (its mean
         # and its peak over the window), and for each answer that is no player (from all of those,
         # pooled over players, and a bias). Everyone or Absent has the first such set, always.

@@ -63,15 +63,29 @@ class EarlierFiles:
         return found
 
 
+def dvc_cache() -> Path:
+    """That of the study in the working folder."""
+    from dvc.config import Config
+
+    return Path(Config(".dvc")["cache"].get("dir") or ".dvc/cache").absolute()
+
+
+def cached_folder(cache: Path, md5: str) -> dict[str, Path]:
+    """Where each file of a cached folder is, once it has been fetched. Empty if it is unknown."""
+    files = cache / "files" / "md5"
+    try:
+        listing = json.loads((files / md5[:2] / md5[2:]).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return {entry["relpath"]: files / entry["md5"][:2] / entry["md5"][2:] for entry in listing}
+
+
 def _in_dvc_cache(suffix: str) -> Iterator[Path]:
     """The files at the top of each folder that DVC has cached, if this runs in a study."""
     if not Path(".dvc").is_dir():
         return
-    from dvc.config import Config
-
-    cache = Path(Config(".dvc")["cache"].get("dir") or ".dvc/cache", "files", "md5")
-    for listing in cache.glob("*/*.dir"):
-        with suppress(OSError, ValueError):
-            for entry in json.loads(listing.read_bytes()):
-                if entry["relpath"].endswith(suffix) and "/" not in entry["relpath"]:
-                    yield cache / entry["md5"][:2] / entry["md5"][2:]
+    cache = dvc_cache()
+    for listing in cache.glob("files/md5/*/*.dir"):
+        for name, file in cached_folder(cache, listing.parent.name + listing.name).items():
+            if name.endswith(suffix) and "/" not in name:
+                yield file

@@ -62,6 +62,11 @@ class Machine(BaseModel):
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and (study_home() / path.expanduser()).absolute()
 
+    @field_validator("alphapose_python")
+    @classmethod
+    def _absolute_unless_on_the_path(cls, python: str) -> str:
+        return str(cls._absolute(Path(python))) if os.sep in python else python
+
     @field_validator("alphapose_gpus", mode="before")
     @classmethod
     def _joined(cls, gpus: object) -> str:

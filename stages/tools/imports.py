@@ -21,8 +21,7 @@ _PARAMS = "stages.params"
 class StageCode:
     """Of the whom that is running. Files are named by their paths from its root."""
 
-    def __init__(self, unused: Collection[str] = ()) -> None:
-        """`unused` are modules that the settings leave out, such as the other kinds of model."""
+    def __init__(self) -> None:
         self._sources = {
             ".".join(file.relative_to(CODE_ROOT).with_suffix("").parts).removesuffix(
                 ".__init__"
@@ -32,7 +31,7 @@ class StageCode:
         }
         self._hashes = _syntax_hashes(self._sources)
         graph = grimp.build_graph(*PACKAGES, exclude_type_checking_imports=True, cache_dir=None)
-        for module in (*SHAPES_NO_OUTPUT, *unused):
+        for module in SHAPES_NO_OUTPUT:
             graph.remove_module(module)
         for imported in graph.find_modules_directly_imported_by(_PARAMS):
             graph.remove_import(importer=_PARAMS, imported=imported)
@@ -47,10 +46,13 @@ class StageCode:
         files = sorted((CODE_ROOT / "stages").glob("[!._]*.py"))
         return [file.stem for file in files if re.search(rb"^def run\(", file.read_bytes(), re.M)]
 
-    def of_stage(self, stage: str) -> dict[str, str]:
-        """Each file that can shape the stage's output, with a hash that ignores comments."""
-        hashes = {}
-        for module in {f"stages.{stage}", *self._graph.find_upstream_modules(f"stages.{stage}")}:
+    def of_stage(self, stage: str, by_name: Collection[str] = ()) -> dict[str, str]:
+        """Each file that can shape the stage's output, with a hash that ignores comments.
+
+        `by_name` are the modules that it loads with no import statement.
+        """
+        roots, hashes = {f"stages.{stage}", *by_name}, {}
+        for module in roots.union(*map(self._graph.find_upstream_modules, roots)):
             hashes[file := self._sources[module]] = self._hashes[module]
             if b"__file__" in file.read_bytes():
                 hashes |= {path: text_hash(path) for path in _data_files(file.parent)}

@@ -63,10 +63,10 @@ def test_a_first_use_offline_says_so(monkeypatch):
 
 
 def test_a_model_of_an_edited_copy_is_refused_only_for_edits_to_its_own_kind(saved):
-    change_json(saved / "model.json", edited_code=EDIT)
-    assert load_model(saved).card.model.kind == "paper"
+    change_json(saved / "model.json", edited_code={"models/paper/poses.py": "4567"})
+    assert load_model(saved).card.model.kind == "pointer"
     change_json(saved / "model.json", edited_code=EDIT | {"models/paper/poses.py": "4567"})
-    with pytest.raises(InputError, match=r"poses\.py, .*python -m stages evaluate"):
+    with pytest.raises(InputError, match=r"turns\.py, .*python -m stages evaluate"):
         load_model(saved)
 
 

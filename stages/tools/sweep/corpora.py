@@ -1,17 +1,14 @@
 """What planning a sweep must know of a corpus, before any stage has run."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from pipeline.base.files import fingerprint
-from pipeline.base.hashes import folder_hash
 from pipeline.corpus.read import read_corpus
-from pipeline.corpus.scan.images import image_sources, read_images
-from pipeline.corpus.scan.lists import scanned_recordings
-from pipeline.corpus.scan.media import read_media
-from pipeline.corpus.scan.run import pose_sources
+from pipeline.corpus.scan.ledger import GameFiles, Ledger
 from pipeline.corpus.split.assign import assign_splits
+from pipeline.corpus.types import Corpus
 from pipeline.talk.samples.questions import ask
 from pipeline.talk.samples.types import TASKS
 from pipeline.talk.transcripts.run import read_utterances
@@ -25,6 +22,7 @@ class DemoFacts:
 
     name, digest, synthetic, benchmark = "demo", "demo", True, None
     has = frozenset({"poses", "video"})
+    folder, is_whole = layout.DEMO, True
 
     def tasks_in(self, _split: str, _params: Params) -> set[str]:
         return set(TASKS)
@@ -34,21 +32,29 @@ class DemoFacts:
 
 
 class CorpusFacts:
-    def __init__(self, folder: Path, *, of_study: bool) -> None:
-        transcribed = scanned_recordings(layout.SCAN) if of_study else {}
-        self._corpus = corpus = read_corpus(folder, transcribed)
-        self._content = folder_hash(folder)
+    """`digest` is the same in every clone, whichever of the videos it has."""
+
+    def __init__(self, name_in_params: str, folder: Path) -> None:
+        self._name_in_params, self.folder, self.name = (
+            name_in_params,
+            folder,
+            Path(name_in_params).name,
+        )
+        corpus, files = self._read()
+        self._corpus, self.digest = corpus, _digest(corpus, files)
         self._found: dict[object, set[tuple[str, str]]] = {}
-        self.name, self.synthetic, self.benchmark = folder.name, corpus.synthetic, corpus.benchmark
-        at_hand = {(game, "poses") for game in pose_sources(corpus)} | set(image_sources(corpus))
-        names = {game.name for game in corpus.games}
-        elsewhere = {
-            key: entry
-            for key, entry in (_scanned() if of_study else {}).items()
-            if key[0] in names and key not in at_hand
-        }
-        self.has = frozenset(kind for _, kind in at_hand | set(elsewhere))
-        self.digest = fingerprint(self._content, sorted(elsewhere.items()))
+        self.synthetic, self.benchmark = corpus.synthetic, corpus.benchmark
+        self.has = frozenset(
+            kind for line in files for kind in (*line.hashes, *["poses"] * bool(line.media))
+        )
+        self.is_whole = all(
+            line.game in corpus.videos | corpus.poses for line in files if line.media
+        )
+
+    def _read(self) -> tuple[Corpus, list[GameFiles]]:
+        ledger = Ledger.read(Path(), self._name_in_params)
+        corpus = read_corpus(self.folder, ledger.transcribed)
+        return corpus, list(ledger.update(corpus, self._name_in_params).values())
 
     def tasks_in(self, split: str, params: Params) -> set[str]:
         """The tasks with a labelled sample in that split."""
@@ -60,7 +66,7 @@ class CorpusFacts:
         return {task for task in TASKS if (split, task) in self._found[key]}
 
     def has_changed(self) -> bool:
-        return folder_hash(self._corpus.root) != self._content
+        return _digest(*self._read()) != self.digest
 
     @cached_property
     def _utterances(self) -> list[Utterance]:
@@ -72,9 +78,9 @@ class CorpusFacts:
 Facts = DemoFacts | CorpusFacts
 
 
-def _scanned() -> dict[tuple[str, str], object]:
-    """The media that `scan` remembers, which may be on a teammate's machine."""
-    if not layout.MEDIA.is_file():
-        return {}
-    poses = {(entry.game, "poses"): asdict(entry) for entry in read_media(layout.MEDIA)}
-    return {**poses, **read_images(layout.SCAN)}
+def _digest(corpus: Corpus, files: list[GameFiles]) -> str:
+    tables = [
+        repr(replace(it, root=Path(), transcripts={}, videos={}, poses={}, recordings={}, parts={}))
+        for it in (corpus, *corpus.parts.values())
+    ]
+    return fingerprint(tables, [(line.transcript, line.hashes) for line in files])

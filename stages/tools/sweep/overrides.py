@@ -1,4 +1,4 @@
-"""params.yaml with a row's overrides, checked, and able to run from another folder."""
+"""params.yaml with a row's overrides, checked."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -18,27 +18,21 @@ class Variant:
     text: str  # the same as a file, with the user's comments
 
 
-def is_demo(corpus: Path) -> bool:
-    return corpus.resolve() == layout.DEMO.resolve()
-
-
 def model_folders(params: Params) -> dict[str, Path]:
     named = params.model_paths([*TRAINING_MODEL_KEYS, *FEATURE_MODEL_KEYS])
     return {key: path for key, path in named.items() if path.is_dir()}
 
 
 def overridden(text: str, overrides: Mapping[str, object]) -> Variant:
-    content = parse_yaml(text, layout.PARAMS, "Compare it with a file in presets/.")
+    content = parse_yaml(text, layout.PARAMS, "Compare it with what `whom preset demo` prints.")
     _set_all(content, overrides)
     params = check_params(content, layout.PARAMS)
     if params.train.init and any(key.startswith("model.") for key in overrides):
         cause = "train.init is set, so the model settings are those of that model"
         raise refuse(layout.PARAMS, cause, "Set train.init to null.")
-    folders = model_folders(params) | {"corpus": params.corpus_folder}
-    moved = {key: path.resolve() for key, path in folders.items() if not path.is_absolute()}
-    if is_demo(params.corpus_folder):
-        moved["corpus"] = layout.DEMO  # a stage makes it, wherever the run is
-    _set_all(content, {key: path.as_posix() for key, path in moved.items()})
+    # A run's copy of the study has links to the folders inside it, but not to those beside it.
+    beside = {key: path for key, path in model_folders(params).items() if ".." in path.parts}
+    _set_all(content, {key: path.resolve().as_posix() for key, path in beside.items()})
     return Variant(check_params(content, layout.PARAMS), render_yaml(content))
 
 

@@ -1,11 +1,11 @@
 """Running what a sweep still lacks, and making its table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
 from pipeline.base.errors import notice, refuse, warn
-from pipeline.base.files import write_text
-from pipeline.results.answers.table import Prediction, read_predictions, write_predictions
+from pipeline.results.answers.table import Prediction
 from pipeline.results.guard import Guard
 from pipeline.talk.samples.types import TASKS
 from stages import layout
@@ -13,10 +13,16 @@ from stages.tools.sweep.plan import PlannedRow, Planner, Run
 from stages.tools.sweep.table import Table, write_table
 from stages.tools.sweep.types import Result, Sweep
 
-# The answers by task, or None if the run failed.
-Runner = Callable[[Run], dict[str, list[Prediction]] | None]
 
-_FINISHED = layout.SWEEPS / "runs"
+class Runner(Protocol):
+    def answers(self, run: Run, task: str) -> list[Prediction] | None:
+        """Those of a finished run, or None."""
+
+    def train(self, run: Run) -> bool:
+        """Whether it succeeded."""
+
+    def keep(self, run: Run) -> None:
+        """Count the run that was just trained as finished."""
 
 
 def run_sweep(
@@ -35,7 +41,7 @@ def run_sweep(
     guard.check(*(layout.SWEEPS / f"{name}{suffix}" for suffix in (".md", ".tex", ".csv")))
     failed = _run_unfinished(rows, runner)
     results = [
-        _result(row, task)
+        _result(row, task, runner)
         for task in TASKS
         if any(task in row.tasks for row in rows)
         for row in rows
@@ -58,38 +64,33 @@ def _run_unfinished(rows: list[PlannedRow], runner: Runner) -> list[str]:
         key=lambda pair: pair[1].runs.index(pair[0]),
     )
     unfinished = [
-        (run, row) for run, row in runs if not all(_file(run, task).exists() for task in run.tasks)
+        (run, row)
+        for run, row in runs
+        if any(runner.answers(run, task) is None for task in run.tasks)
     ]
     notice(f"sweep: {len(unfinished)} of {len(runs)} runs to do")
     failed = []
     for count, (run, row) in enumerate(unfinished, 1):
         notice(f"sweep: run {count} of {len(unfinished)}: {run.label}")
-        answers = runner(run)
+        succeeded = runner.train(run)
         for corpus in {row.trained_on, row.tested_on}:
             if corpus.has_changed():
                 raise refuse(corpus.name, "this corpus changed during the sweep", "Run it again.")
-        if answers is None:
+        if succeeded:
+            runner.keep(run)
+        else:
             warn(f"{run.label} failed; the cause is above. The sweep goes on.")
             failed.append(run.label)
-            continue
-        # Answers quote the transcripts, which may be private.
-        write_text(_FINISHED / ".gitignore", "*\n")
-        for task in run.tasks:
-            write_predictions(_file(run, task), answers.get(task, []))
     return failed
 
 
-def _file(run: Run, task: str) -> Path:
-    return _FINISHED / f"{run.key}-{task}.parquet"
-
-
-def _result(row: PlannedRow, task: str) -> Result:
-    files = [_file(run, task) for run in row.runs if task in run.tasks]
-    runs = [answers for file in files if file.exists() and (answers := read_predictions(file))]
+def _result(row: PlannedRow, task: str, runner: Runner) -> Result:
+    found = [runner.answers(run, task) for run in row.runs if task in run.tasks]
+    runs = [answers for answers in found if answers]
     if row.lacks:
         remark = f"not run: no {row.lacks}"
-    elif failures := sum(not file.exists() for file in files):
-        remark = f"{failures} of {len(files)} runs failed"
+    elif failures := found.count(None):
+        remark = f"{failures} of {len(found)} runs failed"
     else:
         remark = "" if runs else "no samples"
     published = row.row.published.get((row.trained_on.benchmark, row.tested_on.benchmark), {})

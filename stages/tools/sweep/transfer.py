@@ -1,14 +1,15 @@
-"""Scoring a run's models on another corpus. A module, so that the study's own code can do it."""
+"""Scoring a run's models on another corpus. An experiment runs it as a stage."""
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.base.errors import InputError
+from pipeline.base.machine import corpus_place
 from pipeline.results.answers.table import write_predictions
 from stages import layout
 
-ANSWERS = layout.RESULTS / "transfer.parquet"
+ANSWERS = layout.RESULTS / "transfer" / "predictions.parquet"
 
 
 def score_on(corpus: Path, tasks: Sequence[str]) -> None:
@@ -22,6 +23,6 @@ def score_on(corpus: Path, tasks: Sequence[str]) -> None:
 
 if __name__ == "__main__":
     try:
-        score_on(Path(sys.argv[1]), sys.argv[2:])
+        score_on(corpus_place(sys.argv[1]), sys.argv[2:])
     except InputError as error:
         sys.exit(f"error: {error}")

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from models.core.epochs import Epochs, validation_figures
-from models.core.kind import Kind
+from models.core.kinds import Kind
 from models.core.logits import OTHER_COLUMNS, among_present
 from models.core.model import Model
 from pipeline.talk.transcripts.types import NOBODY, PLAYER_TAG
@@ -34,4 +34,6 @@ class FirstNamed(Model):
         return epochs
 
 
-FIRST_NAMED = Kind(lambda: FirstNamed, tasks=("sti",), visuals=("none",), answers_sentences=True)
+FIRST_NAMED = Kind(
+    f"{__name__}:FirstNamed", tasks=("sti",), visuals=("none",), answers_sentences=True
+)

@@ -9,13 +9,14 @@ import pytest
 
 from pipeline.base.video.frames import sample_frames
 from pipeline.base.video.writer import write_video
+from pipeline.talk.samples.types import TASKS
 from tests.helpers import run, whom
 from tests.stages.study.studies import repro, set_params
 
 TRAINING = {"train@sti", "train@pcr", "train@mpp"}
 # The skipped tasks write the same bytes again, so their evaluation follows only changed data.
 SCORING = {"evaluate@sti", "report"}
-ALL_SCORING = SCORING | {"evaluate@pcr", "evaluate@mpp"}
+ALL_SCORING = SCORING | {"evaluate@pcr", "evaluate@mpp"} | {f"baseline@{task}" for task in TASKS}
 
 
 def test_a_second_run_only_scans_whatever_the_workers(study):

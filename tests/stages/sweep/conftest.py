@@ -27,3 +27,20 @@ def study(new_study, tmp_path, monkeypatch):
     monkeypatch.chdir(study)
     set_params(study, {"corpus": str(make_corpus(tmp_path / "corpus", benchmark="youtube"))})
     return study
+
+
+class Runs:
+    """A runner that keeps in memory what `answer` gives for each run, by task."""
+
+    def __init__(self, answer):
+        self._answer, self._kept = answer, {}
+
+    def answers(self, run, task):
+        return self._kept.get((run.key, task))
+
+    def train(self, run):
+        self._last = self._answer(run)
+        return True
+
+    def keep(self, run):
+        self._kept |= {(run.key, task): self._last[task] for task in run.tasks}

@@ -1,25 +1,32 @@
-"""A user's sweep through real DVC."""
+"""Sweeps and experiments through real git and DVC."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
 
+import pytest
+
+from pipeline.talk.samples.types import TASKS
 from stages import layout
+from stages.tools.study import make_study
 from tests.helpers import run, whom
 from tests.pipeline.inputs.features.tiny import make_corpus
+from tests.stages.study.studies import QUICK, git, repro_here, set_params
 
-# An untracked module, called by an uncommitted edit of the train stage.
-PROBE = """
-import os, sys
-from pipeline.base.machine import load_machine
-from stages.params import load_params
+SWEEP = ("sweep", "mine.yaml", "--seeds", 1)
 
-after = load_params().samples.context_after
-with open(os.environ["TRAININGS"], "a") as log:
-    print(after, load_machine().workers, file=log)
-if after == 0 and os.environ.get("BREAK"):
-    sys.exit("broken on purpose")
-"""
+
+@pytest.fixture
+def ann(tmp_path, monkeypatch):
+    """A committed study of a corpus that lies beside it, as the working folder."""
+    make_study(study := tmp_path / "ann", make_corpus(tmp_path / "games"), "demo")
+    monkeypatch.chdir(study)
+    set_params(study, QUICK | {"tasks": ["sti"], "train.epochs": 1})
+    repro_here(study)
+    git(study, "add", "--all")
+    git(study, "commit", "-m", "First run")
+    return study
 
 
 def users_files():
@@ -28,46 +35,61 @@ def users_files():
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
 
 
-def test_a_sweep_survives_resumes_and_leaves_the_study_alone(study, tmp_path, monkeypatch):
-    trainings = tmp_path / "trainings.txt"
-    monkeypatch.setenv("TRAININGS", str(trainings))
-    monkeypatch.delenv("WHOM_WORKERS", raising=False)
-    shutil.move(tmp_path / "corpus", "private")
-    with Path(".gitignore").open("a") as ignored:
-        ignored.write("/private/\n")
-    layout.PARAMS.write_text(
-        "corpus: private\n"
-        + "".join(f"{name}: {{}}\n" for name in ("demo", "pose", "players", "split", "windows"))
-        + "features: {}\nsamples: {context_after: 2, online: false}\n"
-        + "model: {kind: turns, visual: none}\ntrain: {epochs: 1, seed: 0}\n"
-    )
-    Path("local.yaml").write_text("workers: 7\n")
-    Path("stages/probe.py").write_text(PROBE)
-    with Path("stages/train.py").open("a") as stage:
-        stage.write("import stages.probe\n")
+def test_a_sweep_survives_leaves_the_study_alone_and_is_shared(ann, tmp_path):
     Path("mine.yaml").write_text("rows:\n  short: {samples.context_after: 0}\n  usual: {}\n")
-    Path("one.yaml").write_text("rows:\n  usual:\n")
-    run("dvc", "repro", "evaluate@sti")
-    before, command = users_files(), ("sweep", "mine.yaml", "--seeds", 1, "--task", "sti")
-
-    broken = whom(*command, env={"BREAK": "1"}, check=False)
-    assert broken.returncode == 1 and "1 run(s) failed (short, seed 0)" in broken.stderr
+    Path("broken.yaml").write_text("rows:\n  broken: {train.init: nowhere}\n")
+    before = users_files()
+    broken = whom("sweep", "broken.yaml", *SWEEP[2:], check=False)
+    assert broken.returncode == 1 and "1 run(s) failed (broken, seed 0)" in broken.stderr
     assert "1 of 1 runs failed" in broken.stdout
+
+    resumed = whom(*SWEEP)
+    assert "1 of 2 runs to do" in resumed.stderr and "Running stage 'pose'" not in resumed.stderr
     scores = json.loads((layout.EVALUATION / "sti/metrics.json").read_text())
-    assert f"| usual | {100 * scores['accuracy']:.1f} " in broken.stdout
-
-    resumed = whom(*command)
-    assert "1 of 2 runs to do" in resumed.stderr and "failed" not in resumed.stdout
+    assert f"| usual | {100 * scores['accuracy']:.1f} " in resumed.stdout
     assert resumed.stdout == Path("sweeps/mine.md").read_text(encoding="utf-8")
-    assert "Running stage 'players'" not in broken.stderr + resumed.stderr
-
-    other = make_corpus(tmp_path / "other", {"five": "test"})
-    elsewhere = whom("sweep", "one.yaml", *command[2:], "--test-corpus", other)
-    assert "| 1 | 6 | 1 |" in " ".join(elsewhere.stdout.split())
-
-    # The study's own training, the broken one and its repeat: the rest came from DVC's cache.
-    assert trainings.read_text().splitlines() == ["2 7", "0 7", "0 7"]
     assert users_files() == before
-    experiments = run("git", "for-each-ref", "refs/exps").stdout
-    assert "mine-short-seed-0" in experiments and "mine-usual-seed-0" in experiments
     assert not [path for path in Path(".dvc/tmp/sweeps").iterdir() if path.is_dir()]
+
+    git(tmp_path, "clone", "--bare", ann, "origin")
+    git(ann, "remote", "add", "origin", tmp_path / "origin")
+    git(tmp_path, "clone", "origin", bob := tmp_path / "bob")
+    for clone, command in ((ann, "push"), (bob, "pull")):
+        run("dvc", "remote", "add", "--local", "--default", "team", tmp_path / "remote", cwd=clone)
+        run("dvc", "exp", command, "origin", "--all-commits", cwd=clone)
+    shutil.copy("mine.yaml", bob)
+    without_videos = shutil.ignore_patterns("videos", "poses", "mvit")
+    shutil.copytree(tmp_path / "games", tmp_path / "his", ignore=without_videos)
+    assert 'corpora: {"corpora/games": FOLDER}' in whom(*SWEEP, cwd=bob, check=False).stderr
+    (bob / "local.yaml").write_text("corpora: {corpora/games: ../his}\n")
+    shared = whom(*SWEEP, cwd=bob, env={"WHOM_CACHE": str(tmp_path / "his store")})
+    assert "0 of 2 runs to do" in shared.stderr and shared.stdout == resumed.stdout
+
+    short = git(bob, "for-each-ref", "--format=%(refname)", "refs/exps/*/*/mine-short-*").stdout
+    assert str(tmp_path) not in git(bob, "show", f"{short.strip()}:params.yaml").stdout
+
+
+def test_a_score_on_another_corpus_is_kept_in_its_experiment(ann, tmp_path):
+    Path("mine.yaml").write_text("rows:\n  usual:\n")
+    command = (*SWEEP, "--test-corpus", make_corpus(tmp_path / "other", {"five": "test"}))
+    assert "| 1 | 6 | 1 |" in " ".join(whom(*command).stdout.split())
+    assert "0 of 1 runs to do" in whom(*command).stderr
+
+
+def test_experiments_run_in_place_in_a_copy_and_from_the_queue(ann, tmp_path):
+    # Other poses are needed, so the copy has to find files that git does not hold.
+    table = tmp_path / "games" / "games.csv"
+    table.write_text(table.read_text().replace("2.5", "2.4"))
+    for name, task, *options in (("temp", "pcr", "--temp"), ("queued", "mpp", "--queue")):
+        run("dvc", "exp", "run", "--name", name, "-S", f"tasks=[{task}]", *options)
+    run("dvc", "exp", "run", "--run-all")
+    run("dvc", "exp", "run", "--name", "here", "-S", "train.seed=1")
+    rows = csv.DictReader(run("dvc", "exp", "show", "--csv").stdout.splitlines())
+    scored = {
+        row["Experiment"]: [
+            it for it in TASKS if row[f"results/evaluate/{it}/metrics.json:accuracy"]
+        ]
+        for row in rows
+        if row["Experiment"]
+    }
+    assert scored == {"temp": ["pcr"], "queued": ["mpp"], "here": ["sti"]}

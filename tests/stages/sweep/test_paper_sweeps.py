@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.results.answers.table import read_predictions
 from stages import layout
 from stages.tools.study import make_study
 from stages.tools.sweep import transfer
-from stages.tools.sweep.experiments import answers_of
 from stages.tools.sweep.overrides import overridden
 from stages.tools.sweep.paper import SWEEPS
 from stages.tools.sweep.run import run_sweep
 from tests.models.tiny import SMALL_PAPER, tiny_language_model
 from tests.pipeline.inputs.features.tiny import make_corpus, tiny_vision_model
-from tests.stages.sweep.conftest import set_params
+from tests.stages.sweep.conftest import Runs, set_params
 
 DATA_STAGES = ("scan", "transcripts", "split", "samples", "pose", "players", "windows", "features")
 # The paper's column for one task, typed from its tables.
@@ -54,7 +54,8 @@ def root(tmp_path_factory):
 
 def in_process(root, run):
     family = Path(run.variant.params.model.language_model).name.split("-")[0]
-    params = overridden(run.variant.text, {"model.language_model": str(root / family)}).params
+    local = {"model.language_model": str(root / family), "corpus": str(run.corpus)}
+    params = overridden(run.variant.text, local).params
     (folder := root / "runs" / run.key).mkdir(parents=True, exist_ok=True)
     with chdir(folder):
         for stage in DATA_STAGES:
@@ -64,7 +65,9 @@ def in_process(root, run):
                 importlib.import_module(f"stages.{stage}").run(params, task)
         if run.test_corpus:
             transfer.score_on(run.test_corpus, run.tasks)
-    return answers_of(run, folder)
+        (task,) = run.tasks
+        place = transfer.ANSWERS.parent if run.test_corpus else layout.EVALUATION / task
+        return {task: read_predictions(place / "predictions.parquet")}
 
 
 @pytest.mark.parametrize("number", SWEEPS)
@@ -76,7 +79,7 @@ def test_a_sweep_runs_to_its_table(root, monkeypatch, number):
     other = root / "other" if number == "table10" else None
 
     markdown, failed = run_sweep(
-        sweep, lambda run: in_process(root, run), seeds=1, tasks=[task], test_corpus=other
+        sweep, Runs(lambda run: in_process(root, run)), seeds=1, tasks=[task], test_corpus=other
     )
 
     assert not failed
