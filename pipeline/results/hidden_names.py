@@ -50,14 +50,14 @@ def names_to_hide(
     )
     hidden = []
     for text, spans in zip(texts, tagged, strict=True):
-        found = [(*span, _Players()) for span in spans]
-        found += [(*match.span(), _Players()) for match in _ADDRESS.finditer(text)]
+        addresses = (match.span() for match in _ADDRESS.finditer(text))
+        found = [(start, end, _Players()) for start, end in (*spans, *addresses)]
         for mention in names.mentions(text):
             players = () if mention.player is None else (mention.player,)
             found.append((mention.start, mention.end, _Players(players)))
         for match in pattern.finditer(unaccented(text)) if known else ():
             words = zip(match.spans(1), match.captures(1), strict=True)
-            found += [(*span, known.get(_key(word), _Players())) for span, word in words]
+            found += [(span[0], span[1], known.get(_key(word), _Players())) for span, word in words]
         # The answers are about the pronouns, so those stay even where He is someone's name.
         pronouns = set(pronoun_spans(text))
         hidden.append(_joined(text, [each for each in found if each[:2] not in pronouns]))
