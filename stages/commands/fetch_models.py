@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from stages.commands import Overwrite
+
 
 class Job(StrEnum):
     ready = "ready"
@@ -26,6 +28,7 @@ def register(app: typer.Typer) -> None:
         whisper: Annotated[
             str | None, typer.Option(metavar="NAME", help="In place of openai/whisper-small.")
         ] = None,
+        overwrite: Overwrite = False,
     ) -> None:
         """Download every model into a folder, for a machine that is never online.
 
@@ -33,5 +36,5 @@ def register(app: typer.Typer) -> None:
         """
         from stages.tools.fetch_models import fetch_models as fetch
 
-        fetch(folder, only or list(Job), whisper)
+        fetch(folder, only or list(Job), whisper, overwrite)
         print(f"The models are in {folder}. Name it, or a copy, as `models` in local.yaml.")

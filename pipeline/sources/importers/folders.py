@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.base.errors import Fault, raise_if_any, refuse
-from pipeline.base.files import check_unused, new_folder
+from pipeline.base.files import new_folder
 from pipeline.base.text.faults import BadValue, collecting, quoted
 from pipeline.base.text.text import parse_json, read_text
 from pipeline.corpus.games import check_game_name
@@ -56,7 +56,6 @@ def roster_in(record: Any, source: Path, game: str) -> tuple[str, ...]:
 
 def write_corpora(destination: Path, writers: Mapping[str, Callable[[Path], None]]) -> list[Path]:
     """One subset becomes `destination`; several each get a folder in it. All or nothing."""
-    check_unused(destination)
     places = {subset: subset if len(writers) > 1 else "" for subset in writers}
     faults: list[Fault] = []
     with new_folder(destination) as folder:

@@ -11,9 +11,10 @@ import conllu
 from conllu.exceptions import ParseException
 
 from pipeline.base.errors import refuse
+from pipeline.base.files import check_unused
 from pipeline.base.text.text import tidy
 from pipeline.corpus.types import Game, Provenance
-from pipeline.sources.importers.folders import check_unused, write_corpora
+from pipeline.sources.importers.folders import write_corpora
 from pipeline.sources.labelled.published import PublishedFile, open_published
 from pipeline.sources.labelled.spoken_names import Vocabulary, spoken_aliases
 from pipeline.sources.labelled.talks import (
