@@ -18,7 +18,7 @@ FIELDS = (
 
 
 def parse_columns(columns: str | NamedColumns | None) -> NamedColumns:
-    """The value of `--columns`, such as `speaker=Who|text=Said`. Commas may part the pairs too."""
+    """The value of `--columns`, such as `speaker=Who|text=Said`. Commas work in place of `|`."""
     if not isinstance(columns, str):
         return checked_columns(columns or {}, "--columns")
     pairs = [each.partition("=") for each in re.split(r"[|,;](?=\s*\w+\s*=)", columns)]

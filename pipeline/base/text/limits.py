@@ -10,5 +10,5 @@ MAX_LABELS_IN_A_LINE = 500
 MAX_NAME_CHARACTERS = 100
 MAX_PLAYERS = 100
 MAX_SECONDS = 1_000 * 3600
-# Reading stops here: a file with this many faults has one cause, and needs no longer list.
+# Reading stops after this many faults, which usually share one cause.
 MAX_FAULTS = 200

@@ -14,7 +14,7 @@ TIMECODE = r"\d\d[:;]\d\d[:;]\d\d[:;]\d\d(?!\d)"
 # A start and an end in one cell, as NVivo writes them: `0:02.0 - 0:05.5`.
 TIME_SPAN = re.compile(rf"[(\[]?({CLOCK}) ?(?:--?>|[-–—]) ?({CLOCK})[)\]]?")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,3})?")
-# A thousand and more, or a number with three decimals?
+# `1,500` may have a thousands separator or three decimals.
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:(,)\d{3}\.\d+|(\.)\d{3},\d+|([ '’])\d{3}(?:[.,]\d+)?)")
 

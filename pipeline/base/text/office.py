@@ -1,4 +1,4 @@
-"""The text of Word and Excel files, as lines in which a tab parts the cells of a table's row."""
+"""The text of Word and Excel files, as lines in which tabs separate the cells of a table's row."""
 
 import csv
 import datetime

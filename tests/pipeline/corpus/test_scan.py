@@ -144,3 +144,12 @@ def test_a_video_beside_a_pose_file_is_listed_and_kept(corpus):
     assert media(corpus)[0].video_hash == content_hash(video)
     shutil.rmtree(corpus / "videos")
     assert media(corpus)[0].video_hash == content_hash(video)
+
+
+def test_naming_a_column_changes_the_list_on_which_the_transcripts_stage_depends(corpus):
+    listed = corpus.parent / "work/scan/transcripts.parquet"
+    media(corpus)
+    before = listed.read_bytes()
+    (corpus / "corpus.json").write_text('{"columns": {"text": "Said"}}')
+    media(corpus)
+    assert listed.read_bytes() != before

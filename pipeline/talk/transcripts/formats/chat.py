@@ -13,8 +13,8 @@ from pipeline.talk.transcripts.types import NO_TIME, Line
 
 _BULLET = re.compile(r'[\x15•·](?:%\w+:"[^"]*"_)?(\d{1,12})_(\d{1,12})-?[\x15•·]')
 _MAIN_TIER = re.compile(r"\*[^\s:]+:")
-# CHAT's codes, and what is left of each in plain words. pylangacq's own clean-up would also take
-# the labels apart.
+# CHAT's codes, and what is left of each in plain words. pylangacq's own clean-up is not used,
+# because it would also remove whom's labels.
 _CODES = [
     (re.compile(pattern), plain)
     for pattern, plain in (

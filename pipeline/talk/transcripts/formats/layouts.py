@@ -77,8 +77,8 @@ class Layout:
     example: str
     template: str  # a regular expression, with the names in _PARTS
     heights: tuple[int, ...] = (1,)
-    # Whether one line so typed is an utterance in a file of another layout. The others are too
-    # like a sentence that mentions a time.
+    # Whether a single line in this layout counts as an utterance in a file of another layout.
+    # It is false for layouts that resemble a sentence that mentions a time.
     mixes: bool = False
 
     @cached_property
@@ -125,8 +125,8 @@ OWN = Layout("Ann (00:12): words", "(?:ANY_NAME ?)??[TIME] ?(?:[:：] ?WORDS)?",
 TIME_FIRST = Layout(
     "[0:12] Ann: words", r"[TIME](?: -)? ?(?:NAME ?[:：](?: |$|(?=\D)))?WORDS", mixes=True
 )
-# A file keeps to one, which is how a wrapped line that ends in "at 10:30" is told from a speaker
-# called "at". Of two that fit equally well, the earlier is taken. ⏎ is a line break.
+# A file must keep to one layout, so a wrapped line that ends in "at 10:30" is not taken for a
+# speaker called "at". If two layouts fit equally well, the earlier wins. ⏎ is a line break.
 LAYOUTS = (
     OWN,
     TIME_FIRST,
@@ -205,7 +205,7 @@ def without_false_name(heading: Heading, speakers: Counter[str]) -> Heading:
 
 
 def without_markdown(text: str) -> str:
-    """Without the marks around a heading, and with f4's opening `#00:00:12-5#` in brackets."""
+    """Remove Markdown from a heading, and put f4's opening `#00:00:12-5#` in brackets."""
     if "*" not in text and "#" not in text and "__" not in text:
         return text
     text = re.sub(rf"^#({CLOCK})-(\d)#", r"[\1.\2]", re.sub(r"^#{1,6} ", "", text))

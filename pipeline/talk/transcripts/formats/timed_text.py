@@ -87,7 +87,7 @@ def timed_turns(
 def _true_headings(
     scanned: _Scanned, layout: Layout, speakers: Counter[str]
 ) -> list[Heading | None]:
-    """Without sentences that only look like one, and with those typed in another way."""
+    """Drop the sentences that only look like headings, and add headings in other layouts."""
     words_follow = 2 * sum(bool(each and each.text) for _, each in scanned) > speakers.total()
     headings: list[Heading | None] = []
     for row, heading in scanned:
@@ -124,7 +124,7 @@ def _is_sentence(
 
 
 def _in_another_layout(row: TextRow, speakers: Counter[str]) -> Heading | None:
-    """Someone typed this row their own way. A known speaker, or the plainest forms, prove it."""
+    """A heading in another layout counts if its speaker is known, or if the layout is plain."""
     for layout in LAYOUTS:
         heading = layout.heading([row]) if layout.mixes else None
         if heading and heading.name and not is_prose(heading, speakers):
@@ -136,7 +136,7 @@ def _in_another_layout(row: TextRow, speakers: Counter[str]) -> Heading | None:
 
 
 def _whole_seconds(heading: Heading) -> int:
-    """To compare by. Unlike `parse_time`, it takes a time that is at fault."""
+    """The start, for comparing. Unlike `parse_time`, this accepts an invalid time."""
     fields = re.split("[:;]", re.split("[.,]", heading.start)[0])[:3]
     return sum(int(field[:9]) * 60**place for place, field in enumerate(reversed(fields)))
 
@@ -175,14 +175,14 @@ def _carry_names(turns: list[TextBlock], layout: Layout) -> None:
 
 
 def _is_title(first: TextBlock, second: TextBlock, speakers: Counter[str]) -> bool:
-    """`Weekly Sync 10:30` has a name that never speaks again, and no words or too late a time."""
+    """`Weekly Sync 10:30` has a name that never speaks again, and a later time than the next."""
     if first.heading.text is not None or speakers[name_key(first.heading.name)] != 1:
         return False
-    return not first.rows or _whole_seconds(first.heading) > _whole_seconds(second.heading)
+    return _whole_seconds(first.heading) > _whole_seconds(second.heading)
 
 
 def _is_damaged(text: str, speakers: Counter[str]) -> bool:
-    """A speaker's name with nothing beside it, or with what is left of a time."""
+    """Whether the row is a speaker's name alone, or a name beside a damaged time."""
     name, *rest = _BEFORE_A_TIME.split(text.lstrip("[(")[:200], maxsplit=1)
     after_time = re.fullmatch(r"\W?(?=\S{0,9}\d)[\w:.,]{1,15}\W{1,4}([^:]{1,100})(?::.*)?", text)
     names = [name.rstrip("]"), after_time[1] if after_time else ""]
