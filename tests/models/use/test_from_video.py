@@ -44,7 +44,15 @@ def whom(*arguments):
     return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 
-def test_predict_needs_the_video_alone(scene, ready_model):
+def test_predict_needs_the_video_alone(scene):
+    rows = list(csv.DictReader(io.StringIO(whom("predict", "model", "game.mp4").stdout)))
+    voices = {"Speaker 1", "Speaker 2", "Speaker 3"}
+    assert {row["speaker"] for row in rows} == voices
+    asked = [row for row in rows if "you" in row["text"].lower()]
+    assert asked and all(row["predicted"] in voices - {row["speaker"]} for row in asked)
+
+
+def test_the_ready_model_answers_each_line_of_a_video(scene, ready_model):
     rows = list(csv.DictReader(io.StringIO(whom("predict", "game.mp4").stdout)))
     voices = {"Speaker 1", "Speaker 2", "Speaker 3"}
     assert {row["speaker"] for row in rows} == voices
@@ -79,3 +87,10 @@ def test_a_reversed_order_is_caught_and_gets_a_page_to_settle_it_on(scene, scene
     warned = whom(*command, "|".join(scene.names[::-1])).stderr
     assert f"By the lips it is {'|'.join(scene.names)}." in warned
     assert "Lips disagree" in page.read_text()
+
+
+def test_track_checks_the_order_by_lips_where_it_has_a_transcript(scene, tmp_path):
+    command = ("track", "game.mp4", "--players", "|".join(scene.names[::-1]))
+    command += ("-o", str(tmp_path / "poses.parquet"))
+    assert "Lips disagree" not in whom(*command).stderr
+    assert "Lips disagree" in whom(*command, "--transcript", "true.vtt").stderr

@@ -145,3 +145,8 @@ def test_a_roster_too_long_for_the_papers_network_is_refused(talk, tmp_path):
 def test_a_model_of_names_alone_is_refused(talk, tmp_path):
     with pytest.raises(InputError, match="only mpp"):
         predict(talk, model=untrained(tmp_path, ["mpp"]))
+
+
+def test_the_speaker_is_never_the_addressee_whatever_the_weights(model, talk):
+    lines = predict(talk, model=model, all_lines=True).query("task == 'sti'")
+    assert [row.probabilities[row.speaker] for row in lines.itertuples()] == [0] * 5
