@@ -5,9 +5,11 @@ import io
 import os
 import pkgutil
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_group
 
 from pipeline.base.version import VERSION
 from stages import commands
@@ -18,7 +20,37 @@ _FIRST = (
     *("import_", "init", "evaluate", "sweep", "push_check", "upgrade", "fetch_models"),
 )
 
+
+class _Commands(TyperGroup):
+    """Imports only the command that is run, and all of them for `--help` or a mistyped name."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        modules = _modules()
+        return self._load(*dict.fromkeys([*filter(modules.__contains__, _FIRST), *modules]))
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.commands:
+            named = [name for name in _modules() if name.strip("_").replace("_", "-") == cmd_name]
+            self._load(*named or _modules())
+        return self.commands.get(cmd_name)
+
+    def _load(self, *modules: str) -> list[str]:
+        names: list[str] = []
+        for module in modules:
+            own = typer.Typer(add_completion=False, rich_markup_mode=None)
+            importlib.import_module(f"{commands.__name__}.{module}").register(own)
+            found = get_group(own).commands
+            self.commands.update(found)
+            names += found
+        return names
+
+
+def _modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Who is being talked to, referred to or named in a recorded group conversation.",
     no_args_is_help=True,
     add_completion=False,
@@ -43,11 +75,6 @@ def _group(
     ] = False,
 ) -> None:
     pass
-
-
-_names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-for _name in dict.fromkeys([*filter(_names.__contains__, _FIRST), *_names]):
-    importlib.import_module(f"{commands.__name__}.{_name}").register(app)
 
 
 def main() -> None:

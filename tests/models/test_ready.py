@@ -1,5 +1,7 @@
 """The model that comes with whom, on made-up talk that a new user might try first."""
 
+import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,7 @@ import pytest
 import whom
 from models.core.folders import READY, model_folder, read_card, task_folders
 from stages.tools.study import make_study
-from tests.helpers import ROOT
+from tests.helpers import ROOT, run
 from tests.models.use.recordings import meeting
 from tests.stages.study.studies import repro
 
@@ -119,3 +121,20 @@ def test_fine_tuning_learns_a_correction_and_keeps_the_pronouns(tmp_path):
     assert chance[0] < 0.2 and chance[1] > chance[0] + 0.2
     assert after[after.task == "pcr"].equals(before[before.task == "pcr"])
     assert sum(path.stat().st_size for path in model.rglob("*.*")) < 5e6
+
+
+def test_a_transcript_needs_few_modules_and_none_for_video_or_speech():
+    script = (
+        "import atexit, sys\nfrom stages.cli import main\n"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr))\nmain()"
+    )
+    done = run(sys.executable, "-c", script, "predict", "examples/meeting.vtt", cwd=ROOT)
+    loaded = done.stderr.splitlines()[-1].split()
+    ours = {name for name in loaded if name.partition(".")[0] in ("pipeline", "models", "stages")}
+    assert "models.reader.model" in ours and len(ours) <= 130
+    # A model's card has a section of settings for each of these, and needs no more of them.
+    sections = ("pipeline.people.pose", "pipeline.people.players", "pipeline.inputs.windows")
+    settings = {"pipeline.people", *sections, *(f"{section}.settings" for section in sections)}
+    media = r"video|speech|people|pose|lips|windows|features|visual|media"
+    assert not [name for name in ours - settings if re.search(media, name)]
+    assert not {"av", "cv2", "onnxruntime", "faster_whisper"}.intersection(loaded)

@@ -126,7 +126,7 @@ def test_no_command_is_left_out():
     write_nothing = {"agreement", "check", "push-check"}
     # The tests of sweeps aim `sweep` at its tables.
     choose_their_own_files = {"run", "sweep", "upgrade", "fetch-models"}
-    assert not WHOM.commands.keys() - aimed - write_nothing - choose_their_own_files
+    assert not set(WHOM.list_commands(None)) - aimed - write_nothing - choose_their_own_files
 
 
 @each_writer
