@@ -1,7 +1,7 @@
 """Stage: draw who is who, for a person to check."""
 
 from pipeline.corpus.read import read_scanned_corpus
-from pipeline.results.identities.page import write_identity_pages
+from pipeline.results.identities.view import write_identity_pages
 from stages import layout
 from stages.params import Params
 

@@ -9,9 +9,8 @@ from pipeline.inputs.recording import Details, Recording, read_recording
 from pipeline.inputs.recording_corpus import read_corpus_game
 from pipeline.inputs.recording_folder import check_no_details
 from pipeline.inputs.visual import StudyWork, find_poses
-from pipeline.people.players.run import Players
 from pipeline.results.guard import Guard
-from pipeline.results.identities.page import write_recording_page
+from pipeline.results.identities.view import recording_view
 from pipeline.results.review.content import Review
 from pipeline.results.review.page import check_page_name, write_review
 from pipeline.results.spot_check import read_sample
@@ -32,8 +31,8 @@ def review_recording(
     """`source` is a transcript, a recording, or a corpus that has `game`."""
     check_page_name(output)
     inputs = [model_folder(model.path), source, *details.files, sample]
-    guard, who_page = Guard("review", inputs, overwrite), output.with_suffix(".who.html")
-    guard.check(output, who_page)
+    guard = Guard("review", inputs, overwrite)
+    guard.check(output)
     if sample:
         read_sample(sample)  # so that a bad one is refused before the long work
     recording = _recording_or_game(source, game, details, study)
@@ -46,8 +45,7 @@ def review_recording(
     elif recording.pose_source:
         notice("To see names and skeletons, give --players from left to right, or --anchors.")
     if players and players.grave_doubts:
-        with guard.writing(who_page):
-            _write_who_is_who(who_page, players, recording)
+        notice("To settle who is who with a click, open the page's view “Who is who”.")
     review = Review(
         game=recording.game,
         lines=recording.lines,
@@ -55,6 +53,7 @@ def review_recording(
         answers=model.answer(recording, all_lines),
         poses=players.poses if players else None,
         video=recording.video,
+        who=recording_view(players, recording.video) if players else None,
         synthetic=recording.corpus.synthetic,
         trained_on=", ".join(
             sorted({name for card in model.cards.values() for name in card.trained_on.corpora})
@@ -66,12 +65,6 @@ def review_recording(
     )
     with guard.writing(output):
         write_review(output, review)
-
-
-def _write_who_is_who(page: Path, players: Players, recording: Recording) -> None:
-    shown = players.summary, players.poses, players.unnamed, recording.video
-    write_recording_page(page, *shown, synthetic=recording.corpus.synthetic)
-    notice(f"To settle who is who with a click, open {page}, and give its anchors with --anchors.")
 
 
 def _recording_or_game(

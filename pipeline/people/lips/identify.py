@@ -133,7 +133,7 @@ def _no_body(game: Game, player: int, match: Match | None, mouths: Sequence[Mout
         cause = "no face is seen while they speak alone for a second"
     else:
         cause = "no mouth in view moves clearly more when they speak"
-    fix = "If they are in view, click on them on the identities page, which `whom review` writes."
+    fix = "If they are in view, click on them under “Who is who” on the page of `whom review`."
     heard = "" if time is None else f", who speaks at {format_clock(time)[:-4]},"
     return Doubt(f"{game.players[player]}{heard} has no body: {cause}. {fix}", time, is_grave=True)
 

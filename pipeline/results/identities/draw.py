@@ -12,7 +12,7 @@ from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.people.players.table import Unnamed
 from pipeline.results.identities.fonts import font_for, label_for
 from pipeline.results.identities.joints import drawn_joints
-from pipeline.results.identities.placing import Box, Room
+from pipeline.results.identities.placing import Box, FreeSpace
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart, then Tol's.
 COLOURS = (
@@ -91,7 +91,7 @@ class Canvas:
 
     def __init__(self, picture: Image.Image, zoom: float = 1.0, coordinates: bool = False) -> None:
         self._pen = ImageDraw.Draw(picture)
-        self._room = Room(picture.size)
+        self._free = FreeSpace(picture.size)
         self._height = picture.height
         self._zoom = zoom
         self._coordinates = coordinates
@@ -118,13 +118,13 @@ class Canvas:
             self._draw_skeleton(person)
 
         time = Tag(f"time {round(step / poses.fps, 2):g}", self._text_size + 1)
-        tags = [(time, self._room.take_near(time.box_at(0, self._height)))]
+        tags = [(time, self._free.take_near(time.box_at(0, self._height)))]
         tags += [self._place_name(person) for person in people]
         if self._coordinates:
             for person in (each for each in people if each.seen):
                 x, y = self._chest(person)
                 tag = Tag(f"{x / self._zoom:.0f},{y / self._zoom:.0f}", self._text_size - 2)
-                if box := self._room.take_if_free(tag.box_at(x, y + self._text_size)):
+                if box := self._free.take_if_free(tag.box_at(x, y + self._text_size)):
                     tags.append((tag, box))
         for tag, box in tags:
             tag.draw(self._pen, box)
@@ -148,7 +148,7 @@ class Canvas:
         crown = top - 0.6 * (chest - top)
         colours = (_INK, person.colour) if person.seen else (person.colour, _INK)
         tag = Tag(person.label, self._text_size, *colours)
-        box = self._room.take_near(tag.box_at(x, crown - self._text_size))
+        box = self._free.take_near(tag.box_at(x, crown - self._text_size))
         self._pen.line((*_centre(box), x, crown), person.colour, 2)
         return tag, box
 

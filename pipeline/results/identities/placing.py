@@ -1,4 +1,4 @@
-"""Room for labels on a picture, so that none covers another."""
+"""Places for labels on a picture, so that none covers another."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _MOVES = sorted(
 )
 
 
-class Room:
+class FreeSpace:
     """What is still free of a picture."""
 
     def __init__(self, size: tuple[int, int]) -> None:

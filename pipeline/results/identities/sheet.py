@@ -22,7 +22,7 @@ _GAP = 4
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ContactSheet:
     """Two layers, and what turns a click on them into a time and a pixel of the frame."""
 
     drawing: Image.Image  # names and skeletons on a clear ground
@@ -47,7 +47,7 @@ def moments(summary: GameSummary, poses: PlayerPoses) -> list[int]:
 
 def contact_sheet(
     summary: GameSummary, poses: PlayerPoses, unnamed: Unnamed, video: Path | None
-) -> Sheet:
+) -> ContactSheet:
     steps = moments(summary, poses)
     times = [step / poses.fps for step in steps]
     limits = _MOST_PLAYERS_BY_COLUMNS.items()
@@ -76,7 +76,7 @@ def contact_sheet(
         if drawn_joints(keypoints).any()
         for x, y in [np.clip(chest_of(keypoints), 0, size).round().astype(int).tolist()]
     ]
-    return Sheet(drawing, frames, times, columns, tile, (across, down), zoom, chests)
+    return ContactSheet(drawing, frames, times, columns, tile, (across, down), zoom, chests)
 
 
 def _video_frames(

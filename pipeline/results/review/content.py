@@ -2,7 +2,7 @@
 
 import base64
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,6 +55,7 @@ class Review:
     video: Path | None = None
     aliases: Sequence[Alias] = ()
     saved: SavedCopy | None = None  # where the transcript is a file that a page saved
+    who: Mapping[str, object] | None = None  # from `recording_view`
     synthetic: bool = False
     trained_on: str = ""
     caveats: Sequence[str] = ()

@@ -6,17 +6,11 @@ from urllib.parse import quote
 
 from pipeline.base.errors import refuse
 from pipeline.base.files import write_text
-from pipeline.base.pages import render_page
 from pipeline.base.video.frames import probe
 from pipeline.base.video.timeline import open_video
+from pipeline.results.review.app import render_app
 from pipeline.results.review.content import Review, page_content
 from pipeline.results.review.playable import playable_video
-
-_HERE = Path(__file__).parent
-_SCRIPTS = (
-    *("shared", "words", "places", "lines", "talk", "work", "saving", "people", "shapes", "clock"),
-    *("poses", "stage", "timeline", "media", "transcript", "question", "editor", "figure", "main"),
-)
 
 
 def check_page_name(path: Path) -> None:
@@ -29,15 +23,9 @@ def write_review(path: Path, review: Review) -> None:
     """Where browsers cannot play the video, a copy that they can is put beside the page."""
     content = page_content(review)
     content["hasSound"] = bool(review.video and _has_sound(review.video))
-    page = render_page(
-        _HERE / "page.html",
-        review=review,
-        content=content,
-        media=review.video and _video_facts(review.video, path.parent),
-        style=_asset("page.css"),
-        script="\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS),
-    )
-    write_text(path, page)
+    media = review.video and _video_facts(review.video, path.parent)
+    talk = {"review": review, "content": content, "media": media}
+    write_text(path, render_app(review.game.name, review.synthetic, talk, review.who))
 
 
 def _video_facts(video: Path, folder: Path) -> dict[str, object]:
@@ -54,10 +42,6 @@ def _video_facts(video: Path, folder: Path) -> dict[str, object]:
 def _has_sound(video: Path) -> bool:
     with open_video(video) as (container, _):
         return bool(container.streams.audio)
-
-
-def _asset(name: str) -> str:
-    return (_HERE / name).read_text(encoding="utf-8")
 
 
 def _link(video: Path, folder: Path) -> str:

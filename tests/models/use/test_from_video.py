@@ -81,9 +81,9 @@ def test_an_offset_is_refused_for_a_videos_own_sound(scene):
 
 def test_a_reversed_order_is_caught_and_gets_a_page_to_settle_it_on(scene, scene_in):
     command = ("review", "model", "true.vtt", "--video", "game.mp4", "--players")
-    page = scene_in[1] / "review.who.html"
+    page = scene_in[1] / "review.html"
     assert "Lips disagree" not in whom(*command, "|".join(scene.names)).stderr
-    assert not page.exists()
+    assert "Lips disagree" not in page.read_text() and 'data-view="who" ' in page.read_text()
     warned = whom(*command, "|".join(scene.names[::-1])).stderr
     assert f"By the lips it is {'|'.join(scene.names)}." in warned
     assert "Lips disagree" in page.read_text()

@@ -2,7 +2,6 @@ import html
 import itertools
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,21 +9,17 @@ from PIL import Image, ImageColor
 
 from pipeline.base.skeleton import JOINT, JOINTS
 from pipeline.base.video.writer import write_video
-from pipeline.corpus.anchors import read_anchors
 from pipeline.corpus.types import Game
-from pipeline.people.players.buffer import buffered_poses
-from pipeline.people.players.identify import identify
 from pipeline.people.players.poses import PlayerPoses, State
-from pipeline.people.players.run import fill_players_folder, summarise
+from pipeline.people.players.run import fill_players_folder
 from pipeline.people.players.settings import PlayerSettings
 from pipeline.people.players.table import Unnamed
 from pipeline.results.identities.draw import Canvas, Tag, colour_of
 from pipeline.results.identities.fonts import label_for
 from pipeline.results.identities.joints import drawn_joints
-from pipeline.results.identities.page import write_identity_pages, write_recording_page
 from pipeline.results.identities.timeline import STATE_COLOURS, timeline
+from pipeline.results.identities.view import write_identity_pages
 from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene, write_pose_folder
-from tests.pipeline.results.review.browser import opened, reload
 from tests.pipeline.results.review.reviews import sliding_poses
 
 CLEAR = Game("a clear one", ("Ann", "Bob"))
@@ -117,80 +112,6 @@ def test_a_name_is_drawn_only_with_a_font_that_has_its_letters():
     for name in ("Zoë", "Nguyễn", "Дмитрий", "Ελένη", "محمد", "שרה"):
         assert label_for(2, name) == name
     assert label_for(2, "\U000e0fff") == "Player2"
-
-
-def red_video(path):
-    write_video(path, (np.full((600, 520, 3), (200, 0, 0), np.uint8) for _ in range(12)), 1)
-    return path
-
-
-def test_frames_can_be_kept_apart_from_the_pages(tmp_path):
-    frames, videos = tmp_path / "frames #1", {CLEAR.name: red_video(tmp_path / "a.mp4")}
-    build(tmp_path, [CLEAR], videos, frames=frames, synthetic=True)
-
-    def has_red(path):
-        pixels = np.asarray(Image.open(path).convert("RGB"), int)
-        return (np.abs(pixels - (200, 0, 0)).max(axis=-1) < 12).any()
-
-    pictures = [path for path in (tmp_path / "out").iterdir() if path.name != "index.html"]
-    assert len(pictures) == 2 and not any(map(has_red, pictures))
-    (kept,) = frames.iterdir()
-    assert has_red(kept)
-    with opened(tmp_path / "out" / "index.html") as page:
-        page.wait_for_function("document.querySelector('.frames').naturalWidth > 0")
-        assert page.is_visible("text=Synthetic data") and not page.is_visible(".no-frames")
-        kept.unlink()
-        reload(page)
-        page.wait_for_selector(".no-frames")
-
-
-def test_links_land_on_their_game_and_clicks_become_anchors(tmp_path):
-    games = [Game(f"game, {number}", ("Ann", "Bob")) for number in range(8)]
-    layout = json.loads(re.search("data-sheet='(.+?)'", build(tmp_path, games))[1])
-    with opened(tmp_path / "out" / "index.html") as page:
-        for place in (7, 5):
-            page.click(f"table a >> nth={place}")
-            page.wait_for_function(
-                "[...document.querySelectorAll('section:target .sheet')].every(e => e.complete)"
-            )
-            assert abs(page.locator("section").nth(place).bounding_box()["y"]) < 2
-        sheet = page.locator("section:target .sheet")
-        scale = sheet.bounding_box()["width"] / int(sheet.get_attribute("width"))
-        sheet.click(position={"x": (layout["tile"][0] + 2) * scale, "y": 50})
-        assert "between" in page.text_content("#question") and not page.locator(".mark").count()
-        chest = np.array([SEATS[0], HEAD_Y + 60]) * layout["zoom"] + (layout["pitch"][0], 0)
-        sheet.click(position=dict(zip("xy", (chest * scale).tolist(), strict=True)))
-        assert page.locator(".mark").all_text_contents() == ["?"]
-        page.click("#choices >> text=Bob")
-        reload(page)
-        assert page.locator(".mark").all_text_contents() == ["Bob"]
-        page.evaluate("() => { navigator.clipboard.writeText = async (t) => (window.copied = t) }")
-        page.click("#copy")
-        (path := tmp_path / "anchors.csv").write_text(page.evaluate("window.copied"))
-        (anchor,) = read_anchors(path, games)
-        assert (anchor.game, anchor.time, anchor.player) == ("game, 5", layout["times"][1], 1)
-        np.testing.assert_allclose((anchor.x, anchor.y), (SEATS[0], HEAD_Y + 60), atol=3)
-        page.click(".mark")
-        assert not page.is_visible("#anchors")
-
-
-def test_one_click_gives_a_speaker_a_body(tmp_path):
-    tracks, _ = Scene(seconds=12, fps=1).seat(0, 1).build()
-    found = identify(tracks, CLEAR, ())
-    unsure = replace(found, player=np.where(found.player == 1, -1, found.player))
-    poses = buffered_poses(tracks, unsure.player, CLEAR, "last_seen")
-    summary, unnamed = summarise(CLEAR, poses, unsure), Unnamed.among(tracks, unsure.player)
-    video = red_video(tmp_path / "a.mp4")
-    write_recording_page(path := tmp_path / "who.html", summary, poses, unnamed, video)
-    assert set(tmp_path.iterdir()) == {path, video}
-    with opened(path) as page:
-        page.wait_for_function("document.querySelector('.frames').naturalWidth > 0")
-        assert page.locator(".offer").all_text_contents() == ["Bob?"] * 12
-        page.click(".offer >> nth=3")
-        assert not page.locator(".offer").count()
-        (tmp_path / "anchors.csv").write_text(page.input_value("textarea"))
-    (anchor,) = read_anchors(tmp_path / "anchors.csv", [CLEAR])
-    assert anchor.player == 1 and anchor.x == pytest.approx(SEATS[1], abs=10)
 
 
 @pytest.mark.parametrize("people", [4, 30])

@@ -186,13 +186,13 @@ function belongsToControl({ key, target }) {
   return target.matches("button, #skeletons, #find") && (key === " " || key === "Enter");
 }
 
-const isTyping = () => editor.isOpen || Boolean($("dialog[open]"));
-const focusLines = () => isTyping() || $("#lines").focus({ preventScroll: true });
+const isElsewhere = () => editor.isOpen || Boolean($("dialog[open]")) || document.body.dataset.shown !== "talk";
+const focusLines = () => isElsewhere() || $("#lines").focus({ preventScroll: true });
 
 function onKey(event) {
   const typed = event.shiftKey && /^z$/i.test(event.key) ? "shift+z" : event.key.toLowerCase();
   const key = event.ctrlKey || event.metaKey ? WITH_CONTROL[typed] : typed;
-  if (!key || event.altKey || isTyping() || belongsToControl(event)) return;
+  if (!key || event.altKey || isElsewhere() || belongsToControl(event)) return;
   if (MOVES.has(key)) MOVES.get(key)();
   // A key that is held down must not label or undo what nobody has seen.
   else if (ACTIONS.has(key)) event.repeat || ACTIONS.get(key)();
@@ -220,6 +220,7 @@ for (const button of document.querySelectorAll("[data-key]")) {
   onSingleClick(button, ACTIONS.get(button.dataset.key) ?? MOVES.get(button.dataset.key));
 }
 for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("close", focusLines);
+$("[data-view=who]")?.addEventListener("click", () => clock.cue(clock.time));
 $("#play").addEventListener("click", playOrPause);
 $("#stage").addEventListener("pointerup", (event) => event.button === 0 && playOrPause());
 $("#speed").addEventListener("change", (event) => clock.setSpeed(Number(event.target.value)));
@@ -235,7 +236,7 @@ addEventListener("pageshow", () =>
   }),
 );
 new ResizeObserver(draw).observe($("#stage"));
-whenStorageIsReady(() => {
+storageIsReady.then(() => {
   work.restore();
   trail = work.outcomes.filter(({ question }) => question);
   document.addEventListener("keydown", onKey);

@@ -2,7 +2,7 @@
 
 const COLUMNS = [
   ...["game", "line", "start", "end", "speaker", "text", "task", "pronoun", "predicted", "confidence"],
-  ...["label", "probabilities", "model_record", "sentence", "speaker_confidence", "saved"],
+  ...["label", "probabilities", "model_record", "sentence", "aliases", "speaker_confidence", "saved"],
 ];
 
 const rounded = (number, places) => (number === null || number === undefined ? null : Number(number.toFixed(places)));
@@ -27,6 +27,14 @@ function questionCells(line, question) {
   return { ...cells, ...answer, model_record: `answered ${nameOf(predicted)}` };
 }
 
+/** Other names and earlier names that are said in a line, so that `whom network` counts those mentions. */
+function aliasesIn(text) {
+  const [words, names] = [text.toLowerCase(), talk.present.map((person) => nameOf(person).toLowerCase())];
+  const isSaid = (alias) => words.includes(alias.toLowerCase()) && !names.includes(alias.toLowerCase());
+  const said = talk.present.flatMap((person) => talk.people[person].also.filter(isSaid).map((alias) => [alias, nameOf(person)]));
+  return said.length ? JSON.stringify(Object.fromEntries(said)) : null;
+}
+
 /** Lines keep their numbers, by which `whom spot-check` knows them. A split gives 12, 12.1 and 12.2. */
 function correctedRows(saved) {
   return [...Map.groupBy(talk.lines, ({ number }) => number)].flatMap(([number, parts]) =>
@@ -38,6 +46,7 @@ function correctedRows(saved) {
         end: rounded(line.statedEnd, 3),
         speaker: speakerOf(line),
         text: line.text,
+        aliases: aliasesIn(line.text),
         speaker_confidence: line.voice.confidence,
         saved,
       };
@@ -50,7 +59,10 @@ function correctedRows(saved) {
 /** A page is never told whether its download was kept, so the person is asked. */
 function save() {
   const time = new Date().toISOString();
-  downloadCsv(`${content.game}.csv`, COLUMNS, correctedRows(time));
+  const text = csvText(COLUMNS, correctedRows(time));
+  // Without the byte order mark, Excel garbles accents.
+  const file = new Blob([/[^\0-\x7f]/.test(text) ? "\ufeff" : "", text], { type: "text/csv" });
+  html("a", { href: URL.createObjectURL(file), download: `${content.game}.csv` }).click();
   work.markWritten(time);
   $("#download").hidden = work.isSaved;
 }

@@ -1,7 +1,5 @@
 // What every part of the page uses. Users' words only ever become text nodes, never markup.
 
-const content = JSON.parse(document.getElementById("content").textContent);
-
 const $ = (selector) => document.querySelector(selector);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const percent = (share) => `${Math.round(100 * share)}%`;
@@ -45,10 +43,14 @@ function csvCell(value) {
   return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-function downloadCsv(name, header, rows) {
+/** Each row is an object, with a value for some of the columns in `header`. */
+function csvText(header, rows) {
   const table = [header, ...rows.map((row) => header.map((column) => row[column]))];
-  const text = table.map((cells) => `${cells.map(csvCell).join(",")}\n`).join("");
-  // Without the byte order mark, Excel garbles accents.
-  const file = new Blob([/[^\0-\x7f]/.test(text) ? "\ufeff" : "", text], { type: "text/csv" });
-  html("a", { href: URL.createObjectURL(file), download: name }).click();
+  return table.map((cells) => `${cells.map(csvCell).join(",")}\n`).join("");
 }
+
+// If a page from disk uses localStorage while it loads, Chromium now and then gives it an empty store
+// and silently drops what it writes. Any reply from the browser shows that this moment has passed.
+// Until then the page takes no clicks.
+document.body.inert = true;
+const storageIsReady = Promise.allSettled([navigator.storage?.persisted()]).then(() => (document.body.inert = false));

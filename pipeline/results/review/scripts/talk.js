@@ -3,6 +3,8 @@
 // A step names people by name and lines by place (see places.js), so that it can be applied to
 // another version of the transcript. Its `from` is what the person saw, and its `to` what they chose.
 
+const content = JSON.parse($("#content").textContent);
+
 class Misfit extends Error {}
 
 class Talk {

@@ -32,7 +32,7 @@ def watched_tab(browser):
     yield tab
     context.close()
     assert not problems
-    assert all(url.startswith(("file:", "blob:")) for url in requests), requests
+    assert all(url.startswith(("file:", "blob:", "data:")) for url in requests), requests
 
 
 def wait_until_ready(tab):

@@ -146,3 +146,20 @@ def test_a_name_of_42_letters_fits(show, tmp_path):
         assert page.eval_on_selector(".arrow path", "shaft => shaft.getTotalLength()") > 100
     press(page, "1")
     assert labels_in(saved(page, tmp_path / "a.csv")) == [None, None, name]
+
+
+def test_of_two_saved_files_the_later_counts_in_either_order(page, tmp_path):
+    press(page, "j", "1", "3")
+    earlier = saved(page, tmp_path / "game.csv")
+    press(page, "z", "z", "3")
+    later = saved(page, tmp_path / "game (1).csv")
+    assert edges(earlier)["Bob", "Cy"] == 0.5
+    assert edges(earlier, later)["Bob", "Cy"] == edges(later, earlier)["Bob", "Cy"] == 1.5
+
+
+def test_someone_who_is_renamed_na_counts(page, tmp_path):
+    press(page, "p")
+    page.fill("#names input >> nth=0", "NA")
+    press(page, "Enter", "j", "1")
+    path = saved(page, tmp_path / "a.csv")
+    assert edges(path)["Bob", "NA"] == 1.25 and labels_in(path)[1] == "NA"

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.results.networks.run import network
 from pipeline.talk.transcripts.read import read_transcript
 from tests.pipeline.results.review.browser import chosen, misfits, press, reload, retype, saved
 from tests.pipeline.results.review.reviews import doubtful_review, edges, said_in, talk
@@ -120,3 +121,13 @@ def test_two_voices_are_joined_and_named(page, file):
     assert "said to Bob, but Bob is now its speaker" in misfits(page)[0]
     assert edges(file()) == {("Ann", "Robert"): 1.75}
     assert page.locator(".tag").all_text_contents() == ["Ann", "Robert"]
+
+
+def test_an_earlier_name_in_the_words_is_still_a_mention(show, file):
+    page = show(doubtful_review(talk("Ann: Mm.", "Bob: I agree with Ann.", "Cy: Mm.")))
+    page.click("#line-2")
+    press(page, "3", "p")
+    page.fill("#names input >> nth=0", "Dr Lee")
+    press(page, "Enter")
+    mentions = network(file()).mentions.query("lines > 0")
+    assert mentions[["speaker", "about", "lines"]].values.tolist() == [["Bob", "Dr Lee", 1]]

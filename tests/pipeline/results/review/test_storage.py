@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline.results.review.page import write_review
-from tests.pipeline.results.review.browser import chromium, wait_until_ready, watched_tab
+from tests.pipeline.results.review.browser import wait_until_ready, watched_tab
 from tests.pipeline.results.review.reviews import make_review
 from tests.pipeline.results.test_identities import CLEAR, build
 
@@ -30,8 +30,10 @@ def identity_page(folder):
 
 @pytest.mark.parametrize("reply", ["resolve", "reject"])
 @pytest.mark.parametrize("write", [review_page, identity_page])
-def test_a_page_leaves_its_storage_alone_until_the_browser_has_replied(write, reply, tmp_path):
-    with chromium() as browser, watched_tab(browser) as tab:
+def test_a_page_leaves_its_storage_alone_until_the_browser_has_replied(
+    browser, write, reply, tmp_path
+):
+    with watched_tab(browser) as tab:
         tab.add_init_script(HELD_BACK)
         tab.goto(write(tmp_path).as_uri())
         for key in ("j", "1"):

@@ -1,4 +1,4 @@
-"""The page on which to check who is who: for a study's games, or for one recording."""
+"""The review page's view of who is who: for a study's games, or for one recording."""
 
 import base64
 import io
@@ -6,16 +6,17 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from PIL import Image
 
 from pipeline.base.files import atomic_folder, fingerprint, write_text
-from pipeline.base.pages import render_page
 from pipeline.base.progress import progress_bars
+from pipeline.base.video.frames import probe
 from pipeline.corpus.types import Game
 from pipeline.people.players.poses import PlayerPoses
 from pipeline.people.players.table import (
@@ -28,6 +29,10 @@ from pipeline.people.players.table import (
 from pipeline.results.identities.draw import GROUND, colour_of
 from pipeline.results.identities.sheet import contact_sheet
 from pipeline.results.identities.timeline import STATE_COLOURS, timeline
+from pipeline.results.review.app import render_app
+
+if TYPE_CHECKING:
+    from pipeline.people.players.run import Players
 
 _JPEG_QUALITY = 85
 # Keeps a picture, if there is one, under a file name, and returns the page's link to it.
@@ -65,38 +70,23 @@ def write_identity_pages(
             entries.append(
                 _entry(summary, poses, unnamed, videos.get(game), keep_drawing, keep_frames)
             )
-        text_only = len(listed) - len(summaries)
-        _write(pages / "index.html", entries, synthetic, is_study=True, text_only=text_only)
+        who = _view(entries, is_study=True, text_only=len(listed) - len(summaries))
+        write_text(pages / "index.html", render_app("Who is who", synthetic, who=who))
 
 
-def write_recording_page(
-    path: Path,
-    summary: GameSummary,
-    poses: PlayerPoses,
-    unnamed: Unnamed,
-    video: Path | None,
-    *,
-    synthetic: bool = False,
-) -> None:
-    """One file that holds its pictures, the video's frames among them."""
-    entry = _entry(summary, poses, unnamed, video, _inline, _inline)
-    _write(path, [entry], synthetic, is_study=False)
+def recording_view(players: "Players", video: Path | None) -> dict[str, Any]:
+    """It holds the drawings and no face. The page takes the frames from the video itself."""
+    unnamed = players.unnamed
+    if video:
+        facts = probe(video)
+        unnamed = replace(unnamed, size=(facts.width, facts.height))
+    entry = _entry(players.summary, players.poses, unnamed, None, _inline, _inline)
+    return _view([entry], is_study=False)
 
 
-def _write(
-    path: Path, entries: list[dict[str, Any]], synthetic: bool, is_study: bool, text_only: int = 0
-) -> None:
-    page = render_page(
-        Path(__file__).with_name("page.html"),
-        entries=entries,
-        text_only=text_only,
-        is_study=is_study,
-        synthetic=synthetic,
-        colour_of=colour_of,
-        ground=GROUND,
-        states=STATE_COLOURS,
-    )
-    write_text(path, page)
+def _view(entries: list[dict[str, Any]], is_study: bool, text_only: int = 0) -> dict[str, Any]:
+    colours = {"colour_of": colour_of, "ground": GROUND, "states": STATE_COLOURS}
+    return {"entries": entries, "is_study": is_study, "text_only": text_only, **colours}
 
 
 def _entry(
@@ -135,7 +125,7 @@ def _as_file(folder: Path, linked_folder: Path, picture: Image.Image | None, nam
 
 
 def _inline(picture: Image.Image | None, name: str) -> str:
-    kind, content = "jpeg" if name.endswith(".jpg") else "png", io.BytesIO()
+    content = io.BytesIO()
     if picture:
-        picture.save(content, kind, quality=_JPEG_QUALITY)
-    return f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
+        picture.save(content, "png")
+    return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
