@@ -34,9 +34,9 @@ from pipeline.people.players.identify import NOBODY, identify
 from pipeline.people.pose.results import read_results
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import Tracks
+from pipeline.sources.demo.build import alphapose_results
 from pipeline.sources.demo.draw import draw_frame
 from pipeline.sources.demo.mouths import simulate_mouths
-from pipeline.sources.demo.results import alphapose_results
 from pipeline.sources.demo.scene import Scene, simulate_game
 from pipeline.talk.transcripts.anonymise import anonymise
 

@@ -12,8 +12,7 @@ from models.core.model import Model
 from models.evaluation.metrics import calibration_error, interval_over_games
 from models.reader.cues import are_set_off
 from models.reader.labellers import as_labelled
-from models.reader.recognised import as_recognised
-from models.reader.script import script_of
+from models.reader.script import as_recognised, script_of
 from pipeline.inputs.example import Example
 from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 

@@ -10,8 +10,7 @@ from torch.nn import functional
 
 from models.reader.cues import MENTION_CUES, are_set_off, mention_cues
 from models.reader.library import ReadTalk
-from models.reader.recognised import as_recognised
-from models.reader.script import script_of
+from models.reader.script import as_recognised, script_of
 from pipeline.inputs.example import Example
 from pipeline.talk.samples.types import Conversation
 from pipeline.talk.transcripts.types import PLAYER_TAG

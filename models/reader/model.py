@@ -19,8 +19,7 @@ from models.reader.labellers import as_labelled
 from models.reader.library import ReadTalk, read_talks
 from models.reader.network import ReaderNetwork
 from models.reader.questions import AddresseeQuestions, PronounQuestions, Questions
-from models.reader.recognised import as_recognised
-from models.reader.script import seed_of
+from models.reader.script import as_recognised, seed_of
 from pipeline.base.errors import notice, refuse
 from pipeline.inputs.example import Example
 from pipeline.talk.samples.types import Conversation

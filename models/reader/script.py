@@ -4,7 +4,7 @@ import re
 import zlib
 from bisect import bisect, bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 import numpy as np
@@ -15,7 +15,7 @@ from pipeline.talk.transcripts.types import PLAYER_TAG, Utterance
 
 NO_PLAYER = -1
 
-# A stand-in keeps only the sex that a name suggests, so that nothing leans on who the people are.
+# A stand-in keeps only the sex that a name suggests, so a model cannot use who the people are.
 _FEMALE = "Alice Amy Anna Emily Emma Jane Jessica Julia Karen Kate Laura Linda Lisa Lucy Maria Mary"
 _MALE = "Adam Alan Andrew Ben Brian Dan Dave Eric Gary George Greg Henry Ian Jake Jason Jeff Kevin"
 _EITHER = "Alex Sam Chris Taylor Casey Jamie Morgan Riley Charlie Jesse Robin Kelly Dana Avery"
@@ -23,6 +23,7 @@ _CLEAR_SEX = 0.4
 _OUTSIDER = "Someone"
 _NAME_OR_OUTSIDER = re.compile(rf"{PLAYER_TAG.pattern}|\[{_OUTSIDER}\]")
 _SEED_LINES = 5
+_WORD = re.compile(r"(?:\[\w+\]|[\w'’])+")
 
 
 @dataclass(frozen=True)
@@ -122,3 +123,22 @@ def _spoken(
         shift = shifts[bisect(tag_ends, pronoun.start)]
         pronouns.append((pronoun.start + shift, pronoun.end + shift))
     return "".join([*parts, line.text[reached:end]]), tuple(mentions), tuple(pronouns)
+
+
+def as_recognised(talk: Conversation) -> Conversation:
+    """In lower case and without punctuation, as some recognisers write. The labels still hold."""
+    return Conversation(talk.game, tuple(map(_as_recognised, talk.lines)))
+
+
+def _as_recognised(line: Utterance) -> Utterance:
+    text = ""
+    moved: dict[int, int] = {}
+    for word in _WORD.finditer(line.text):
+        text += " " if text else ""
+        moved |= {place: len(text) + place - word.start() for place in range(*word.span())}
+        text += word[0] if "[" in word[0] else word[0].lower()
+    pronouns = tuple(
+        replace(each, start=moved[each.start], end=moved[each.end - 1] + 1)
+        for each in line.pronouns
+    )
+    return replace(line, text=text, pronouns=pronouns)

@@ -123,7 +123,7 @@ def assert_refused(match, *arguments):
 
 def test_no_command_is_left_out():
     aimed = {command.split()[0] for command in (*MAKERS, *(each[0] for each in WRITERS))}
-    write_nothing = {"agreement", "check", "push-check"}
+    write_nothing = {"agreement", "check", "preset", "push-check"}
     # The tests of sweeps aim `sweep` at its tables.
     choose_their_own_files = {"run", "sweep", "upgrade", "fetch-models"}
     assert not set(WHOM.list_commands(None)) - aimed - write_nothing - choose_their_own_files

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pipeline.sources.labelled.ami_files import Meeting, Span
 from pipeline.sources.simulated.figures import FPS, Noise, figures
-from pipeline.sources.simulated.room import LAYOUTS, Points, Room, draw_room
+from pipeline.sources.simulated.room import LAYOUTS, Points, SimulatedRoom, draw_room
 
 # A new seating and camera this often give a model many to learn from, with no copy of the talk.
 SEATING_SECONDS = 60.0
@@ -67,7 +67,7 @@ def _targets(meeting: Meeting, spans: Iterable[Span], steps: int) -> NDArray[np.
     return targets
 
 
-def _positions(room: Room, targets: NDArray[np.int_]) -> Points:
+def _positions(room: SimulatedRoom, targets: NDArray[np.int_]) -> Points:
     """(step, player, x y z) of each target in this room."""
     nowhere = np.full(3, np.nan)
     by_player = np.array(

@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 from scipy.special import ndtr
 
 from pipeline.base.skeleton import JOINT, JOINTS
-from pipeline.sources.simulated.room import FRAME_SIZE, UP, Points, Room, heading
+from pipeline.sources.simulated.room import FRAME_SIZE, UP, Points, SimulatedRoom, heading
 
 FPS = 2.5
 _SIDES = (("left", 1), ("right", -1))
@@ -43,7 +43,7 @@ class Noise:
 
 
 def figures(
-    room: Room, looks: Points, points: Points, rng: np.random.Generator, noise: Noise
+    room: SimulatedRoom, looks: Points, points: Points, rng: np.random.Generator, noise: Noise
 ) -> NDArray[np.float32]:
     """Keypoints (step, person, joint, x y confidence), NaN where missing. The table hides the legs.
 
@@ -95,7 +95,9 @@ def _drift(rng: np.random.Generator, shape: tuple[int, ...], seconds: float) -> 
     return lfilter([1], [1, -kept], shocks, axis=0)
 
 
-def _head_angles(room: Room, sight: Points, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
+def _head_angles(
+    room: SimulatedRoom, sight: Points, rng: np.random.Generator
+) -> tuple[NDArray, NDArray]:
     """Radians to the left of the chair's direction, and upwards."""
     shape = sight.shape[:2]
     turn = (np.arctan2(sight[..., 1], sight[..., 0]) - room.facing + np.pi) % (2 * np.pi) - np.pi
@@ -129,7 +131,9 @@ def _arm_joints(
     return joints
 
 
-def _is_unseen(room: Room, heads: Points, rng: np.random.Generator, noise: Noise) -> NDArray:
+def _is_unseen(
+    room: SimulatedRoom, heads: Points, rng: np.random.Generator, noise: Noise
+) -> NDArray:
     """Behind someone, or lost for a while, which befalls half of those seen from behind."""
     camera = room.camera
     pixels, depth = camera.project(heads), camera.depth(heads)

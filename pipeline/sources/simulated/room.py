@@ -32,7 +32,7 @@ class Camera:
 
 
 @dataclass(frozen=True)
-class Room:
+class SimulatedRoom:
     heads: Points  # (person, x y z)
     facing: NDArray[np.float64]  # (person,) radians from the x axis, of each one's chair
     camera: Camera
@@ -88,14 +88,14 @@ LAYOUTS: dict[str, Callable[[int, np.random.Generator], tuple[Points, NDArray]]]
 }
 
 
-def draw_room(people: int, layout: str, rng: np.random.Generator) -> Room:
+def draw_room(people: int, layout: str, rng: np.random.Generator) -> SimulatedRoom:
     seats, facing = LAYOUTS[layout](people, rng)
     order = rng.permutation(people)
     heads = seats[order] - seats.mean(0) + rng.normal(0, (0.08, 0.08, 0.05), (people, 3))
     heads += _HEAD_HEIGHT * UP
     screen, whiteboard = 3 * heading(rng.uniform(0, 2 * np.pi, 2)) + 1.5 * UP
     facing = facing[order] + rng.normal(0, 0.2, people)
-    return Room(heads, facing, _draw_camera(heads, rng), screen, whiteboard)
+    return SimulatedRoom(heads, facing, _draw_camera(heads, rng), screen, whiteboard)
 
 
 def _draw_camera(heads: Points, rng: np.random.Generator) -> Camera:

@@ -21,8 +21,9 @@ _WORDS_IN_A_PHRASE = 4
 # The phrases with the lowest hashes are a fair sample of a talk, and the same one in each copy.
 _PHRASES_KEPT, _PHRASES_LOOKED_UP = 200, 10
 # Two talks are copies if they share this part of all their phrases. A recogniser that gets one word
-# in six wrong shares a third with the true transcript. Unrelated talks share under a tenth.
-_SHARE_WITH_ONE_NAME, _SHARE_WITH_TWO_NAMES = 0.15, 0.5
+# in six wrong shares a third with the true transcript. Games that have the same narration share
+# up to a fifth.
+_SHARE_WITH_ONE_NAME, _SHARE_WITH_TWO_NAMES = 0.25, 0.5
 _SHARE_OF_TIMES = 0.7  # tells a copy whose words were all typed again
 _TELLING_PHRASES = 20  # Fewer could be said by any group, so the speakers must agree too.
 
