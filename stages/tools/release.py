@@ -54,4 +54,6 @@ def check_release() -> None:
     if (release := read_release()) and (release.whom != VERSION or release.is_copied):
         cause = f"this study runs whom {release.whom}, and {VERSION} is installed"
         fix = f"Install whom {release.whom}, or move the whole team on with `whom upgrade`."
+        if release.is_copied:
+            fix = "Run `whom upgrade` or, for the study's own copy, `python -m stages` as `whom`."
         raise refuse(RECORD, cause, fix)

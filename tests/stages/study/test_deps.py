@@ -15,7 +15,7 @@ from stages.params import Params
 from stages.tools.imports import SHAPES_NO_OUTPUT, StageCode
 from stages.validate import stage_settings
 from tests.helpers import ROOT, run
-from tests.stages.study.studies import repro, set_params
+from tests.stages.study.studies import repro, repro_here, set_params
 
 CODE = StageCode()
 STAGES = {
@@ -137,4 +137,4 @@ def test_a_moved_corpus_is_named_with_its_setting(study):
     _, output = repro(study, check=False)
     assert "corpus: there is no such folder" in output and "in local.yaml" in output
     set_params(study, {"corpus": "moved"})
-    assert repro(study)[0] == {"validate", "demo", "scan"}
+    assert repro_here(study) == {"validate", "demo", "scan", "report"}

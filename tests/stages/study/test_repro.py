@@ -11,7 +11,7 @@ from pipeline.base.video.frames import sample_frames
 from pipeline.base.video.writer import write_video
 from pipeline.talk.samples.types import TASKS
 from tests.helpers import run, whom
-from tests.stages.study.studies import repro, set_params
+from tests.stages.study.studies import repro, repro_here, set_params
 
 TRAINING = {"train@sti", "train@pcr", "train@mpp"}
 # The skipped tasks write the same bytes again, so their evaluation follows only changed data.
@@ -26,19 +26,19 @@ def test_a_second_run_only_scans_whatever_the_workers(study):
 
 def test_a_learning_rate_re_runs_only_training(study):
     set_params(study, {"train.learning_rate": 0.01})
-    assert repro(study)[0] == {"validate", "scan"} | TRAINING | SCORING
+    assert repro_here(study) == {"validate", "scan"} | TRAINING | SCORING
 
 
 def test_a_window_length_re_runs_windows_but_not_poses(study):
     set_params(study, {"windows.length": 1})
-    ran, _ = repro(study)
+    ran = repro_here(study)
     assert ran - {"features"} == {"validate", "scan", "windows"} | TRAINING | ALL_SCORING
 
 
 def test_a_transcript_re_runs_the_text_but_not_poses(study):
     path = study / "corpus" / "transcripts" / "game-03.txt"
     path.write_text(path.read_text().replace("take it?", "take my card."))
-    ran, _ = repro(study)
+    ran = repro_here(study)
     text = {"validate", "scan", "transcripts", "lips", "samples", "windows"}
     assert ran - {"features"} == text | TRAINING | ALL_SCORING
 
@@ -79,7 +79,7 @@ def test_dvc_shows_the_metrics_and_plots(study):
     run("dvc", "plots", "show", cwd=study)
     assert "val_accuracy" in (study / "dvc_plots" / "index.html").read_text()
     set_params(study, {"train.seed": 1})
-    repro(study)
+    repro_here(study)
     run("dvc", "plots", "diff", cwd=study)
     page = (study / "dvc_plots" / "index.html").read_text()
     assert len(re.findall(r"<img src=.*sti_confusion\.png", page)) == 2
