@@ -13,9 +13,9 @@ from pipeline.base.files import fingerprint, store_folder, write_json
 
 # These decide what is said, and on how many cores: nothing that a stage writes.
 SHAPES_NO_OUTPUT = ("pipeline.base.errors", "pipeline.base.progress", "pipeline.base.machine")
-# Every stage reads params.yaml through this, which imports each section's settings. Those imports
+# Every stage reads params.yaml through these, which import each section's settings. Those imports
 # are not followed: dvc.yaml ties a stage to its own sections, whose modules it imports itself.
-_PARAMS = "stages.params"
+_PARAMS, _DATA_SETTINGS = "stages.params", "pipeline.inputs.settings"
 
 
 class StageCode:
@@ -52,7 +52,7 @@ class StageCode:
         `by_name` are the modules that it loads with no import statement.
         """
         roots, hashes = {f"stages.{stage}", *by_name}, {}
-        for module in roots.union(*map(self._graph.find_upstream_modules, roots)):
+        for module in roots.union([_DATA_SETTINGS], *map(self._graph.find_upstream_modules, roots)):
             hashes[file := self._sources[module]] = self._hashes[module]
             if b"__file__" in file.read_bytes():
                 hashes |= {path: text_hash(path) for path in _data_files(file.parent)}

@@ -37,7 +37,7 @@ def test_a_stage_depends_on_its_own_list_of_code_and_on_settings_that_are_writte
         f"work/code/{stage}.txt"
     ]
     assert not [file for file in CODE.of_stage(stage) if file.startswith("models/use")]
-    named = {Path(dep.replace("${item}", "sti")).stem for dep in deps if "work/settings" in dep}
+    named = {Path(dep.replace("${item}", "sti")).stem for dep in deps if "work/settings/" in dep}
     assert named <= set(stage_settings(Params(corpus="any")))
 
 
@@ -53,7 +53,7 @@ def test_what_the_stages_really_call_and_read_is_among_their_deps(finished):
             - set(code)
             - {f"{it.replace('.', '/')}.py" for it in SHAPES_NO_OUTPUT}
         )
-        assert not outside, name
+        assert outside <= {"stages/cli.py"}, name  # it flushes the output, after the stage
         known = [each["path"] for each in (*stage["deps"], *stage["outs"])] + ["results/frames"]
         unlisted = [
             path
@@ -72,6 +72,7 @@ def test_what_the_stages_really_call_and_read_is_among_their_deps(finished):
         ("pipeline/inputs/features/table.py", "train"),
         ("pipeline/base/skeleton.py", "train"),
         ("pipeline/base/files.py", "split"),
+        ("pipeline/inputs/settings.py", "players"),
         ("pipeline/results/report/page.html", "report"),
     ],
 )
