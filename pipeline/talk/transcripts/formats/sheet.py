@@ -13,7 +13,7 @@ from statistics import median
 from pipeline.base.errors import Fault, InputError, muted, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line, listed, quoted
 from pipeline.base.text.limits import MAX_ANSWER_BYTES
-from pipeline.base.text.numbers import CLOCK, checked_seconds
+from pipeline.base.text.numbers import TIME_SPAN, checked_seconds
 from pipeline.base.text.sheets import WORKBOOK_SUFFIXES, Row, csv_text, has_header, read_sheet
 from pipeline.base.text.text import read_lines, read_text
 from pipeline.corpus.columns import NamedColumns, how_to_name
@@ -38,7 +38,7 @@ from pipeline.talk.transcripts.sentence_labels import split_by_addressee
 from pipeline.talk.transcripts.types import NO_TIME, Line, Span
 
 _REQUIRED = ("speaker", "text")
-_TIME_SPAN = re.compile(rf"[(\[]?({CLOCK}) ?(?:--?>|[-–—]) ?({CLOCK})[)\]]?")
+
 _NAME_COLUMNS = ("speaker", "addressee", "label", "predicted")
 _TIMES = ("start", "start_ms", "end", "end_ms")
 _LONGEST_USUAL_SECONDS = 200
@@ -250,7 +250,7 @@ def _with_na_as_a_name(path: Path, rows: list[Row]) -> list[Row]:
 def _with_bare_times(row: Row) -> Row:
     """A start may be in brackets, or be a span with its end, as NVivo's `0:02.0 - 0:05.5` is."""
     times = {"start": row["start"]}
-    if span := _TIME_SPAN.fullmatch(row["start"]):
+    if span := TIME_SPAN.fullmatch(row["start"]):
         times = {"start": span[1], "end": row["end"] or span[2]}
     return replace(row, cells=row.cells | {key: cell.strip("[]() ") for key, cell in times.items()})
 
@@ -330,5 +330,6 @@ def _check_clock(path: Path, rows: list[Row]) -> None:
         has_evidence = len(gaps) > 2 or (gaps and min(gaps) >= 5 * _LONGEST_USUAL_SECONDS)
         if has_evidence and median(gaps) > _LONGEST_USUAL_SECONDS:
             cause = f"times such as {starts[-1]} look like milliseconds, not seconds"
-            fix = f"{how_to_name(['start_ms', 'end_ms'])} For seconds, write {starts[-1]}.0."
+            in_ms = [f"{column}_ms" for column in ("start", "end") if timed[-1][column]]
+            fix = f"{how_to_name(in_ms)} For seconds, write {starts[-1]}.0."
             raise refuse(path, cause, fix, timed[-1].line)
