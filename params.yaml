@@ -15,7 +15,9 @@ demo:                        # read only when the corpus is data/demo
 
 speech:                      # for games with a recording and no transcript; needs the speech extra
   model: openai/whisper-small  # a Hub name or a folder
-  language: null             # a code such as en; null: told from the first speech
+  revision: null             # of that model on the Hub; null: the commit that whom pins for it, or main
+  language: null             # a code such as en; null: detected from the first speech
+  microphones: auto          # each: every channel or track is one person's; shared: mix them; auto: by their levels
 
 pose:
   backend: builtin           # builtin, or alphapose: your own install, named in local.yaml

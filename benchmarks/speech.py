@@ -115,7 +115,9 @@ def main() -> None:
         for system, total in totals.items():
             began = time.process_time()
             with muted():
-                lines = ours(clip, speakers).lines if system == "whom" else plain_lines(plain, clip)
+                lines = (
+                    ours([clip], speakers).lines if system == "whom" else plain_lines(plain, clip)
+                )
             counts = {"cpu": time.process_time() - began} | counts_of(clip, turns, lines)
             report(clip.stem, system, counts)
             total.update(counts)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
@@ -29,6 +30,9 @@ def predict(
     aliases: _Path | None = None,
     offset: float = 0.0,
     columns: str | Mapping[str, str] | None = None,
+    speakers: int | None = None,
+    language: str | None = None,
+    microphones: Literal["auto", "each", "shared"] = "auto",
     all_lines: bool = False,
     min_confidence: float = 0.0,
     output: _Path | None = None,
@@ -63,6 +67,9 @@ def predict(
         aliases=_optional(aliases),
         offset=offset,
         columns=columns,
+        speakers=speakers,
+        language=language,
+        microphones=microphones,
     )
     files = _optional(output), _optional(probabilities), _optional(pseudonyms)
     options = Options(all_lines, min_confidence, *files, overwrite)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.text.faults import quoted
@@ -38,10 +38,16 @@ class Details:
     aliases: Path | None = None
     offset: float = 0.0
     columns: str | Mapping[str, str] | None = None  # the user's names for a table's columns
+    # The rest is for a source that is sound or video.
+    speakers: int | None = None
+    language: str | None = None
+    microphones: Literal["auto", "each", "shared"] = "auto"
+    other_microphones: tuple[Path, ...] = ()  # with a file for each person, all but the source
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in (self.video, self.poses, self.anchors, self.aliases) if path]
+        given = self.video, self.poses, self.anchors, self.aliases, *self.other_microphones
+        return [path for path in given if path]
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,7 @@ class Recording:
     utterances: list[Utterance]
     bodies_are_named: bool = True  # by the roster's order, by anchors or by lips
     study: "StudyWork | None" = None
+    sound: Sequence[Path] = ()  # the files that were transcribed
     # `find_poses` keeps its results here by their settings, so that all tasks share them.
     found_players: dict[object, "Players"] = field(default_factory=dict, compare=False)
 
@@ -76,6 +83,9 @@ class Recording:
 def read_recording(source: Path, details: Details, name: str | None = None) -> Recording:
     """`source` is a transcript, or sound or video. The game has its name, unless given one."""
     is_heard = is_recording(source)
+    if not is_heard and (details.speakers or details.language or details.microphones != "auto"):
+        cause = "this is a transcript, and --speakers, --language and --microphones are for sound"
+        raise refuse(source, cause, "Leave them out.")
     if not math.isfinite(details.offset):
         raise refuse("--offset", f"it is {details.offset}", "Give seconds, such as -2.5.")
     if (
@@ -89,7 +99,7 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
 
         details = media.checked_details(source, details)
     given = None if details.players is None else _given_roster(details.players)
-    transcript = media.transcribe(source, details, given) if is_heard else source
+    transcript, sound = media.transcribe(source, details, given) if is_heard else (source, [])
     lines = read_transcript(transcript, None if is_heard else parse_columns(details.columns))
     check_has_times(source, lines, details.video or details.poses)
     roster = given or roster_of(lines)
@@ -107,6 +117,9 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
     _check_roster_size(game, source if details.players is None else "--players")
     anchors = read_anchors(details.anchors, [game]) if details.anchors else ()
     if is_heard:
+        from pipeline.talk.speech.naming import named_in_order
+
+        lines = named_in_order(transcript, lines, game, aliases) if given else lines
         lines = media.named_lines(source, lines, game, aliases)
     elif not given and roster != roster_of(lines):
         from pipeline.talk.speech.naming import with_roster_names
@@ -130,7 +143,7 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
         anchors=anchors,
         aliases=aliases,
     )
-    return Recording(corpus, lines, utterances, placed or game.order_by_lips)
+    return Recording(corpus, lines, utterances, placed or game.order_by_lips, sound=sound)
 
 
 def _given_roster(players: str | Sequence[str]) -> tuple[str, ...]:

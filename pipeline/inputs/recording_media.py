@@ -15,18 +15,25 @@ from pipeline.talk.speech.naming import unnamed_voices, with_roster_names
 from pipeline.talk.speech.run import check_no_offset
 from pipeline.talk.speech.settings import SpeechSettings
 from pipeline.talk.speech.sound import has_pictures
-from pipeline.talk.speech.store import transcript_for
+from pipeline.talk.speech.store import sound_files, transcript_for
 from pipeline.talk.transcripts.types import Line
 
 
-def transcribe(source: Path, details: Details, players: Sequence[str] | None) -> Path:
+def transcribe(
+    source: Path, details: Details, players: Sequence[str] | None
+) -> tuple[Path, list[Path]]:
+    """The stored transcript, and the files that it was made from."""
     if source == details.video:
         check_no_offset(source, details.offset)
     for file in details.files:  # before the long work
         if not file.is_file():
             raise refuse(file, "there is no such file", "Check the path.")
-    speakers = len(players) if players else None
-    return transcript_for(source, speakers, SpeechSettings(), load_machine())
+    speakers = len(players) if players and details.speakers is None else details.speakers
+    choices = {"language": details.language, "microphones": details.microphones}
+    settings = SpeechSettings().model_copy(update=choices)
+    given = [source, *details.other_microphones]
+    transcript = transcript_for(given, speakers, settings, load_machine())
+    return transcript, sound_files(given, details.microphones)
 
 
 def named_lines(

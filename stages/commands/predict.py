@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from stages.commands import Columns, Overwrite
+from stages.commands.transcribe import Language, Microphones, Speakers
 
 Video = Annotated[Path | None, typer.Option(help="One camera on people in one room.")]
 Players = Annotated[
@@ -39,17 +40,19 @@ def register(app: typer.Typer) -> None:
     app.command()(predict)
 
 
-def model_and_source(paths: list[Path]) -> tuple[Path, Path]:
-    """MODEL comes first, and may be left out."""
+def model_and_sources(paths: list[Path]) -> list[Path]:
+    """MODEL comes first, and may be left out. Only a file for each microphone adds sources."""
     from models.core.folders import READY
     from pipeline.base.errors import refuse
+    from pipeline.corpus.folders import is_recording
 
-    *models, source = paths
+    count = sum(map(is_recording, paths)) if is_recording(paths[-1]) else 1
+    models, sources = paths[:-count], paths[-count:]
     if len(models) > 1 or any(model.is_file() for model in models):
         cause = "this is not a model folder, and only a model may come before the transcript"
         fix = "For several transcripts, name the folder that holds them."
         raise refuse(models[-1], cause, fix)
-    return models[0] if models else Path(READY), source
+    return [models[0] if models else Path(READY), *sources]
 
 
 def predict(
@@ -58,7 +61,8 @@ def predict(
         typer.Argument(
             metavar="[MODEL] TRANSCRIPT",
             help="MODEL is a folder such as results/model; by default, the ready model. "
-            "TRANSCRIPT is a file, a folder of them, or a corpus. Sound or video is transcribed.",
+            "TRANSCRIPT is a file, a folder of them, or a corpus. Sound or video is transcribed; "
+            "several sound files are the microphones of one conversation.",
         ),
     ],
     output: Annotated[
@@ -75,6 +79,9 @@ def predict(
     aliases: Aliases = None,
     offset: Offset = 0.0,
     columns: Columns = None,
+    speakers: Speakers = None,
+    language: Language = None,
+    microphones: Microphones = "auto",
     all_lines: AllLines = False,
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Leave open any answer that is less likely: 0 to 1.")
@@ -104,8 +111,11 @@ def predict(
     from pipeline.talk.transcripts.answer_rows import answers_csv
     from stages.study_work import study_work
 
-    model, source = model_and_source(paths)
-    details = Details(video, players, poses, pose_fps, anchors, aliases, offset, columns)
+    model, source, *others = model_and_sources(paths)
+    about_sound = speakers, language, microphones, tuple(others)
+    details = Details(
+        video, players, poses, pose_fps, anchors, aliases, offset, columns, *about_sound
+    )
     options = Options(all_lines, min_confidence, output, probabilities, pseudonyms, overwrite)
     saved, study = SavedModel(model), study_work(model, source)
     games, faults = predict_and_write(saved, source, details, options, study)

@@ -7,6 +7,7 @@ import typer
 
 from stages.commands import Columns, Overwrite
 from stages.commands import predict as shared
+from stages.commands.transcribe import Language, Microphones, Speakers
 
 
 def register(app: typer.Typer) -> None:
@@ -34,6 +35,9 @@ def review(
     aliases: shared.Aliases = None,
     offset: shared.Offset = 0.0,
     columns: Columns = None,
+    speakers: Speakers = None,
+    language: Language = None,
+    microphones: Microphones = "auto",
     all_lines: shared.AllLines = False,
     sample: Annotated[
         Path | None,
@@ -51,8 +55,11 @@ def review(
     from pipeline.inputs.recording import Details
     from stages.study_work import study_work
 
-    model, source = shared.model_and_source(paths)
-    details = Details(video, players, poses, pose_fps, anchors, aliases, offset, columns)
+    model, source, *others = shared.model_and_sources(paths)
+    about_sound = speakers, language, microphones, tuple(others)
+    details = Details(
+        video, players, poses, pose_fps, anchors, aliases, offset, columns, *about_sound
+    )
     saved, study = SavedModel(model), study_work(model, source)
     review_recording(saved, source, game, details, output, all_lines, study, sample, overwrite)
     print(output.resolve().as_uri())

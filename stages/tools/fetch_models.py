@@ -22,7 +22,7 @@ def fetch_models(folder: Path, jobs: Iterable[str], whisper: str | None, overwri
     demo = preset_path("demo")
     own = load_params(layout.PARAMS if layout.PARAMS.is_file() else demo)
     trained = [own, *map(load_params, sorted(demo.parent.glob("*.yaml")))]
-    speech = whisper_on_hub(whisper or own.speech.model)
+    speech = whisper_on_hub(whisper or own.speech.model, None if whisper else own.speech.revision)
     ready = [read_card(task) for task in task_folders(Path(READY)).values()]
     guard = Guard("fetch-models", overwrite=overwrite)
     copiers: dict[str, list[Callable[[Path], None]]] = {

@@ -1,5 +1,6 @@
 """Opening a sound or video file, choosing its pictures, and decoding past damage."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from av.stream import Disposition
 from pipeline.base.errors import Fault, InputError, refuse, warn
 
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
+_TAG = re.compile(rb"ID3[\x02-\x04]\x00|^TAG")  # one stands between joined MP3 files
 _SAVE_AGAIN = "Copy it again, or save what plays with `ffmpeg -i IN OUT.mp4`."
 
 
@@ -54,7 +56,7 @@ class Damage:
 
     def __init__(self, path: Path, kind: str, effect: str) -> None:
         self._path, self._kind, self._effect = path, kind, effect
-        self._times: set[float] = set()
+        self._lost: set[tuple[float, int | None]] = set()  # a packet may be tried twice
         self._decoded = 0
 
     def decode(self, decoder: Any, packet: av.Packet | None, time: float) -> list[Any] | None:
@@ -62,16 +64,18 @@ class Damage:
         try:
             frames = decoder.decode(packet)
         except av.FFmpegError:
-            self._times.add(time)
+            if packet is None or not _TAG.search(bytes(packet)):
+                self._lost.add((time, packet.pts if packet else None))
             return None
         self._decoded += 1
         return frames
 
     def report(self) -> None:
         """Warn of some damage, and refuse a file that is mostly damaged."""
-        if not self._times:
+        if not self._lost:
             return
-        count, first, last = len(self._times), max(0, min(self._times)), max(0, *self._times)
+        times = [max(0, time) for time, _ in self._lost]
+        count, first, last = len(times), min(times), max(times)
         if count > self._decoded:
             raise damaged(self._path, "most of its frames cannot be decoded", self._kind)
         place = f"at {first:.1f} s" if last - first < 0.1 else f"from {first:.1f} to {last:.1f} s"

@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.base.text.text import tidy
-from pipeline.talk.speech.segmenter import TICK
+from pipeline.talk.speech.sound import TICK
 from pipeline.talk.speech.words import HeardWord
 from pipeline.talk.transcripts.types import Line
 
 _PAUSE = 1.0  # seconds between words that end a line whatever the punctuation
 _MOST_WORDS = 40  # Whisper sometimes leaves out all punctuation
-# Seconds of speech that a cut inside a sentence must give to the right speaker. HeardWord times are
+# Seconds of speech that a cut inside a sentence must give to the right speaker. Word times are
 # off by some tenths, so less would hand first and last words to the neighbours.
 _WORTH_A_CUT = 0.6
+_WORD_SLACK = 10  # ticks by which a word may miss the sound of its own microphone
 _SENTENCE_END = re.compile(r"[.?!。？！؟।][\"”’)]?$")
 _NO_END = re.compile(r"\b(Mr|Mrs|Ms|Dr|Prof|St|vs|[A-HJ-Z])\.$|\.\.$")
 # "[Music]", "(laughs)" and "♪": Whisper's remarks, which could also be read as labels.
@@ -33,13 +34,40 @@ def make_lines(words: Sequence[HeardWord], activity: NDArray[np.float32]) -> lis
     lines: list[Line] = []
     for sentence in _sentences(words):
         for speaker, part in _by_speaker(sentence, activity):
-            text = tidy(_REMARK.sub("", "".join(word.text for word in part)))
-            if any(map(str.isalnum, text)):
+            if text := _text(part):
                 name = speaker_name(numbers.setdefault(speaker, len(numbers) + 1))
                 start = max(round(part[0].start * TICK, 2), lines[-1].start if lines else 0)
                 end = max(start, round(part[-1].end * TICK, 2))
-                lines.append(Line(len(lines) + 1, start, end, name, text))
+                # It is 0 where the segmenter heard nobody, and the nearest speaker was taken.
+                heard = _seconds(part, activity).sum(axis=0)
+                sure = round(float(heard[speaker] / max(heard.sum(), TICK)), 2)
+                lines.append(Line(len(lines) + 1, start, end, name, text, speaker_confidence=sure))
     return lines
+
+
+def microphone_lines(
+    words: Sequence[HeardWord], own: NDArray[np.bool_], anyone: NDArray[np.bool_], speaker: str
+) -> Iterator[Line]:
+    """One microphone's lines, unnumbered. `own` and `anyone` say in which ticks there is sound."""
+
+    def is_bleed(word: HeardWord) -> bool:
+        near = slice(max(0, word.start - _WORD_SLACK), word.end + _WORD_SLACK)
+        return bool(anyone[word.start : word.end].any() and not own[near].any())
+
+    for sentence in _sentences([word for word in words if not is_bleed(word)]):
+        if text := _text(sentence):
+            start, end = round(sentence[0].start * TICK, 2), round(sentence[-1].end * TICK, 2)
+            yield Line(0, start, max(start, end), speaker, text)
+
+
+def _text(words: Sequence[HeardWord]) -> str:
+    text = tidy(_REMARK.sub("", "".join(word.text for word in words)))
+    return text if any(map(str.isalnum, text)) else ""
+
+
+def _seconds(words: Sequence[HeardWord], activity: NDArray[np.float32]) -> NDArray:
+    """(word, speaker) how long each speaker is heard during each word."""
+    return np.array([activity[word.start : word.end].sum(axis=0) for word in words]) * TICK
 
 
 def _sentences(words: Sequence[HeardWord]) -> Iterator[Sequence[HeardWord]]:
@@ -67,7 +95,7 @@ def _sentence_ends(word: HeardWord, following: HeardWord) -> bool:
 def _by_speaker(
     words: Sequence[HeardWord], activity: NDArray[np.float32]
 ) -> Iterator[tuple[int, Sequence[HeardWord]]]:
-    seconds = np.array([activity[word.start : word.end].sum(axis=0) for word in words]) * TICK
+    seconds = _seconds(words, activity)
     before, total = seconds.cumsum(axis=0)[:-1], seconds.sum(axis=0)
     gains = before.max(axis=1) + (total - before).max(axis=1) - total.max()
     if len(gains) and gains.max() > _WORTH_A_CUT:

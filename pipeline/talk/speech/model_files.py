@@ -11,11 +11,7 @@ from pipeline.base.hashes import folder_hash
 from pipeline.base.hub import CONFIG, PREPROCESSOR, WEIGHTS, HubModel
 from pipeline.base.wheel_files import WheelFiles
 
-_SEGMENTER = HubModel(
-    "onnx-community/pyannote-segmentation-3.0",
-    "733a93b6473d019a773298e08cefa686894b1854",
-    [("onnx/model.onnx",)],
-)
+_SEGMENTER = HubModel("onnx-community/pyannote-segmentation-3.0", None, [("onnx/model.onnx",)])
 _VOICE_ENCODER = WheelFiles(
     "the voice encoder",
     "resemblyzer==0.1.4",
@@ -49,41 +45,42 @@ def copy_speech_models(models: Path) -> None:
         shutil.copyfile(_SEGMENTER.file(), partial)
 
 
-def whisper_on_hub(model: str, revision: str = "main") -> HubModel:
+def whisper_on_hub(model: str, revision: str | None = None) -> HubModel:
     return HubModel(model, revision, [CONFIG, PREPROCESSOR, ("tokenizer.json",), WEIGHTS])
 
 
-def whisper_identity(model: str) -> str:
-    """A folder is known by what it holds, since its path differs between machines."""
-    return folder_hash(Path(model)) if Path(model).is_dir() else model
+def whisper_identity(model: str, revision: str | None) -> tuple[str, str | None]:
+    """A name and its revision. A folder is known by its content, as paths differ by machine."""
+    if Path(model).is_dir():
+        return folder_hash(Path(model)), None
+    return model, whisper_on_hub(model, revision).revision
 
 
-def whisper_folder(model: str) -> Path:
+def whisper_folder(model: str, revision: str | None = None) -> Path:
     """The model in CTranslate2's format, into which one in transformers' is converted once."""
     if (Path(model) / "model.bin").is_file():
         if not (Path(model) / "tokenizer.json").is_file():
             raise refuse(model, "this model has no tokenizer.json", "Copy it from the original.")
         return Path(model)
-    folder = user_cache_path("whom") / "whisper" / fingerprint(whisper_identity(model))
+    folder = user_cache_path("whom") / "whisper" / fingerprint(*whisper_identity(model, revision))
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with store_lock(folder):
             if not folder.is_dir():
-                _convert(model, folder)
+                _convert(model, revision, folder)
     return folder
 
 
-def _convert(model: str, folder: Path) -> None:
+def _convert(model: str, revision: str | None, folder: Path) -> None:
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoConfig
     from transformers.utils import logging
 
     logging.set_verbosity_error()
-    source = str(whisper_on_hub(model).folder())
+    source = str(whisper_on_hub(model, revision).folder())
     try:
-        if (
-            kind := AutoConfig.from_pretrained(source, trust_remote_code=False).model_type
-        ) != "whisper":
+        kind = AutoConfig.from_pretrained(source, trust_remote_code=False).model_type
+        if kind != "whisper":
             raise refuse(model, f"this is a {kind} model, and not Whisper", _WHISPER_FIX)
         notice(f"Converting {model} (once) to {folder}")
         converter = TransformersConverter(

@@ -67,7 +67,9 @@ def _game_transcript(
     request = Request.of(digest, len(game.players), work.settings)
     in_study = [work.folder / f"{game.name}.json"] if work.folder else []
     places = chain(in_study, [request.entry], earlier.with_key(fingerprint(asdict(request))))
-    if kept := next(filter(request.is_met_by, places), None):
+    # An older method's transcript is better than none, where it cannot be made again.
+    fitting = (path for path in places if request.is_met_by(path, or_version_1=not recording))
+    if kept := next(fitting, None):
         check_transcript(kept, recording or game.name)
         return kept
     if recording is None:
@@ -83,7 +85,7 @@ def _game_transcript(
 def fill_speech_folder(corpus: Corpus, work: SpeechWork, machine: Machine) -> None:
     """Make the folder hold `<game>.json` for just the games in `work.hashes`.
 
-    Each is kept as soon as it is made, so a killed run loses one recording's work at most.
+    Each is kept as soon as it is made, and an unfinished one resumes where it stopped.
     """
     assert work.folder
     games = [game for game in corpus.games if game.name in work.hashes]

@@ -9,11 +9,9 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from pipeline.talk.speech.sound import RATE, Samples, Sound
+from pipeline.talk.speech.sound import TICK, TICK_SAMPLES, Samples, Sound
 
-TICK = 0.02  # seconds; every array over time in this package has this step
-TICK_SAMPLES = round(TICK * RATE)
-_WINDOW_TICKS = 500  # the ten seconds that the network was trained on
+WINDOW_TICKS = 500  # the ten seconds that the network was trained on
 _STEP_TICKS = 125  # so that each moment is judged four times
 
 # The network chooses among nobody, one of three voices, and two of them at once.
@@ -25,7 +23,7 @@ _FRAME_SAMPLES, _FIRST_FRAME_CENTRE = 270, 495
 
 @dataclass(frozen=True)
 class SoundWindow:
-    """Its three voices are its own: the next window may number them otherwise."""
+    """Ten seconds with up to three voices. The next window may number them differently."""
 
     start: int  # in ticks
     samples: Samples
@@ -33,7 +31,7 @@ class SoundWindow:
 
 
 def window_starts(duration: float) -> range:
-    return range(0, max(1, math.ceil(duration / TICK) - _WINDOW_TICKS + _STEP_TICKS), _STEP_TICKS)
+    return range(0, max(1, math.ceil(duration / TICK) - WINDOW_TICKS + _STEP_TICKS), _STEP_TICKS)
 
 
 class Segmenter:
@@ -42,10 +40,10 @@ class Segmenter:
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
-    def windows(self, sound: Sound) -> Iterator[SoundWindow]:
-        centres = (np.arange(_WINDOW_TICKS) + 0.5) * TICK_SAMPLES
-        for start in window_starts(sound.duration):
-            samples = sound.between(start * TICK, (start + _WINDOW_TICKS) * TICK)
+    def windows(self, sound: Sound, starts: range) -> Iterator[SoundWindow]:
+        centres = (np.arange(WINDOW_TICKS) + 0.5) * TICK_SAMPLES
+        for start in starts:
+            samples = sound.between(start * TICK, (start + WINDOW_TICKS) * TICK)
             (log_probabilities,) = self._session.run(None, {"input_values": samples[None, None]})[0]
             frames = np.rint((centres - _FIRST_FRAME_CENTRE) / _FRAME_SAMPLES).astype(int)
             by_tick = log_probabilities[frames.clip(0, len(log_probabilities) - 1)]

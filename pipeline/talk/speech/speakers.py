@@ -1,32 +1,33 @@
 """Who speaks when: the voices of short windows, grouped into the speakers of a whole recording."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
 
-from pipeline.talk.speech.segmenter import TICK, TICK_SAMPLES, SoundWindow
+from pipeline.talk.speech.segmenter import WINDOW_TICKS, SoundWindow, window_starts
 from pipeline.talk.speech.settings import MOST_SPEAKERS
-from pipeline.talk.speech.sound import Samples
+from pipeline.talk.speech.sound import TICK, TICK_SAMPLES, Samples
 
 _SHORTEST_VOICE = 0.2  # seconds; less gives no voiceprint at all
-_RELIABLE_VOICE = 1.0  # seconds alone; a shorter voice joins a speaker, and never founds one
+_RELIABLE_VOICE = 1.0  # seconds alone; a shorter voice may join a speaker, but not start one
 # Cosine of two groups' mean voiceprints. Higher splits one person in two; lower merges two people.
 _SAME_SPEAKER = 0.85
-# So few voices may be one sentence, heard in overlapping windows, and its voiceprint is less exact.
+# Four voiceprints or fewer may come from one sentence, so they are merged at a lower similarity.
 _ONE_SENTENCE, _SAME_SPEAKER_BY_ONE_SENTENCE = 4, 0.75
-_SURELY_SAME_SPEAKER = 0.92  # where the user has said that there are so many
-# Within a window the segmenter tells voices apart better than voiceprints do. This is the share of
-# a group's voices that must share a window with another group's, for the two to be two people.
+_SURELY_SAME_SPEAKER = 0.92  # used instead where the user gave the number of speakers
+# Within a window, the segmenter tells voices apart better than voiceprints do. Two groups are two
+# people if this share of the smaller group's voices are in a window with one of the other's.
 _OFTEN_TOGETHER = 0.2
-# After a pause, the segmenter may take a like voice for the last one. So a stretch that is long
-# enough goes to another speaker if its own voiceprint is nearer to theirs by this much.
+# After a pause, the segmenter may mistake a similar voice for the last one. So a long enough
+# stretch goes to another speaker if its own voiceprint is nearer to theirs by this much.
 _PAUSE, _SHORTEST_STRETCH, _CLEARLY_NEARER = 0.5, 0.5, 0.1  # seconds, seconds, cosine
-_MOST_CLUSTERED = 2000  # voices; clustering takes memory by their square
+_MOST_CLUSTERED = 2000  # voices; the memory for clustering grows with their square
 
 Voiceprint = Callable[[Samples], NDArray[np.float32]]
 
@@ -49,32 +50,50 @@ class Voice:
     voiceprint: NDArray[np.float32]
     stretches: tuple[Stretch, ...] = ()
 
+    def to_json(self) -> list[Any]:
+        parts = [
+            [one.ticks.start, one.ticks.stop, one.voiceprint.tolist()] for one in self.stretches
+        ]
+        speaking, whole = self.speaking.tolist(), self.voiceprint.tolist()
+        return [self.start, speaking, self.seconds_alone, whole, parts]
+
+    @staticmethod
+    def from_json(stored: list[Any]) -> "Voice":
+        start, speaking, seconds, whole, parts = stored
+        stretches = tuple(Stretch(slice(a, b), np.array(one, np.float32)) for a, b, one in parts)
+        return Voice(
+            start, np.array(speaking, np.float16), seconds, np.array(whole, np.float32), stretches
+        )
+
 
 @dataclass(frozen=True)
 class Heard:
     voices: list[list[Voice]]  # by window
     coverage: NDArray[np.float32]  # (tick,) how many windows hold it
 
+    @staticmethod
+    def of(voices: list[list[Voice]], duration: float) -> "Heard":
+        coverage = np.zeros(math.ceil(duration / TICK), np.float32)
+        for start in window_starts(duration):
+            coverage[start : start + WINDOW_TICKS] += 1
+        return Heard(voices, coverage)
 
-def hear_voices(windows: Iterable[SoundWindow], voiceprint: Voiceprint, duration: float) -> Heard:
-    heard = Heard([], np.zeros(math.ceil(duration / TICK), np.float32))
-    for window in windows:
-        heard.coverage[window.start : window.start + len(window.speaking)] += 1
-        active = window.speaking > 0.5
-        alone = active & (active.sum(axis=1, keepdims=True) == 1)
-        voices, by_tick = [], window.samples.reshape(-1, TICK_SAMPLES)
-        for voice in np.flatnonzero(active.sum(axis=0) * TICK >= _SHORTEST_VOICE):
-            seconds_alone = float(alone[:, voice].sum() * TICK)
-            ticks = (alone if seconds_alone >= _SHORTEST_VOICE else active)[:, voice]
-            speaking = window.speaking[:, voice].astype(np.float16)
-            whole = voiceprint(by_tick[ticks].ravel())
-            stretches = tuple(
-                Stretch(slice(run[0], run[-1] + 1), voiceprint(by_tick[run].ravel()))
-                for run in _between_pauses(np.flatnonzero(alone[:, voice]))
-            )
-            voices.append(Voice(window.start, speaking, seconds_alone, whole, stretches))
-        heard.voices.append(voices)
-    return heard
+
+def hear_voices(window: SoundWindow, voiceprint: Voiceprint) -> list[Voice]:
+    active = window.speaking > 0.5
+    alone = active & (active.sum(axis=1, keepdims=True) == 1)
+    voices, by_tick = [], window.samples.reshape(-1, TICK_SAMPLES)
+    for voice in np.flatnonzero(active.sum(axis=0) * TICK >= _SHORTEST_VOICE):
+        seconds_alone = float(alone[:, voice].sum() * TICK)
+        ticks = (alone if seconds_alone >= _SHORTEST_VOICE else active)[:, voice]
+        speaking = window.speaking[:, voice].astype(np.float16)
+        whole = voiceprint(by_tick[ticks].ravel())
+        stretches = tuple(
+            Stretch(slice(int(run[0]), int(run[-1]) + 1), voiceprint(by_tick[run].ravel()))
+            for run in _between_pauses(np.flatnonzero(alone[:, voice]))
+        )
+        voices.append(Voice(window.start, speaking, seconds_alone, whole, stretches))
+    return voices
 
 
 def _between_pauses(ticks: NDArray[np.intp]) -> list[NDArray[np.intp]]:

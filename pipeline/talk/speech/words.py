@@ -11,15 +11,16 @@ from faster_whisper.vad import get_speech_timestamps
 from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation
 
-from pipeline.base.errors import refuse
-from pipeline.talk.speech.segmenter import TICK, TICK_SAMPLES
-from pipeline.talk.speech.sound import Samples, Sound
+from pipeline.base.errors import refuse, warn
+from pipeline.talk.speech.sound import TICK, TICK_SAMPLES, Samples, Sound
 
 Ticks = NDArray[np.intp]  # ascending
 
 _MARGIN_TICKS = 20  # kept around speech, so that no word loses its edges
-_PASSAGE_TICKS = 6000  # two minutes of speech are in memory at a time
+# A killed run loses one passage. Most of this length fit two of Whisper's 30-second windows.
+_PASSAGE_TICKS = 2750
 _LEVEL = 0.05  # root mean square; a distant microphone is raised to it
+_LEAST_PEAK = 0.1  # Silero misses speech that is much fainter, so it is raised to this
 # Whisper samples at the next of these where it repeats itself or is very unsure.
 _TEMPERATURES = (0.0, 0.2, 0.4, 0.6)
 
@@ -32,23 +33,23 @@ class HeardWord:
     begins_phrase: bool = False  # Whisper began a segment with it
 
 
-def detect_speech(sound: Sound, activity: NDArray[np.float32]) -> NDArray[np.bool_]:
-    """(tick,) The segmenter's speech and Silero's: far from the microphone, each misses some."""
-    speech = activity.sum(axis=1) > 0.5
-    for first in range(0, len(speech), _PASSAGE_TICKS):
-        part = speech[first : first + _PASSAGE_TICKS]
-        samples = sound.between(first * TICK, (first + len(part)) * TICK)
-        for span in get_speech_timestamps(samples, speech_pad_ms=0, min_silence_duration_ms=500):
-            part[span["start"] // TICK_SAMPLES : span["end"] // TICK_SAMPLES] = True
-    return speech
+def detect_speech(sound: Sound, first: int, last: int) -> list[tuple[int, int]]:
+    """The spans of ticks in which Silero hears speech, between two ticks."""
+    samples = sound.between(first * TICK, last * TICK)
+    samples *= max(1, _LEAST_PEAK / max(float(abs(samples).max()), 1e-4))
+    spans = get_speech_timestamps(samples, speech_pad_ms=0, min_silence_duration_ms=500)
+    return [
+        (first + span["start"] // TICK_SAMPLES, first + span["end"] // TICK_SAMPLES)
+        for span in spans
+    ]
 
 
-def passages(speech: NDArray[np.bool_], activity: NDArray[np.float32]) -> Iterator[Ticks]:
+def passages(speech: NDArray[np.bool_], loudness: NDArray) -> Iterator[Ticks]:
     """The speech without its long pauses, cut where it is least likely that someone speaks."""
     ticks = np.flatnonzero(binary_dilation(speech, iterations=_MARGIN_TICKS))
     while len(ticks) > _PASSAGE_TICKS:
         earliest = _PASSAGE_TICKS * 3 // 4
-        cut = earliest + int(activity[ticks[earliest:_PASSAGE_TICKS]].sum(axis=1).argmin())
+        cut = earliest + int(loudness[ticks[earliest:_PASSAGE_TICKS]].argmin())
         yield ticks[:cut]
         ticks = ticks[cut:]
     if len(ticks):
@@ -57,18 +58,12 @@ def passages(speech: NDArray[np.bool_], activity: NDArray[np.float32]) -> Iterat
 
 class Recogniser:
     def __init__(self, folder: Path, device: str, threads: int) -> None:
-        kind, _, index = device.partition(":")
-        on_gpu = kind in ("auto", "cuda") and ctranslate2.get_cuda_device_count() > 0
-        if kind == "cuda" and not on_gpu:
-            fix = "Set it to auto or cpu, in local.yaml or as WHOM_DEVICE."
-            raise refuse("device", f"it is {device}, and there is no such GPU", fix)
         ctranslate2.set_random_seed(0)
         try:
-            self._model = WhisperModel(
-                str(folder), "cuda" if on_gpu else "cpu", int(index or 0), "auto", threads
-            )
+            on_gpu = _on_gpu(folder, device, threads)
+            self._model = on_gpu or WhisperModel(str(folder), "cpu", 0, "auto", threads)
         except (RuntimeError, ValueError) as error:
-            fix = "Delete it if whom converted it. If the GPU is at fault, set WHOM_DEVICE=cpu."
+            fix = "If whom converted it, delete this folder and run again."
             raise refuse(folder, f"this model could not be loaded ({error})", fix) from None
 
     def check_language(self, language: str | None) -> None:
@@ -76,27 +71,44 @@ class Recogniser:
             fix = f"Give one of these codes, or none: {' '.join(sorted(known))}."
             raise refuse("language", f"this model does not know {language!r}", fix)
 
-    def phrases(
+    def words(
         self, sound: Sound, ticks: Ticks, speech: NDArray[np.bool_], language: str | None
-    ) -> tuple[str, Iterator[list[HeardWord]]]:
-        """The language, and the words of each of Whisper's segments as they come."""
+    ) -> tuple[str, list[HeardWord]]:
+        """The language, and the words of one passage."""
         segments, found = self._model.transcribe(
             _levelled(sound, ticks),
             language=language,
             beam_size=1,
             best_of=1,
             temperature=_TEMPERATURES,
-            # Or one made-up sentence leads to the next.
+            # Otherwise one made-up sentence leads to the next.
             condition_on_previous_text=False,
             word_timestamps=True,
         )
-        return found.language, (
-            [
-                HeardWord(*place_word(word.start, word.end, ticks, speech), word.word, not number)
-                for number, word in enumerate(segment.words or ())
-            ]
+        return found.language, [
+            HeardWord(*place_word(word.start, word.end, ticks, speech), word.word, not number)
             for segment in segments
+            for number, word in enumerate(segment.words or ())
+        ]
+
+
+def _on_gpu(folder: Path, device: str, threads: int) -> WhisperModel | None:
+    """None where the CPU is wanted, or is all that works."""
+    kind, _, index = device.partition(":")
+    if kind != "cuda" and not (kind == "auto" and ctranslate2.get_cuda_device_count()):
+        return None
+    try:
+        model = WhisperModel(str(folder), "cuda", int(index or 0), "auto", threads)
+        # CTranslate2 loads cuBLAS only when it first computes.
+        model.encode(np.zeros((model.model.n_mels, 3000), np.float32))
+    except (RuntimeError, ValueError) as error:
+        warn(
+            f"Whisper cannot use the GPU ({error}), so it runs on the CPU, which is slower. "
+            "CTranslate2 needs cuBLAS 12: install nvidia-cublas-cu12, and add its lib folder to "
+            "LD_LIBRARY_PATH."
         )
+        return None
+    return model
 
 
 def place_word(

@@ -16,10 +16,11 @@ MACHINE = Machine(workers=1)
 
 
 def write_wav(path, samples, rate=16_000):
+    """`samples` is (sample,) or (channel, sample)."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, rate, 0, "NONE", ""))
-        file.writeframes((np.asarray(samples) * 32767).astype("<i2").tobytes())
+        file.setparams((len(np.atleast_2d(samples)), 2, rate, 0, "NONE", ""))
+        file.writeframes((np.asarray(samples).T * 32767).astype("<i2").tobytes())
     return path
 
 

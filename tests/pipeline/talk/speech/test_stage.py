@@ -1,5 +1,6 @@
 """The `speech` stage and those beside it, with a stand-in for the networks."""
 
+import json
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,10 +9,12 @@ import numpy as np
 import pytest
 
 from pipeline.base.errors import InputError
+from pipeline.inputs.recording import Details, read_recording
 from pipeline.talk.speech import store
 from pipeline.talk.transcripts.table import load_utterances
 from pipeline.talk.transcripts.types import Line
 from stages import layout, scan, speech, transcripts
+from stages.commands.predict import model_and_sources
 from stages.params import Params
 from tests.pipeline.talk.speech.sounds import write_wav
 
@@ -22,11 +25,12 @@ class StandIn:
     def __init__(self):
         self.heard, self.killed_at = [], None
 
-    def __call__(self, recording, speakers):
+    def __call__(self, files, speakers, steps):
+        (recording,) = files
         if recording.stem == self.killed_at:
             raise KeyboardInterrupt
         self.heard.append((recording.stem, speakers))
-        return SimpleNamespace(lines=LINES, language="en")
+        return SimpleNamespace(lines=LINES, language="en", microphones=())
 
 
 @pytest.fixture
@@ -77,7 +81,46 @@ def test_shared_transcripts_serve_without_the_recordings_until_settings_change(n
     assert run_stages() == first
 
 
+def test_another_revision_of_whisper_transcribes_again(networks):
+    run_stages()
+    run_stages(revision="973afd24965f72e36ca33b3055d56a652f456b4d")  # the default's own
+    assert len(networks.heard) == 2
+    run_stages(revision="older")
+    assert len(networks.heard) == 4
+
+
+def test_a_transcript_of_version_1_serves_only_while_its_recording_is_elsewhere(networks):
+    first = run_stages()
+    for path in layout.SPEECH.glob("*.json"):
+        content = json.loads(path.read_text())
+        request = content["speech"]["request"]
+        del request["revision"], request["microphones"], content["speech"]["microphones"]
+        request["method"] = 1
+        path.write_text(json.dumps(content))
+    Path("corpus/videos/a.wav").unlink()
+    shutil.rmtree("store")
+    assert run_stages() == first
+    assert [game for game, _ in networks.heard] == ["a", "b", "b"]
+
+
 def test_a_voice_with_no_name_is_quoted(networks, capsys):
     Path("corpus/aliases.csv").write_text("alias,player\nSpeaker 1,Ann\n")
     run_stages()
     assert "Speaker 2 says 'No, Ann.' at 00:00:01" in capsys.readouterr().err
+
+
+def test_the_options_of_predict_reach_the_networks(networks, monkeypatch):
+    def transcriber(settings, *_):
+        def hear(files, speakers, steps):
+            networks.heard = [[file.stem for file in files], speakers, settings.language]
+            return SimpleNamespace(
+                lines=LINES, language="de", microphones=("Speaker 1", "Speaker 2")
+            )
+
+        return hear
+
+    monkeypatch.setattr(store, "_transcriber", transcriber)
+    _, source, *others = model_and_sources(sorted(Path("corpus/videos").iterdir()))
+    details = Details(players="Cy|Di", speakers=3, language="de", other_microphones=tuple(others))
+    assert [line.speaker for line in read_recording(source, details).lines] == ["Cy", "Di"]
+    assert networks.heard == [["a", "b"], 3, "de"]
