@@ -28,11 +28,11 @@ def run(_params: Params, task: str) -> None:
 
 def _evaluate(task: str, test: list[Example]) -> Outcome:
     # Imported late, so that a skipped task does not wait for torch.
-    from models.core.devices import choose_device
     from models.core.saving import load_model
     from models.evaluation.scores import answer, comparisons, describe
     from models.evaluation.summary import summary_of
     from models.training.logs import log_scores
+    from pipeline.base.devices import choose_device
     from pipeline.results.answers.confusion import plot_confusion
     from pipeline.results.answers.table import write_predictions
 

@@ -82,10 +82,10 @@ def train_and_save(
     card: ModelCard, train: list[Example], val: list[Example], model_folder: Path, log_folder: Path
 ) -> None:
     # Imported late, so that a skipped task does not wait for torch.
-    from models.core.devices import announce_device, choose_device
     from models.core.saving import save_model
     from models.training.fit import fit
     from models.training.logs import log_epoch, open_log
+    from pipeline.base.devices import announce_device, choose_device
 
     machine = load_machine()
     device = choose_device(machine)

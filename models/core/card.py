@@ -63,7 +63,6 @@ class ModelCard(Settings):
     train: TrainSettings | None = None  # None for imported weights
     feature_size: int = 0  # of the image features, where the model takes them
     selection: str = ""  # how the epoch was chosen, as a sentence
-    val_accuracy: float | None = None  # of the kept epoch
     temperature: float = 1.0
     rules: Rules = "whom"  # of the corpus, which shaped its input
     whom: str = "0.1.0"  # the release that made it; that one did not say

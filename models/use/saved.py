@@ -41,8 +41,8 @@ class SavedModel:
 
     def load(self, task: str) -> "Model":
         # Imported late, so that no fault in the input waits for torch.
-        from models.core.devices import choose_device
         from models.core.saving import load_model
+        from pipeline.base.devices import choose_device
 
         if task not in self._loaded:
             self._loaded[task] = load_model(self._folders[task], choose_device(self.machine))

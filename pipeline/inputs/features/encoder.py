@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from pipeline.base.errors import refuse
+from pipeline.base.devices import choose_device
+from pipeline.base.machine import Machine
 from pipeline.base.video.frames import Image, frames_at, probe
 from pipeline.inputs.feature_settings import image_model
 from pipeline.inputs.features.shots import Shot
@@ -32,13 +33,7 @@ class ImageEncoder:
             model, report = AutoModel.from_pretrained(
                 place, dtype=torch.float32, output_loading_info=True, **LOCAL_AND_NO_CODE
             )
-        if device == "auto":
-            device = "cuda" if torch.cuda.is_available() else "cpu"
-        try:
-            self._model = model.to(device).eval()
-        except (AssertionError, RuntimeError) as error:
-            cause = f"{name} cannot be put on {device} ({str(error).strip().splitlines()[0]})"
-            raise refuse("device", cause, "Set device to cpu in local.yaml.") from None
+        self._model = model.to(choose_device(Machine(device=device))).eval()
         # A classifier's checkpoint has no pooler, and transformers then makes up a random one.
         self._pooler_is_trained = not any("pooler" in key for key in report["missing_keys"])
         crops = getattr(self._processor, "do_center_crop", False)
