@@ -1,14 +1,17 @@
-"""Training samples a second of the paper's model, against a plain loop in the same run.
+"""Training samples a second of the `paper-cpu` preset, against plain loops in the same run.
 
-    python -m benchmarks.training_speed [--samples 384]
+    python -m benchmarks.training_speed [--samples 128] [--precision fp32]
 
-The plain loop draws random batches, tokenises each draw afresh, and uses PyTorch's default Adam.
-Both train the same network on the same samples of werewolf-youtube, in alternating rounds.
+A plain loop draws random batches, tokenises each draw afresh, runs the whole language model
+through transformers in fp32, and uses PyTorch's default Adam. One trains every layer, and one
+freezes those that the preset does. All train the same network on the same samples of
+werewolf-youtube, in alternating rounds. The target is 2.5 times the first.
 """
 
 import argparse
 import time
 from collections.abc import Callable
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -16,22 +19,27 @@ from torch.nn import functional
 
 from benchmarks.samples import card_for, preset_with, text_examples
 from models.core.card import ModelCard
-from models.core.devices import choose_device
+from models.core.language import freeze_lower_layers
 from models.core.model import build_model
 from models.training.trainer import Trainer
+from pipeline.base.devices import choose_device
 from pipeline.base.machine import load_machine
 from pipeline.inputs.example import Example
 
 ROUNDS = 4
 
 
-def plain_loop(card: ModelCard, examples: list[Example], device: torch.device) -> Callable:
+def plain_loop(
+    card: ModelCard, examples: list[Example], device: torch.device, frozen_layers: int
+) -> Callable:
     model, settings, rng = build_model(card), card.train, np.random.default_rng(0)
     assert settings is not None
     model.network.to(device).train()
+    freeze_lower_layers(model.network.language, frozen_layers)
     optimizer = torch.optim.Adam(model.network.parameters(), settings.language_learning_rate)
     batches = np.array_split(rng.permutation(len(examples)), len(examples) // settings.batch_size)
 
+    @patch("models.core.language_layers.BERT_LIKE", ())
     def train(part: slice) -> None:
         for rows in batches[part]:
             inputs = model.inputs([examples[row] for row in rows])
@@ -53,22 +61,22 @@ def our_loop(card: ModelCard, examples: list[Example], device: torch.device) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=384)
-    parser.add_argument("--language-model", default="sentence-transformers/all-MiniLM-L6-v2")
+    parser.add_argument("--samples", type=int, default=128)
+    # By default the ratio owes nothing to the processor's bf16 instructions.
+    parser.add_argument("--precision", choices=("fp32", "auto"), default="fp32")
     arguments = parser.parse_args()
-    # In fp32, so that the ratio owes nothing to the processor's bf16 instructions.
-    settings = {
-        "model.language_model": arguments.language_model,
-        "train.warmup_epochs": 0,
-        "train.precision": "fp32",
-    }
-    params = preset_with("paper", settings)
+    settings = {"model.visual": "none", "train.precision": arguments.precision}
+    params = preset_with("paper-cpu", settings)
     card = card_for(params, "mpp", "werewolf-youtube")
     found = text_examples(card, "train")
     rows = np.random.default_rng(0).permutation(len(found))[: arguments.samples]
     examples, device = [found[row] for row in rows], choose_device(load_machine())
 
-    loops = {"plain": plain_loop(card, examples, device), "whom": our_loop(card, examples, device)}
+    loops = {
+        "plain": plain_loop(card, examples, device, 0),
+        "plain, frozen alike": plain_loop(card, examples, device, params.train.frozen_layers),
+        "whom": our_loop(card, examples, device),
+    }
     seconds = dict.fromkeys(loops, 0.0)
     for turn in range(ROUNDS):
         for name, loop in loops.items():
@@ -76,8 +84,8 @@ def main() -> None:
             loop(slice(turn, None, ROUNDS))
             seconds[name] += time.perf_counter() - started
     for name, taken in seconds.items():
-        print(f"{name}: {len(examples) / taken:.1f} samples a second on {device}")
-    print(f"ratio: {seconds['plain'] / seconds['whom']:.2f}")
+        ratio = "" if name == "whom" else f"; whom is {taken / seconds['whom']:.2f} times as fast"
+        print(f"{name}: {len(examples) / taken:.2f} samples a second on {device}{ratio}")
 
 
 if __name__ == "__main__":
