@@ -49,6 +49,7 @@ samples:
 windows:                     # poses every 0.4 s
   length: 3.0                # seconds
   offset: -1.0               # seconds from the line's start to the first step
+  shuffled: false            # a control: each sample gets the poses of another line of its speaker
 
 features:                    # read only when model.visual asks for them
   frame_model: facebook/dinov2-small

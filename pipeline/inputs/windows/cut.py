@@ -1,6 +1,6 @@
 """Cutting each sample's window out of a game's poses, by time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -100,4 +100,21 @@ def cut_windows(
             f"{name}: {count} line(s) lie outside the video and get no pose. "
             "Check the transcript's times, and the game's offset and pose_fps."
         )
-    return windows, counts
+    return (_shuffled(samples, windows) if settings.shuffled else windows), counts
+
+
+def _shuffled(samples: Sequence[Question], windows: list[Window | None]) -> list[Window | None]:
+    """Each sample gets the window of another of its speaker's samples in the game.
+
+    Who speaks and where people sit stay true, so only what they do at that moment is lost.
+    """
+    alike = defaultdict(list)
+    for row, sample in enumerate(samples):
+        if windows[row] is not None:
+            alike[sample.game, sample.task, sample.speaker].append(row)
+    dealt = list(windows)
+    for rows in alike.values():
+        order = np.random.default_rng(0).permutation(rows)
+        for row, other in zip(order, np.roll(order, 1), strict=True):
+            dealt[row] = windows[other]
+    return dealt

@@ -10,6 +10,7 @@ STEP_SECONDS = 0.4
 class WindowSettings(Settings):
     length: float = Field(default=3.0, gt=0, le=60)
     offset: float = -1.0
+    shuffled: bool = False
 
     @property
     def steps(self) -> int:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -71,3 +73,14 @@ def test_lines_outside_the_video_are_counted_and_get_no_pose(tmp_path, capsys):
     assert lines_outside_video(path) == {"filmed": 2}
     with pytest.raises(InputError, match="other samples"):
         read_windows(path, samples[::-1])
+
+
+def test_shuffled_windows_stay_with_their_game_and_speaker_but_leave_their_line():
+    games = [Game(name, ("Ann", "Bob")) for name in "ab"]
+    starts = [("a", 0, 2), ("a", 1, 4), ("a", 0, 6), ("a", 0, 99), ("b", 0, 8), ("b", 0, 10)]
+    samples = [
+        replace(sample(game, line, start), speaker=speaker)
+        for line, (game, speaker, start) in enumerate(starts)
+    ]
+    windows, _ = cut_windows(samples, games, lambda _: clock(5), WindowSettings(shuffled=True))
+    assert [window and window.positions[0, 0] for window in windows] == [6, 4, 2, None, 10, 8]
