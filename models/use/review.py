@@ -1,5 +1,6 @@
 """The work of `whom review`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from models.core.folders import model_folder
@@ -14,7 +15,10 @@ from pipeline.results.identities.view import recording_view
 from pipeline.results.review.content import Review
 from pipeline.results.review.page import check_page_name, write_review
 from pipeline.results.spot_check import read_sample
+from pipeline.talk.speech.sound import check_sound
+from pipeline.talk.speech.store import sound_files
 from pipeline.talk.transcripts.corrections import saved_copy
+from pipeline.talk.transcripts.timing import check_has_times
 
 
 def review_recording(
@@ -27,15 +31,17 @@ def review_recording(
     study: StudyWork | None = None,
     sample: Path | None = None,
     overwrite: bool = False,
+    sound: Sequence[Path] = (),
 ) -> None:
     """`source` is a transcript, a recording, or a corpus that has `game`."""
     check_page_name(output)
-    inputs = [model_folder(model.path), source, *details.files, sample]
+    inputs = [model_folder(model.path), source, *details.files, sample, *sound]
     guard = Guard("review", inputs, overwrite)
     guard.check(output)
     if sample:
         read_sample(sample)  # so that a bad one is refused before the long work
     recording = _recording_or_game(source, game, details, study)
+    sound = _sound_to_play(sound, source, recording)
     caveats, players = model.check(recording), None
     if recording.bodies_are_named:
         # These are the poses that the model sees or, if it reads text alone, would have seen.
@@ -53,6 +59,7 @@ def review_recording(
         answers=model.answer(recording, all_lines),
         poses=players.poses if players else None,
         video=recording.video,
+        sound=sound,
         who=recording_view(players, recording.video) if players else None,
         synthetic=recording.corpus.synthetic,
         trained_on=", ".join(
@@ -65,6 +72,20 @@ def review_recording(
     )
     with guard.writing(output):
         write_review(output, review)
+
+
+def _sound_to_play(given: Sequence[Path], source: Path, recording: Recording) -> Sequence[Path]:
+    """The files of --sound, or else the transcribed ones, which an offset would put out of step."""
+    if not given:
+        in_corpus = recording.corpus.recordings.get(recording.game.name)
+        return () if recording.game.offset else [in_corpus] if in_corpus else recording.sound
+    if recording.video:
+        raise refuse("--sound", "the page plays the video's own sound", "Leave one of them out.")
+    check_has_times(source, recording.lines, given[0])
+    files = sound_files(given, "auto")
+    for file in files:
+        check_sound(file)
+    return files
 
 
 def _recording_or_game(

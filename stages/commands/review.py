@@ -28,6 +28,10 @@ def review(
     ),
     game: Annotated[str | None, typer.Option(help="Which game of a corpus.")] = None,
     video: shared.Video = None,
+    sound: Annotated[
+        list[Path] | None,
+        typer.Option(help="Sound for the page to play with a transcript. Several files are mixed."),
+    ] = None,
     players: shared.Players = None,
     poses: shared.Poses = None,
     pose_fps: shared.PoseFps = None,
@@ -45,7 +49,7 @@ def review(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a page on which to watch a model's answers, and correct them.
+    """Write a page on which to play a recording, and correct its transcript and answers.
 
     It opens from disk, with no server and no network. Where the transcript has labels, the page
     marks the errors.
@@ -61,5 +65,7 @@ def review(
         video, players, poses, pose_fps, anchors, aliases, offset, columns, *about_sound
     )
     saved, study = SavedModel(model), study_work(model, source)
-    review_recording(saved, source, game, details, output, all_lines, study, sample, overwrite)
+    review_recording(
+        saved, source, game, details, output, all_lines, study, sample, overwrite, sound or ()
+    )
     print(output.resolve().as_uri())

@@ -53,6 +53,7 @@ class Review:
     answers: Sequence[Answer]  # in the transcript's order; none left open
     poses: PlayerPoses | None = None
     video: Path | None = None
+    sound: Sequence[Path] = ()  # played where there is no video; several are mixed
     aliases: Sequence[Alias] = ()
     saved: SavedCopy | None = None  # where the transcript is a file that a page saved
     who: Mapping[str, object] | None = None  # from `recording_view`
@@ -71,7 +72,7 @@ def page_content(review: Review) -> dict[str, Any]:
     size, duration = _STAGE, max(line["end"] for line in lines) + game.offset
     if review.video:
         video = probe(review.video)
-        size, duration = (video.width, video.height), max(duration, video.duration)
+        size = video.width, video.height
     elif poses:
         size, duration = _size_that_holds(poses), max(duration, len(poses.state) / poses.fps)
     forms = Names(game, review.aliases).forms

@@ -1,16 +1,20 @@
-"""Writing the page: one file that holds everything but the video."""
+"""Writing the page: one file that holds everything but the recording."""
 
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
+
+import av
 
 from pipeline.base.errors import refuse
 from pipeline.base.files import write_text
+from pipeline.base.video.container import open_container
 from pipeline.base.video.frames import probe
 from pipeline.base.video.timeline import open_video
 from pipeline.results.review.app import render_app
 from pipeline.results.review.content import Review, page_content
-from pipeline.results.review.playable import playable_video
+from pipeline.results.review.playable import playable_sound, playable_video
 
 
 def check_page_name(path: Path) -> None:
@@ -20,22 +24,32 @@ def check_page_name(path: Path) -> None:
 
 
 def write_review(path: Path, review: Review) -> None:
-    """Where browsers cannot play the video, a copy that they can is put beside the page."""
+    """Where browsers cannot play the recording, a copy that they can is put beside the page."""
     content = page_content(review)
-    content["hasSound"] = bool(review.video and _has_sound(review.video))
-    media = review.video and _video_facts(review.video, path.parent)
+    media = _media_facts(review, path.parent)
+    content["hasSound"] = _has_sound(review.video) if review.video else bool(review.sound)
+    if media:
+        content["end"] = max(content["end"], media["duration"])
     talk = {"review": review, "content": content, "media": media}
     write_text(path, render_app(review.game.name, review.synthetic, talk, review.who))
 
 
-def _video_facts(video: Path, folder: Path) -> dict[str, object]:
-    """Where the page looks for its video, and how it knows that video from another."""
-    played = playable_video(video, folder)
+def _media_facts(review: Review, folder: Path) -> dict[str, Any] | None:
+    """Where the page looks for its recording, and how it knows that recording from another."""
+    if review.video:
+        played = playable_video(review.video, folder)
+        duration = probe(played).duration
+    elif review.sound:
+        played = playable_sound(review.sound, folder)
+        with open_container(played, "recording") as container:
+            duration = (container.duration or 0) / av.time_base
+    else:
+        return None
     return {
         "name": played.name,
         "link": _link(played, folder),
-        "bytes": [each.stat().st_size for each in (video, played)],
-        "duration": probe(played).duration,
+        "bytes": [each.stat().st_size for each in (review.video or review.sound[0], played)],
+        "duration": duration,
     }
 
 

@@ -220,6 +220,7 @@ for (const button of document.querySelectorAll("[data-key]")) {
   onSingleClick(button, ACTIONS.get(button.dataset.key) ?? MOVES.get(button.dataset.key));
 }
 for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("close", focusLines);
+$("header").addEventListener("click", () => editor.isOpen && editor.finish(false), { capture: true });
 $("[data-view=who]")?.addEventListener("click", () => clock.cue(clock.time));
 $("#play").addEventListener("click", playOrPause);
 $("#stage").addEventListener("pointerup", (event) => event.button === 0 && playOrPause());

@@ -76,8 +76,8 @@ class PeopleDialog {
     const name = nameOf(person);
     const field = html("input", { value: name, maxlength: content.longestName, autocomplete: "off", "aria-label": `Name of ${name}` });
     const others = talk.present.filter((other) => other !== person);
-    const options = others.map((other) => html("option", { value: other }, `is ${shortened(nameOf(other), 24)}`));
-    const same = html("select", { "aria-label": `Join ${name} to another` }, html("option", { value: "" }, "is no one else"), ...options);
+    const options = others.map((other) => html("option", { value: other }, `same as ${shortened(nameOf(other), 24)}`));
+    const same = html("select", { "aria-label": `Join ${name} to another` }, html("option", { value: "" }, "a separate person"), ...options);
     same.addEventListener("change", () => (field.disabled = same.value !== ""));
     // A voice is easiest to recognise in its long lines. Each click brings the next.
     const lines = talk.lines.filter(({ speaker }) => speaker === person).sort((one, other) => other.text.length - one.text.length);

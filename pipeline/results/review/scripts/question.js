@@ -56,8 +56,8 @@ class QuestionPanel {
     if (question.task === "speaker") return "Who says this?";
     const words = line.text.slice(...question.span);
     if (question.task === "pcr") {
-      const before = line.text.slice(0, question.span[0]).slice(-20).trim();
-      return `Who is “${words}”${before ? `, after “…${before}”` : ""}?`;
+      const before = line.text.slice(0, question.span[0]).trim().replace(/^.*?\s(.{15,25})$/, "…$1");
+      return `Who is “${words}”${before ? `, after “${shortened(before, 30)}”` : ""}?`;
     }
     if (isSentence(line, question)) return `To whom: “${shortened(words, 45)}”`;
     return `Who is ${shortened(speakerOf(line) || "this voice", 24)} talking to?`;

@@ -163,9 +163,9 @@ class Transcript {
     const shares = talk.lines.map((line) => shareOf(line, pair));
     const listed = shares.filter((share) => share >= LEAST_LISTED_SHARE);
     const [all, most] = [shares, listed].map((each) => each.reduce((sum, share) => sum + share, 0));
-    const rest = all - most >= 0.05 ? `, and unlikely ones add ${(all - most).toFixed(1)}` : "";
+    const rest = all - most >= 0.05 ? ` Less likely lines, which are not shown, add ${(all - most).toFixed(1)}.` : "";
     $("#pair").textContent = `${shortened(nameOf(pair.from), 14)} → ${shortened(nameOf(pair.to), 14)} ×`;
-    $("#shares").textContent = `Each line adds its probability to the count of ${all.toFixed(1)}. The ${counted(listed.length, "line")} here: ${most.toFixed(1)}${rest}.`;
+    $("#shares").textContent = `Each line adds its probability, which makes ${all.toFixed(1)}.${rest}`;
   }
 
   #row(line) {

@@ -4,13 +4,17 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.talk.transcripts.corrections import saved_copy
+from pipeline.talk.transcripts.read import read_transcript
 from tests.pipeline.results.review.browser import chosen, press, reload, saved
 from tests.pipeline.results.review.reviews import (
     PLAYERS,
     doubtful_review,
     edges,
     labels_in,
+    make_review,
     review_of_file,
+    said_in,
     talk,
 )
 
@@ -63,7 +67,7 @@ def test_a_count_lists_its_lines_with_their_shares(page, tmp_path):
         "adds 1.00 to Ann",
         "adds 0.25 to Ann",
     ]
-    assert "the count of 1.3. The 2 lines here: 1.3." in page.text_content("#shares")
+    assert page.text_content("#shares").endswith("which makes 1.3.")
     assert edges(saved(page, tmp_path / "a.csv"))["Bob", "Ann"] == 1.25
 
 
@@ -163,3 +167,12 @@ def test_someone_who_is_renamed_na_counts(page, tmp_path):
     press(page, "Enter", "j", "1")
     path = saved(page, tmp_path / "a.csv")
     assert edges(path)["Bob", "NA"] == 1.25 and labels_in(path)[1] == "NA"
+
+
+def test_a_file_that_release_0_2_saved_opens_with_its_corrections(show, tmp_path):
+    path = Path(__file__).with_name("saved_by_0.2.csv")
+    page = show(make_review(read_transcript(path), [], saved=saved_copy(path)))
+    assert page.text_content("#progress") == "3 checked" and not page.is_visible("#score")
+    assert said_in(saved(page, tmp_path / "a.csv")) == said_in(path)
+    assert said_in(path)[1] == "Bob: 🙂 Did he[Ann] take your card? [To Cy]"
+    assert edges(path) == {("Ann", "Bob"): 1.9, ("Ann", "Cy"): 0.1, ("Bob", "Cy"): 1}

@@ -83,6 +83,8 @@ def test_the_answers_that_spot_check_drew_are_marked(review, folder):
         ("demo --game ../game-01", "not in games.csv"),
         ("demo --game game-01 --offset 2", "a corpus has its own"),
         ("call.vtt --game game-01", "not a folder"),
+        ("call.vtt --sound call.mp4", "has no sound"),
+        ("call.vtt --sound a.wav --video call.mp4", "the video's own sound"),
         ("call.vtt -o call.mp4", "ends in .html"),
     ],
 )

@@ -90,6 +90,15 @@ def test_what_cannot_be_kept_stays_in_the_box(page, file, words, fault):
     assert said_in(file()) == SAID
 
 
+def test_a_click_on_save_keeps_the_words_that_are_being_typed(page, tmp_path):
+    press(page, "j", "w")
+    page.fill("#editor textarea", "Did you hear it?")
+    with page.expect_download() as download:
+        page.click("#save")
+    download.value.save_as(tmp_path / "a.csv")
+    assert said_in(tmp_path / "a.csv")[0] == "Ann: Did you hear it?"
+
+
 def test_a_line_is_split_joined_and_removed_and_each_step_can_be_undone(page, file):
     page.click("#line-2")
     press(page, "ArrowDown", "1", "k")
@@ -113,7 +122,7 @@ def test_a_line_is_split_joined_and_removed_and_each_step_can_be_undone(page, fi
 
 def test_two_voices_are_joined_and_named(page, file):
     press(page, "j", "3", "3", "p")
-    page.select_option("#names select >> nth=2", label="is Bob")
+    page.select_option("#names select >> nth=2", label="same as Bob")
     page.fill("#names input >> nth=1", "Robert")
     press(page, "Enter")
     expected = [text.replace("Bob:", "Robert:").replace("Cy:", "Robert:") for text in SAID]
