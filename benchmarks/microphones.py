@@ -7,7 +7,8 @@ conversations are synthetic: those stretches take turns, and every second turn s
 last has ended. Bleed has a delay and an echo, and each microphone has its own gain and noise.
 
 A heard word counts if AMI's annotators have that word for someone during its line. It appears
-twice if it was found both in its own microphone and in another.
+twice if it was found both in its own microphone and in another. A misheard word can match
+another person's by chance, so each such word is printed, and `--bleed -200` counts those alone.
 """
 
 import argparse
@@ -133,6 +134,9 @@ def counts_of(lines: Sequence[Line], truth: Sequence[TrueWord]) -> Counter[str]:
                 found.add(next((word for word in own if word not in found), own[0]))
             elif same:
                 strays.append(same[0])
+                print(
+                    f"  {text!r} of microphone {same[0].person + 1} is in {line.speaker}: {line.text}"
+                )
     counts.update(right=len(found), wrong=len(strays), twice=len(found.intersection(strays)))
     return counts
 
@@ -152,6 +156,7 @@ def main() -> None:
         with TemporaryDirectory() as folder, muted():
             wavfile.write(file := Path(folder, "all.wav"), RATE, microphones.T)
             for system, total in totals.items():
+                print(system)
                 began = time.process_time()
                 if system == "whom":
                     lines = networks([file], None).lines
