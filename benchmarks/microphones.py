@@ -134,9 +134,7 @@ def counts_of(lines: Sequence[Line], truth: Sequence[TrueWord]) -> Counter[str]:
                 found.add(next((word for word in own if word not in found), own[0]))
             elif same:
                 strays.append(same[0])
-                print(
-                    f"  {text!r} of microphone {same[0].person + 1} is in {line.speaker}: {line.text}"
-                )
+                print(f"  {text!r} of voice {same[0].person + 1} is in {line.speaker}: {line.text}")
     counts.update(right=len(found), wrong=len(strays), twice=len(found.intersection(strays)))
     return counts
 

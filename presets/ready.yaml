@@ -12,13 +12,17 @@ samples:
 model:
   kind: reader
   language_model: FacebookAI/roberta-base
+  reader:
+    planted_share: 0.4
+    reply_model: sentence-transformers/all-MiniLM-L6-v2
   pointer:
     name_draws: 3
 train:
+  warmup_epochs: 3
   epochs: 3
   select_by: loss
   batch_size: 64
   learning_rate: 0.003
-  language_learning_rate: 0.0
+  language_learning_rate: 0.0001
   schedule: linear
   precision: fp32

@@ -12,7 +12,12 @@ from models.use.prediction_files import Options, predict_and_write
 from models.use.saved import SavedModel
 from pipeline.base.errors import raise_if_any
 from pipeline.inputs.recording import Details
-from pipeline.talk.transcripts.answer_rows import LINE_COLUMNS, QUESTION_COLUMNS, answer_rows
+from pipeline.talk.transcripts.answer_rows import (
+    LINE_COLUMNS,
+    QUESTION_COLUMNS,
+    answer_rows,
+    variable_names,
+)
 from stages.study_work import study_work
 
 _Path = str | PathLike[str]
@@ -53,7 +58,10 @@ def predict(
     - `label`: the transcript's own, where it has one
     - `probabilities`: a dict from each possible answer to its probability
     - `sentence`: the part of `text` that the row is about, where a line has several addressees
+    - `replies_to`: the `line` that this one answers, missing if none; the label, if it has one
+    - `answered`: the probability that another person answers this line
     - `aliases`: a dict of the aliases in the line, only if some line has one
+    - the transcript's own columns, such as a phase or a condition
 
     Raises `InputError`, with the file, the cause and the fix. If only some files of a folder are
     bad, `output` is first written without them. Warnings go to stderr.
@@ -79,11 +87,13 @@ def predict(
     raise_if_any(faults)
     rows = [row for row in answer_rows(games) if row["probabilities"]]
     names = [*LINE_COLUMNS[0 if source.is_dir() else 1 :], *QUESTION_COLUMNS]
-    names.remove("model_record")
+    names = [name for name in names if not name.endswith("_record")]
     if any(row["aliases"] for row in rows):
         names.append("aliases")
-    table = pd.DataFrame(rows, columns=names)
-    return table.astype({"line": int, "start": float, "end": float, "confidence": float})
+    names += variable_names(line for lines, _ in games.values() for line in lines)
+    table = pd.DataFrame([row["variables"] | row for row in rows], columns=names)
+    shares = dict.fromkeys(("start", "end", "confidence", "answered"), float)
+    return table.astype({"line": int, "replies_to": "Int64", **shares})
 
 
 def _path(path: _Path) -> Path:

@@ -10,7 +10,7 @@ from pipeline.results.answers.outcome import Outcome, write_outcome
 from pipeline.results.answers.sheet import write_answer_sheet
 from stages import layout
 from stages.params import Params
-from stages.stored import stored_examples
+from stages.stored import stored_examples, stored_links
 
 
 def run(_params: Params, task: str) -> None:
@@ -29,6 +29,7 @@ def run(_params: Params, task: str) -> None:
 def _evaluate(task: str, test: list[Example]) -> Outcome:
     # Imported late, so that a skipped task does not wait for torch.
     from models.core.saving import load_model
+    from models.evaluation.replies import score_replies
     from models.evaluation.scores import answer, comparisons, describe
     from models.evaluation.summary import summary_of
     from models.training.logs import log_scores
@@ -52,12 +53,14 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
         f"corpora/{name}/accuracy": each.scores["accuracy"]
         for name, each in summary.corpora.items()
     }
-    log_scores(folder, summary.scores | by_corpus)
+    (linked,) = stored_links("test") if model.card.links_replies else ([],)
+    of_replies = score_replies(model, roster.games, linked) if linked else {}
+    log_scores(folder, summary.scores | by_corpus | of_replies)
     write_predictions(folder / "predictions.parquet", answers)
     write_answer_sheet(folder / "predictions.csv", answers, roster.games)
     title = f"{task.upper()}, {'synthetic ' if roster.synthetic else ''}test samples"
     plot_confusion(folder / "confusion.png", answers, title)
-    print(summary.as_text(task))
+    print(summary.as_text(task), *(f"{k}: {v:.3f}" for k, v in of_replies.items()), sep="\n")
     return Outcome(
         task,
         selection=model.card.selection,

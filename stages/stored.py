@@ -9,6 +9,7 @@ from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.samples.table import read_samples
 from pipeline.talk.samples.types import conversations_of
 from pipeline.talk.transcripts.table import load_utterances
+from pipeline.talk.transcripts.types import Utterance
 from stages import layout
 
 
@@ -21,3 +22,12 @@ def stored_examples(task: str, settings: SampleSettings, *splits: str) -> list[l
     examples = examples_of(samples, *seen, conversations, settings, roster.rules)
     asked = [example for example in examples if example.sample.task == task]
     return [[each for each in asked if split_of[each.sample.game] == split] for split in splits]
+
+
+def stored_links(*splits: str) -> list[list[list[Utterance]]]:
+    """For each of `splits`, the lines of its games that have reply labels."""
+    split_of, talks = read_splits(layout.SPLIT), dict[str, list[Utterance]]()
+    for line in load_utterances(layout.TRANSCRIPTS):
+        talks.setdefault(line.game, []).append(line)
+    linked = [lines for lines in talks.values() if any(e.replies_to is not None for e in lines)]
+    return [[lines for lines in linked if split_of[lines[0].game] == split] for split in splits]

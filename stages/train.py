@@ -6,16 +6,18 @@ from functools import partial
 from pathlib import Path
 
 from models.core.card import ModelCard, Source, TrainedOn
-from models.core.folders import save_skipped, task_folders
+from models.core.folders import read_card, save_skipped, task_folders
 from pipeline.base.errors import notice
 from pipeline.base.files import atomic_folder, write_json
 from pipeline.base.machine import load_machine
 from pipeline.corpus.scan.lists import scanned_roster
 from pipeline.inputs.example import Example
+from pipeline.talk.transcripts.types import Utterance
 from stages import layout
 from stages.params import Params
-from stages.stored import stored_examples
+from stages.stored import stored_examples, stored_links
 
+_Linked = tuple[list[list[Utterance]], list[list[Utterance]]]  # to train on, and to validate on
 _NO_LABELS = "no training game has labels for this task."
 
 
@@ -27,8 +29,12 @@ def run(params: Params, task: str) -> None:
         reason = f"a {params.model.kind} model does not do this task."
     else:
         train, val = stored_examples(task, params.samples, "train", "val")
-        if train:
-            train_and_save(card_for(params, task, train, val), train, val, *folders)
+        parent = params.train.init and task_folders(Path(params.train.init).expanduser()).get(task)
+        card = read_card(parent) if parent else card_for(params, task, train, val)
+        links, val_links = stored_links("train", "val") if card.links_replies else ([], [])
+        if train or (parent and links):
+            card = card_for(params, task, train, val, (links, val_links))
+            train_and_save(card, train, val, *folders, (links, val_links))
             return
         reason = _NO_LABELS
     notice(f"{task}: skipped, as {reason}")
@@ -51,9 +57,14 @@ def skip(reason: str, model_folder: Path, log_folder: Path) -> None:
     (log_folder / "plots").mkdir(exist_ok=True)
 
 
-def card_for(params: Params, task: str, train: list[Example], val: list[Example]) -> ModelCard:
+def card_for(
+    params: Params, task: str, train: list[Example], val: list[Example], linked: _Linked = ([], [])
+) -> ModelCard:
     roster = scanned_roster(layout.SCAN)
-    games, val_games = ({example.sample.game for example in part} for part in (train, val))
+    games, val_games = (
+        {example.sample.game for example in part} | {lines[0].game for lines in talks}
+        for part, talks in zip((train, val), linked, strict=True)
+    )
     seen = games | val_games
     corpora = {game.corpus for game in roster.games if game.name in seen}
     origins = [each for each in roster.origins if None in corpora or each.name in corpora]
@@ -79,7 +90,12 @@ def card_for(params: Params, task: str, train: list[Example], val: list[Example]
 
 
 def train_and_save(
-    card: ModelCard, train: list[Example], val: list[Example], model_folder: Path, log_folder: Path
+    card: ModelCard,
+    train: list[Example],
+    val: list[Example],
+    model_folder: Path,
+    log_folder: Path,
+    linked: _Linked = ([], []),
 ) -> None:
     # Imported late, so that a skipped task does not wait for torch.
     from models.core.saving import save_model
@@ -91,4 +107,4 @@ def train_and_save(
     device = choose_device(machine)
     announce_device(device, machine)
     with open_log(log_folder) as log:
-        save_model(fit(card, train, val, device, partial(log_epoch, log)), model_folder)
+        save_model(fit(card, train, val, device, partial(log_epoch, log), linked), model_folder)

@@ -82,6 +82,10 @@ class ModelCard(Settings):
         return self.model.visual in ("keypoints", "crops")
 
     @property
+    def links_replies(self) -> bool:
+        return self.task == "sti" and self.model.reply_language is not None
+
+    @property
     def other_answers(self) -> tuple[int, ...]:
         """The labels that this model can answer with, besides the players."""
         return self.data.samples.other_answers(self.task)

@@ -61,6 +61,10 @@ class ReaderSettings(Settings):
     hidden_size: int = Field(default=64, ge=2, multiple_of=2)
     members: int = Field(default=3, ge=1)
     recognised_share: float = Field(default=0.4, ge=0, le=1)
+    planted_share: float = Field(default=0, ge=0, le=1)
+    reply_model: str | None = None
+    reply_revision: str | None = None
+    reply_epochs: int = Field(default=2, ge=1)
 
 
 KINDS = {

@@ -4,6 +4,8 @@ transformers computes every layer at every token, padding included. Here the tex
 end to end, as (token, feature), and the last layer is computed at the masks alone.
 """
 
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import torch
@@ -32,19 +34,38 @@ def state_at_mask(language: Any, ids: Tensor, present: Tensor, mask_index: Tenso
         return _layer_at_masks(last, states.split(lengths), mask_index).float()
 
 
+def last_states(language: Any, texts: Sequence[Sequence[int]]) -> list[Tensor]:
+    """(text, token, feature) for each run of texts that have one length. Long runs are fastest."""
+    lengths = list(map(len, texts))
+    runs = (torch.tensor(list(run), device=language.device) for _, run in groupby(texts, len))
+    states = torch.cat([language.embeddings(ids).flatten(0, 1) for ids in runs])
+    for layer in language.encoder.layer:
+        states = _whole_layer(layer, states, lengths)
+    return _runs(states, lengths)
+
+
+def _runs(values: Tensor, lengths: list[int]) -> list[Tensor]:
+    """(text, token, ...) for each run of texts that have one length."""
+    shapes = [(len(list(run)), length) for length, run in groupby(lengths)]
+    parts = values.split([texts * length for texts, length in shapes])
+    return [part.unflatten(0, shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
 def _whole_layer(layer: Any, states: Tensor, lengths: list[int]) -> Tensor:
     own = layer.attention.self
     queries, keys, values = (
-        part(states).float().unflatten(1, (own.num_attention_heads, -1)).split(lengths)
+        _runs(part(states).float().unflatten(1, (own.num_attention_heads, -1)), lengths)
         for part in (own.query, own.key, own.value)
     )
     mixed = []
     # In bf16, each length of text would have a kernel compiled for it.
     with torch.autocast("cpu", enabled=False):
         for query, key, value in zip(queries, keys, values, strict=True):
-            scores = (query * own.scaling).transpose(0, 1) @ key.permute(1, 2, 0)
+            scores = (query * own.scaling).transpose(1, 2) @ key.permute(0, 2, 3, 1)
             attention = _dropout(scores.softmax(-1), own.dropout)
-            mixed.append((attention @ value.transpose(0, 1)).transpose(0, 1).flatten(1))
+            mixed.append(
+                (attention @ value.transpose(1, 2)).transpose(1, 2).flatten(2).flatten(0, 1)
+            )
     return _after_attention(layer, torch.cat(mixed), states)
 
 

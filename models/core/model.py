@@ -11,8 +11,11 @@ from models.core.card import ModelCard
 from models.core.epochs import Epochs, OnEpoch
 from models.core.logits import Logits
 from pipeline.inputs.example import Example
+from pipeline.talk.samples.types import Conversation
+from pipeline.talk.transcripts.types import Reply, Utterance
 
 OnProgress = Callable[[int], None]  # told how many more examples are done
+Talks = Sequence[Sequence[Utterance]]  # the lines of each, with their labels
 
 
 class Model(ABC):
@@ -42,6 +45,14 @@ class Model(ABC):
         """
         raise NotImplementedError
 
+    def learn_replies(self, train: Talks, val: Talks) -> None:
+        """Before `learn`, where `card.links_replies`. Each talk has some reply labels."""
+        raise NotImplementedError
+
+    def replies(self, conversation: Conversation) -> list[Reply]:
+        """One for each line, where `card.links_replies`."""
+        raise NotImplementedError
+
     def calibration_logits(self, val: Sequence[Example]) -> Logits:
         """The logits that the temperature is fitted on. A kind may first tune itself on `val`."""
         return self.logits(val)
@@ -49,6 +60,10 @@ class Model(ABC):
     def adopt(self, card: ModelCard) -> None:
         """Before fine-tuning: `card` has the same `model` section, but may allow other answers."""
         self.card = card
+
+    def as_saved(self, name: str, weights: torch.Tensor) -> torch.Tensor:
+        """A kind may save some weights in lower precision."""
+        return weights
 
     def save_extras(self, folder: Path) -> None:  # noqa: B027 (most kinds have none)
         """Write what `build_for_loading` needs besides the card and the weights."""

@@ -34,7 +34,10 @@ def save_model(model: Model, folder: Path) -> None:
     model.card = model.card.model_copy(update=code)
     with atomic_folder(folder) as partial:
         write_json(partial / CARD, model.card.model_dump())
-        weights = {name: each.contiguous() for name, each in weights_of(model.network).items()}
+        weights = {
+            name: model.as_saved(name, each).contiguous()
+            for name, each in weights_of(model.network).items()
+        }
         save_file(weights, partial / WEIGHTS)
         # safetensors makes its file private, which would break sharing.
         shutil.copymode(partial / CARD, partial / WEIGHTS)

@@ -51,6 +51,14 @@ class _SharedSettings(Settings):
     def language(self) -> HubModel:
         return HubModel(self.language_model, self.revision, [CONFIG, TOKENIZER, WEIGHTS])
 
+    @property
+    def reply_language(self) -> HubModel | None:
+        """The sentence encoder that a `reader` trains for replies, and reads addressees with."""
+        reader = getattr(self, "reader")  # noqa: B009 (the section is added below)
+        if self.kind != "reader" or not reader.reply_model:
+            return None
+        return HubModel(reader.reply_model, reader.reply_revision, [CONFIG, TOKENIZER, WEIGHTS])
+
     def with_commit(self) -> Self:
         """With the commit of the language model that is in use, for a model's card."""
         return self.model_copy(update={"revision": self.language.commit()})

@@ -11,7 +11,9 @@ from torch.nn import functional
 from models.reader import cues
 from models.reader.calls import Calls
 from models.reader.components import Components, log_attention
-from models.reader.library import ReadTalk
+from models.reader.library import HeardTalk
+from models.reader.replies.model import PLAYER_CUES
+from models.reader.replies.network import STATE
 from models.reader.script import Script
 
 BEFORE, AFTER = 14, 10  # sentences in view
@@ -52,25 +54,29 @@ class Sentences:
     names: Tensor
     line_names: Tensor
     calls_anyone: Tensor  # of each sentence
+    # A model has either these two, or `pair_attention`.
+    pair_links: Tensor
+    reply_states: Tensor
 
     def cue(self, name: str) -> Tensor:
         return self.features[:, cues.SENTENCE_CUES.index(name) - len(cues.SENTENCE_CUES)]
 
 
-def sentences_of(talks: Sequence[ReadTalk], components: Components, calls: Calls) -> Sentences:
+def sentences_of(talks: Sequence[HeardTalk], components: Components, calls: Calls) -> Sentences:
     def joined(parts: list) -> Tensor:
-        return torch.cat([torch.as_tensor(part) for part in parts])
+        return torch.cat([torch.as_tensor(part) for part in parts] or [torch.empty(0)])
 
     scripts = [talk.script for talk in talks]
     counts = torch.tensor([len(script.sentences) for script in scripts])
     players = torch.tensor([script.players for script in scripts]).repeat_interleave(counts)
     features = [
-        joined([components(talk.reading.sentence_states) for talk in talks]),
+        joined([components(talk.states) for talk in talks]),
         joined([cues.sentence_cues(script) for script in scripts]),
     ]
     called, named, named_in_line = zip(
         *(_uses_of_names(talk.script, calls(talk).numpy()) for talk in talks), strict=True
     )
+    linked = [(talk.links, talk.script.numbers) for talk in talks if talk.links]
     return Sentences(
         first=counts.cumsum(0) - counts,
         talk=torch.arange(len(talks)).repeat_interleave(counts),
@@ -83,12 +89,14 @@ def sentences_of(talks: Sequence[ReadTalk], components: Components, calls: Calls
             [cues.turn_cues(script).reshape(-1, cues.TURN_CUES) for script in scripts]
         ),
         pair_attention=joined(
-            [talk.reading.sentence_attention.flatten(2).flatten(0, 1) for talk in talks]
+            [t.attention.flatten(2).flatten(0, 1) for t in talks if t.attention is not None]
         ),
         calls=joined([each.ravel() for each in called]),
         names=joined([each.ravel() for each in named]),
         line_names=joined([each.ravel() for each in named_in_line]),
         calls_anyone=joined([each.max(1) for each in called]),
+        pair_links=joined([e.player_cues(order).reshape(-1, PLAYER_CUES) for e, order in linked]),
+        reply_states=joined([functional.layer_norm(e.states, [STATE]) for e, _ in linked]),
     )
 
 
@@ -110,7 +118,9 @@ class AddresseeHead(nn.Module):
     """Scores every player but the speaker with the same weights, so they are interchangeable."""
 
     def __init__(self, size: int, heads: int, hidden: int) -> None:
+        """With no `heads` of attention, it hears reply links in their place."""
         super().__init__()
+        self.hears_replies = not heads
         self.sizes = [size, len(cues.SENTENCE_CUES)]
         self.from_state = nn.Linear(size, hidden // 2)
         self.from_cues = nn.Linear(len(cues.SENTENCE_CUES), hidden // 2)
@@ -121,14 +131,19 @@ class AddresseeHead(nn.Module):
         self.plural_weights = nn.Parameter(torch.tensor([4.5, 2.5]))
         step = len(_RELATIONS) + 3 * _TEXT
         self.towards = nn.ModuleList(nn.GRU(step, hidden // 2, batch_first=True) for _ in range(2))
-        self.from_attention = nn.Linear(2 * heads, _TEXT)
-        seen = hidden + hidden // 2 + _TEXT + cues.TURN_CUES + 2
+        if heads:
+            self.from_attention = nn.Linear(2 * heads, _TEXT)
+        seen = hidden + hidden // 2 + (_TEXT if heads else PLAYER_CUES) + cues.TURN_CUES + 2
         self.player = nn.Sequential(nn.Linear(seen, hidden), nn.GELU(), nn.Dropout(_DROPOUT))
         self.score = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.GELU(), nn.Linear(hidden, 1))
         # To one player, to Everyone or to Nobody.
         self.audience = nn.Sequential(
             nn.Linear(2 * hidden + hidden // 2 + 1, hidden), nn.GELU(), nn.Linear(hidden, 3)
         )
+        if self.hears_replies:
+            self.from_replies = nn.Linear(STATE, hidden // 2)
+            # They start at what the links plainly mean: one speaks to whom one answers.
+            self.link_weights = nn.Parameter(torch.tensor([*[0.3] * (PLAYER_CUES - 1), -1.0]))
 
     def forward(self, table: Sentences, asked: Tensor) -> tuple[Tensor, Tensor]:
         """Log-probabilities among the players, and logits of the audience, for these sentences."""
@@ -142,6 +157,9 @@ class AddresseeHead(nn.Module):
         text = self.from_state(
             functional.dropout(_STATE_SCALE * state, _STATE_DROPOUT, self.training)
         ) + self.from_cues(form)
+        if self.hears_replies:
+            heard = functional.dropout(table.reply_states[distinct], _DROPOUT, self.training)
+            text = text + self.from_replies(_STATE_SCALE * heard)
         text = functional.gelu(text)
         unit = functional.normalize(state)
         likeness = (unit[places] * unit[places[:, BEFORE], None]).sum(-1)
@@ -169,13 +187,15 @@ class AddresseeHead(nn.Module):
         steps = torch.cat(told, -1) * in_view[row, :, None]
         sides = (steps[:, : BEFORE + 1], steps[:, BEFORE:].flip(1))
         pair, sentence = pairs[:, BEFORE], text[places[:, BEFORE]]
-        attention = functional.dropout(
-            log_attention(table.pair_attention[pair]), _DROPOUT, self.training
-        )
+        if self.hears_replies:
+            ties = table.pair_links[pair]
+        else:
+            attention = log_attention(table.pair_attention[pair])
+            ties = self.from_attention(functional.dropout(attention, _DROPOUT, self.training))
         parts = [
             *(reader(side)[1][0] for reader, side in zip(self.towards, sides, strict=True)),
             sentence[row],
-            self.from_attention(attention),
+            ties,
             table.pair_cues[pair],
             torch.stack([calls[pair], names[pair]], 1),
         ]
@@ -191,6 +211,8 @@ class AddresseeHead(nn.Module):
         )
         scores = self.score(torch.cat([players, peak[row]], 1))[:, 0]
         scores = scores + self.call_weight * calls[pair] + self.name_weight * table.line_names[pair]
+        if self.hears_replies:
+            scores = scores + ties @ self.link_weights * (1 - calls[pair])
         among = torch.where(is_present, _SCORE_OF_THE_SPEAKER, -torch.inf).index_put(
             (row, player), scores
         )

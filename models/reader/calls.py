@@ -9,13 +9,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models.reader.cues import MENTION_CUES, are_set_off, mention_cues
-from models.reader.library import ReadTalk
+from models.reader.library import HeardTalk
 from models.reader.script import as_recognised, script_of
 from pipeline.inputs.example import Example
 from pipeline.talk.samples.types import Conversation
 from pipeline.talk.transcripts.types import PLAYER_TAG
 
-Read = Callable[[Sequence[Conversation]], Sequence[ReadTalk]]
+Read = Callable[[Sequence[Conversation]], Sequence[HeardTalk]]
 
 _CUE_SCALE = 4.0  # so that the penalty spares the few cues, beside the many states
 _PENALTY = 0.02
@@ -33,7 +33,7 @@ class Calls(nn.Module):
         self.register_buffer("weight", torch.zeros(width + len(MENTION_CUES)))
         self.register_buffer("bias", torch.tensor(-torch.inf))
 
-    def forward(self, talk: ReadTalk) -> Tensor:
+    def forward(self, talk: HeardTalk) -> Tensor:
         """The probability for each mention."""
         is_set_off = torch.as_tensor(are_set_off(talk.script))
         return (_features(talk) @ self.weight + self.bias).sigmoid().maximum(is_set_off)
@@ -54,9 +54,8 @@ class Calls(nn.Module):
         self.bias.copy_(bias - mean @ self.weight)
 
 
-def _features(talk: ReadTalk) -> Tensor:
-    states = talk.reading.kept_states[talk.reading.row_of(torch.as_tensor(talk.tokens.mentions))]
-    return torch.cat([states.float(), torch.as_tensor(mention_cues(talk.script))], 1)
+def _features(talk: HeardTalk) -> Tensor:
+    return torch.cat([talk.name_states, torch.as_tensor(mention_cues(talk.script))], 1)
 
 
 def _lessons(examples: Sequence[Example]) -> list[tuple[Conversation, list[bool]]]:

@@ -60,7 +60,7 @@ class Encoder:
     def device(self) -> torch.device:
         return self._language.device
 
-    def to(self, device: torch.device | str) -> None:
+    def move_to(self, device: torch.device | str) -> None:
         self._language.to(device)
 
     @torch.no_grad()

@@ -11,6 +11,8 @@ import torch
 
 from models.reader.encoder import Encoder
 from models.reader.reading import READING_VERSION, Reading, read_script
+from models.reader.replies.cues import said_in
+from models.reader.replies.model import Links, Replies
 from models.reader.script import Script, script_of
 from models.reader.tokens import Tokens, tokens_of
 from pipeline.base.files import atomic_file, fingerprint, store_folder
@@ -24,6 +26,31 @@ class ReadTalk:
     script: Script
     tokens: Tokens
     reading: Reading
+
+    def for_addressees(self) -> "HeardTalk":
+        reading = self.reading
+        names = reading.kept_states[reading.row_of(torch.as_tensor(self.tokens.mentions))]
+        states = reading.sentence_states
+        return HeardTalk(self.key, self.script, states, names.float(), reading.sentence_attention)
+
+
+@dataclass(frozen=True)
+class HeardTalk:
+    """What the addressee head takes from either encoder: the frozen one, or that of replies."""
+
+    key: str
+    script: Script
+    states: torch.Tensor  # (sentence, feature)
+    name_states: torch.Tensor  # (mention, feature)
+    attention: torch.Tensor | None = None  # as `Reading.sentence_attention`
+    links: Links | None = None
+
+
+def hear_talk(talk: Conversation, replies: Replies) -> HeardTalk:
+    said, script = said_in(talk.lines), script_of(talk, [0.0] * len(talk.game.players))
+    links = replies.links(said)
+    key = fingerprint(script.numbers, repr(said))
+    return HeardTalk(key, script, links.vectors, replies.name_states(script), links=links)
 
 
 def read_talks(talks: Sequence[Conversation], encoder: Encoder, *, bf16: bool) -> list[ReadTalk]:

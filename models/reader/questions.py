@@ -17,7 +17,7 @@ from models.core.logits import Logits, all_columns, stacked_rows
 from models.core.model import OnProgress
 from models.reader.addressee import sentences_of
 from models.reader.labellers import leaning_to_everyone
-from models.reader.library import ReadTalk
+from models.reader.library import HeardTalk, ReadTalk
 from models.reader.network import ReaderNetwork
 from models.reader.referent import Pronouns, pronoun_table
 from pipeline.inputs.example import Example
@@ -37,7 +37,7 @@ class Questions(ABC):
     """`talks` has the talk of each example. Players have the numbers of their script."""
 
     def __init__(
-        self, examples: Sequence[Example], talks: Sequence[ReadTalk], other_answers: Sequence[int]
+        self, examples: Sequence[Example], talks: Sequence[Any], other_answers: Sequence[int]
     ) -> None:
         self.examples, self.talks, self.other_answers = examples, talks, other_answers
 
@@ -80,7 +80,7 @@ class AddresseeQuestions(Questions):
     def __init__(
         self,
         examples: Sequence[Example],
-        talks: Sequence[ReadTalk],
+        talks: Sequence[HeardTalk],
         other_answers: Sequence[int],
         network: ReaderNetwork,
     ) -> None:
@@ -131,7 +131,7 @@ class AddresseeQuestions(Questions):
         return torch.as_tensor(leaning_to_everyone(self.examples))
 
 
-def _sentences_asked(example: Example, talk: ReadTalk) -> Rows:
+def _sentences_asked(example: Example, talk: HeardTalk) -> Rows:
     sentences, line = talk.script.sentences, example.sample.line
     start, end = example.sample.sentence or (0, np.inf)
     first = bisect_right(sentences, (line, start), key=lambda each: (each.line, each.span[0])) - 1

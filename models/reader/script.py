@@ -127,10 +127,10 @@ def _spoken(
 
 def as_recognised(talk: Conversation) -> Conversation:
     """In lower case and without punctuation, as some recognisers write. The labels still hold."""
-    return Conversation(talk.game, tuple(map(_as_recognised, talk.lines)))
+    return Conversation(talk.game, tuple(map(recognised_line, talk.lines)))
 
 
-def _as_recognised(line: Utterance) -> Utterance:
+def recognised_line(line: Utterance) -> Utterance:
     text = ""
     moved: dict[int, int] = {}
     for word in _WORD.finditer(line.text):

@@ -10,7 +10,7 @@ from models.core.calibration import SAMPLES_TO_CALIBRATE, calibrate
 from models.core.card import ModelCard
 from models.core.epochs import Epochs, OnEpoch
 from models.core.folders import task_folders
-from models.core.model import Model, build_model
+from models.core.model import Model, Talks, build_model
 from models.core.saving import load_model, weights_of
 from models.core.settings import ModelSettings, TrainSettings
 from models.training.resume import ResumeFile, run_fingerprint
@@ -31,13 +31,21 @@ def fit(
     val: Sequence[Example],
     device: torch.device,
     on_epoch: OnEpoch = lambda _figures: None,
+    linked: tuple[Talks, Talks] = ((), ()),
 ) -> Model:
-    """Train the model that `card` describes. Test games have no way in here."""
+    """Train the model that `card` describes. Test games have no way in here.
+
+    `linked` are the training and the validation talks that have reply labels.
+    """
     settings = card.train
     assert settings is not None
     torch.manual_seed(settings.seed)
-    model = _starting_model(card, settings.init, train)
+    model = _starting_model(card, settings.init, train, bool(linked[0]))
     model.to(device)
+    if model.card.links_replies and linked[0]:
+        model.learn_replies(*linked)
+    if not train:
+        return model  # Only its replies are fine-tuned.
     if isinstance(model, BatchedModel):
         resume = ResumeFile(run_fingerprint(model.card, [*train, *val], weights_of(model.network)))
         title = f"Training {model.card.model.kind} on {card.task}"
@@ -60,12 +68,18 @@ def baseline_card(card: ModelCard) -> ModelCard:
     return card.model_copy(update={"model": _TURNS_MODEL, "train": training})
 
 
-def _starting_model(card: ModelCard, init: str | None, train: Sequence[Example]) -> Model:
+def _starting_model(
+    card: ModelCard, init: str | None, train: Sequence[Example], has_links: bool
+) -> Model:
     if init is not None:
         folders = task_folders(Path(init).expanduser())
         if card.task in folders:
             return _to_fine_tune(card, folders[card.task])
         warn(f"{init} has no {card.task} model, so that task is trained from the start.")
+    if card.links_replies and not has_links:
+        notice("sti: no training game has reply labels, so the model does not link replies.")
+        reader = card.model.reader.model_copy(update={"reply_model": None})
+        card = card.model_copy(update={"model": card.model.model_copy(update={"reader": reader})})
     return build_model(_fitted_to_data(card, train))
 
 
@@ -102,6 +116,7 @@ def _to_fine_tune(card: ModelCard, folder: Path) -> Model:
     inherited = {
         "model": saved.model,
         "feature_size": saved.feature_size,
+        "temperature": saved.temperature,
         "trained_on": card.trained_on.after(saved.trained_on),
     }
     model.adopt(card.model_copy(update=inherited))

@@ -17,6 +17,7 @@ from pipeline.inputs.recording import Recording
 from pipeline.talk.samples.sentences import sentence_spans
 from pipeline.talk.transcripts.anonymise import pronouns_of
 from pipeline.talk.transcripts.label_names import label_name
+from pipeline.talk.transcripts.replies import heeding_labels
 from pipeline.talk.transcripts.types import NOBODY, Answer, Span
 
 if TYPE_CHECKING:
@@ -120,7 +121,9 @@ class SavedModel:
             for example, spans in zip(examples, sentences, strict=True)
             for span in (None, *spans.values())
         ]
-        rows = iter(probabilities_of(self.load(task), asked))
+        rows, talk = iter(probabilities_of(self.load(task), asked)), examples[0].conversation
+        replies = self.load(task).replies(talk) if talk and card.links_replies else None
+        replies = replies and heeding_labels(recording.lines, replies)
         pronouns = [pronouns_of(line) for line in recording.lines]
         for example, spans in zip(examples, sentences, strict=True):
             question = example.sample
@@ -137,6 +140,7 @@ class SavedModel:
                     confidence=float(row[best]),
                     probabilities={name: float(row[label]) for label, name in names.items()},
                     sentence=span,
+                    reply=replies[question.line] if replies else None,
                 )
 
 

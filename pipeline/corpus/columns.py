@@ -13,7 +13,7 @@ NamedColumns = Mapping[str, str]
 # `sheet` names a sheet of a workbook, and the others name columns.
 FIELDS = (
     *("speaker", "text", "start", "end", "start_ms", "end_ms"),
-    *("addressee", "referents", "game", "sheet"),
+    *("addressee", "referents", "replies_to", "game", "sheet"),
 )
 
 

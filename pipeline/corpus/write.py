@@ -43,13 +43,8 @@ def write_corpus_json(
     provenance: Provenance | None = None,
     synthetic_poses: bool = False,
 ) -> None:
-    """With the lowest version that holds these keys, so that an older whom reads what it can."""
-    newer = asdict(provenance) if provenance else {}
-    newer |= {"synthetic_poses": True} if synthetic_poses else {}
-    options: dict[str, object] = {
-        "version": VERSION if newer else 1,
-        "rules": rules,
-        "synthetic": synthetic,
-    }
+    options: dict[str, object] = {"version": VERSION, "rules": rules, "synthetic": synthetic}
     options |= {"benchmark": benchmark} if benchmark else {}
-    write_json(root / "corpus.json", options | newer)
+    options |= asdict(provenance) if provenance else {}
+    options |= {"synthetic_poses": True} if synthetic_poses else {}
+    write_json(root / "corpus.json", options)

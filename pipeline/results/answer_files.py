@@ -35,7 +35,6 @@ from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY, Line
 
 _REQUIRED = ("line", "speaker", "text", "task", "probabilities")
-_COLUMNS = {**COLUMNS, "aliases": (), "left_out": (), "saved": ()}
 _OTHER_ANSWERS = {"sti": ("Everyone", "Nobody"), "pcr": ("Absent",)}
 _IMPOSSIBLE_LABELS = {"sti": (ABSENT,), "pcr": (EVERYONE, NOBODY)}
 _SUM_TOLERANCE = 0.02  # each of up to 102 probabilities is rounded to four places
@@ -138,8 +137,8 @@ def _file_copies(path: Path) -> list[_Copy]:
         read_transcript(path)  # checks the version and the shape
         return _copies(path, list(_json_rows(parse_json(text, path)["segments"])), faults)
     table = table_lines(path, {}) if suffix in (".csv", ".tsv", ".xlsx", ".xls") else []
-    if has_header(table, _COLUMNS, ["probabilities"]):
-        rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, ("start", "end"), table)
+    if has_header(table, COLUMNS, ["probabilities"]):
+        rows = read_sheet(path, COLUMNS, _REQUIRED, faults, ("start", "end"), table)
         return _copies(path, rows, faults)
     lines = [LineRows(number, line, []) for number, line in enumerate(read_transcript(path), 1)]
     return [_Copy(path, "", lines)]

@@ -70,7 +70,7 @@ def _labelled_lines(corpus: Corpus, game: Game, femininity: Sequence[float]) -> 
         speaker = line.speaker if utterance.speaker is None else game.players[utterance.speaker]
         for start, end in sentence_spans(line.text):
             text = line.text[start:end]
-            sentence = replace(line, speaker=speaker, text=text, addressee=None, referents=())
+            sentence = Line(line.number, line.start, line.end, speaker, text)
             match list(names.mentions(text)):
                 case [only] if utterance.speaker is not None and only.player is not None:
                     if only.player != utterance.speaker:

@@ -1,4 +1,4 @@
-"""The AMI meetings that have addressee labels, a line for each dialogue act."""
+"""The AMI meetings that have addressees or reply links, a line for each dialogue act."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,14 +16,14 @@ from pipeline.sources.labelled.published import open_published
 from pipeline.sources.labelled.spoken_names import spoken_aliases
 from pipeline.sources.labelled.talks import Talk, addressee_label, write_talks
 from pipeline.sources.simulated.figures import FPS
-from pipeline.talk.transcripts.types import Line
+from pipeline.talk.transcripts.types import NO_REPLY, Line
 
 PROVENANCE = Provenance(
     source="The AMI Meeting Corpus, manual annotations, groups.inf.ed.ac.uk/ami",
     licence="CC BY 4.0",
     credit="The AMI project and its annotators",
 )
-_SPLITS = {"IS1008": "test", "TS3005": "val"}
+_SPLITS = dict.fromkeys(("IS1008", "ES2016", "TS3008"), "test") | {"TS3005": "val", "ES2014": "val"}
 # Participants are also mentioned by their job, which is no name.
 _JOB = re.compile(r"(?i:manager|design|interfac|market|industrial)|^[A-Z]+s?$|^[^A-Z]")
 
@@ -35,7 +35,7 @@ def import_ami(source: Path, destination: Path, pose_seed: int | None = None) ->
         meetings = list(read_meetings(published))
     if not meetings:
         fix = "Name the AMI manual annotations, with their dialogueActs/ folder."
-        raise refuse(source, "it has no meeting with addressee labels", fix)
+        raise refuse(source, "it has no meeting with addressees or adjacency pairs", fix)
     mentions: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for meeting in meetings:
         mentions[meeting.group] += meeting.mentions
@@ -68,12 +68,27 @@ def _names(mentions: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 
 def _talk(meeting: Meeting, names: Mapping[str, Sequence[str]]) -> Talk:
     players = {role: names.get(role, [f"Speaker {role}"])[0] for role in meeting.roles}
-    spoken = (line for act in meeting.acts if (line := _line(act, players)))
-    lines = tuple(sorted(spoken, key=lambda line: line.start))
+    spoken = [(act.id, line) for act in meeting.acts if (line := _line(act, players))]
+    spoken.sort(key=lambda each: each[1].start)
+    targets = _reply_targets(meeting, {act: place for place, (act, _) in enumerate(spoken)})
+    lines = tuple(
+        replace(
+            line,
+            addressee=line.addressee if meeting.has_addressees else None,
+            replies_to=targets.get(place, NO_REPLY) if meeting.pairs else None,
+        )
+        for place, (_, line) in enumerate(spoken)
+    )
     forms = {player: names.get(role, ()) for role, player in players.items()}
     split = _SPLITS.get(meeting.group, "train")
     game = Game(meeting.name, tuple(players.values()), meeting.group, split)
     return Talk(game, lines, spoken_aliases(meeting.name, forms, (line.text for line in lines)))
+
+
+def _reply_targets(meeting: Meeting, places: Mapping[str, int]) -> dict[int, int]:
+    """Of each reply, the latest line that it answers. One in fifty pairs points forwards."""
+    pairs = ((places.get(source), places.get(target)) for source, target in meeting.pairs)
+    return dict(sorted((b, a) for a, b in pairs if a is not None and b is not None and a < b))
 
 
 def _line(act: Act, players: Mapping[str, str]) -> Line | None:

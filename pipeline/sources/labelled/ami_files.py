@@ -28,6 +28,7 @@ class Word:
 class Act:
     """A dialogue act. People are given by role, since their letters change between meetings."""
 
+    id: str
     role: str
     words: tuple[Word, ...]
     addressees: tuple[str, ...]
@@ -52,6 +53,8 @@ class Meeting:
     mentions: tuple[tuple[str, str], ...]  # a role, and words that name its holder
     gazes: tuple[Span, ...]
     points: tuple[Span, ...]
+    has_addressees: bool  # throughout: a few meetings have only a stray one
+    pairs: tuple[tuple[str, str], ...]  # the ID of an act, and of one that answers it
 
     @property
     def group(self) -> str:
@@ -60,7 +63,7 @@ class Meeting:
 
 
 def read_meetings(published: Published) -> Iterator[Meeting]:
-    """Those in which addressees were labelled throughout. A few others have a stray one."""
+    """Those in which addressees or adjacency pairs were labelled."""
     fix = "Name the zip file or folder of the AMI manual annotations."
     index = published.required("meetings.xml", fix)[0]
     with index.expecting(_CONTENT):
@@ -75,11 +78,30 @@ def read_meetings(published: Published) -> Iterator[Meeting]:
             continue
         files = [published.files.get(f"{name}.{letter}.dialog-act.xml") for letter in roles]
         contents = b"".join(file.read_bytes() for file in files if file)
-        if 4 * contents.count(b" addressee=") > contents.count(b"<dact "):
-            yield _meeting(published, name, dict(sorted(roles.items())))
+        has_addressees = 4 * contents.count(b" addressee=") > contents.count(b"<dact ")
+        pairs = tuple(_pairs(published.files.get(f"{name}.adjacency-pairs.xml")))
+        if has_addressees or (pairs and contents):
+            yield _meeting(published, name, dict(sorted(roles.items())), has_addressees, pairs)
 
 
-def _meeting(published: Published, name: str, roles: Mapping[str, str]) -> Meeting:
+def _pairs(file: PublishedFile | None) -> Iterator[tuple[str, str]]:
+    """Some lack their source or their target, and link nothing."""
+    if file is None:
+        return
+    with file.expecting(_CONTENT):
+        for pair in _root(file).iter("adjacency-pair"):
+            acts = {each.get("role"): _ids(each)[0] for each in pair.findall(f"{_NITE}pointer")}
+            if "source" in acts and "target" in acts:
+                yield acts["source"], acts["target"]
+
+
+def _meeting(
+    published: Published,
+    name: str,
+    roles: Mapping[str, str],
+    has_addressees: bool,
+    pairs: tuple[tuple[str, str], ...],
+) -> Meeting:
     acts, mentions, points = [], [], []
     gazes = _gazes(published, name, roles)
     for letter, role in roles.items():
@@ -90,9 +112,8 @@ def _meeting(published: Published, name: str, roles: Mapping[str, str]) -> Meeti
             mentions += _mentions(file, words)
         if file := published.files.get(f"{stem}.hand.xml"):
             points += _points(file, role)
-    return Meeting(
-        name, tuple(roles.values()), tuple(acts), tuple(mentions), tuple(gazes), tuple(points)
-    )
+    layers = tuple(acts), tuple(mentions), tuple(gazes), tuple(points)
+    return Meeting(name, tuple(roles.values()), *layers, has_addressees, pairs)
 
 
 class _Words:
@@ -126,6 +147,7 @@ def _acts(file: PublishedFile, role: str, words: _Words, roles: Mapping[str, str
     with file.expecting(_CONTENT):
         return [
             Act(
+                act.get(f"{_NITE}id", ""),
                 role,
                 words.under(act),
                 tuple(roles[letter] for letter in act.get("addressee", "").split(",") if letter),

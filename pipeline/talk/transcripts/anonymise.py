@@ -86,6 +86,7 @@ def _utterance(line: Line, index: int, game: Game, names: Names) -> Utterance:
         text=_tagged(text, mentions),
         addressee=_addressee(line.addressee, game, names) if line.addressee else None,
         pronouns=tuple(pronouns),
+        replies_to=line.replies_to,
     )
 
 

@@ -10,6 +10,7 @@ from pipeline.base.text.sheets import csv_text
 from pipeline.corpus.roster import find_player, name_key, unaccented
 from pipeline.corpus.types import Alias, Game
 from pipeline.talk.transcripts.corrections import pronoun_reference, record_of
+from pipeline.talk.transcripts.replies import REPLY_COLUMNS, reply_cells
 from pipeline.talk.transcripts.sentence_labels import sentence_reference
 from pipeline.talk.transcripts.types import Answer, Line, Span
 
@@ -19,8 +20,10 @@ Games = Mapping[str, tuple[Sequence[Line], Sequence[Answer]]]
 LINE_COLUMNS = ("game", "line", "start", "end", "speaker", "text")
 QUESTION_COLUMNS = (
     *("task", "pronoun", "predicted", "confidence", "label", "probabilities", "model_record"),
-    "sentence",
+    *("sentence", *REPLY_COLUMNS),
 )
+# Only some tables of answers have these. Any other column is the researcher's own.
+EXTRA_COLUMNS = ("aliases", "left_out", "speaker_confidence", "saved")
 # Where a line's rows would repeat more characters than this, only the first row has its text.
 _MOST_REPEATED = 50_000
 
@@ -48,9 +51,11 @@ def answer_rows(games: Games) -> Iterator[dict[str, Any]]:
     for game, (lines, answers) in games.items():
         for number, (line, questions) in enumerate(questions_by_line(lines, answers), 1):
             said = game, number, line.start_or_none, line.end, line.speaker, line.text
-            cells = dict(zip(LINE_COLUMNS, said, strict=True)) | {"aliases": dict(line.aliases)}
+            cells = dict(zip(LINE_COLUMNS, said, strict=True))
+            cells |= {"aliases": dict(line.aliases), "variables": dict(line.variables)}
             repeats_text = len(line.text) * (len(questions) - 1) <= _MOST_REPEATED
-            for place, question in enumerate(questions or [dict.fromkeys(QUESTION_COLUMNS)]):
+            questions = questions or [dict.fromkeys(QUESTION_COLUMNS) | reply_cells(line, None)]
+            for place, question in enumerate(questions):
                 yield cells | question | {"has_text": repeats_text or not place}
 
 
@@ -69,7 +74,14 @@ def questions_by_line(
             labels[None, None] = line.addressee
         asked = by_line[index]
         keys = sorted(labels.keys() | asked.keys(), key=lambda key: [span or () for span in key])
-        yield line, [_question(line, *key, labels.get(key), asked.get(key)) for key in keys]
+        questions = [_question(line, *key, labels.get(key), asked.get(key)) for key in keys]
+        if questions and not any(each["task"] == "sti" for each in questions):
+            questions[0] |= reply_cells(line, None)  # so that its label is not lost
+        yield line, questions
+
+
+def variable_names(lines: Iterable[Line]) -> list[str]:
+    return list(dict.fromkeys(name for line in lines for name, _ in line.variables))
 
 
 def rounded(row: dict[str, Any]) -> dict[str, Any]:
@@ -77,7 +89,8 @@ def rounded(row: dict[str, Any]) -> dict[str, Any]:
     if not row["probabilities"]:
         return row
     chances = {name: round(float(chance), 4) for name, chance in row["probabilities"].items()}
-    return row | {"confidence": round(float(row["confidence"]), 4), "probabilities": chances}
+    shares = {name: row[name] and round(float(row[name]), 4) for name in ("confidence", "answered")}
+    return row | shares | {"probabilities": chances}
 
 
 def answers_csv(games: Games, delimiter: str, with_game: bool = False, left_out: int = 0) -> str:
@@ -85,14 +98,15 @@ def answers_csv(games: Games, delimiter: str, with_game: bool = False, left_out:
     header = [*LINE_COLUMNS[0 if with_game else 1 :], *QUESTION_COLUMNS]
     header += ["aliases"] * any(line.aliases for lines, _ in games.values() for line in lines)
     header += ["left_out"] * bool(left_out)
+    variables = variable_names(line for lines, _ in games.values() for line in lines)
 
     def cells(row: dict[str, Any]) -> list[object]:
         row = rounded(row) | {"left_out": left_out, "text": row["text"] if row["has_text"] else ""}
         for name in ("probabilities", "aliases"):
             row[name] = json.dumps(row[name], ensure_ascii=False) if row[name] else None
-        return [row[name] for name in header]
+        return [*(row[name] for name in header), *map(row["variables"].get, variables)]
 
-    text = csv_text(header, map(cells, answer_rows(games)), delimiter)
+    text = csv_text([*header, *variables], map(cells, answer_rows(games)), delimiter)
     # This file is made for a spreadsheet, and Excel garbles accents unless it finds the mark.
     return text if text.isascii() else f"\ufeff{text}"
 
@@ -124,4 +138,5 @@ def _question(
         "probabilities": answer and dict(answer.probabilities),
         "model_record": answer and record_of(answer.predicted),
         "sentence": sentence and sentence_reference(line.text, sentence),
+        **(dict.fromkeys(REPLY_COLUMNS) if pronoun else reply_cells(line, answer and answer.reply)),
     }

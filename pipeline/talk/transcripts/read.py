@@ -19,6 +19,7 @@ from pipeline.talk.transcripts.formats.speakers import (
     looks_like_name,
     speakers_from_words,
 )
+from pipeline.talk.transcripts.replies import joined_parts
 from pipeline.talk.transcripts.types import Line
 
 # Few recordings are silent for an hour, and few meetings start before one in the morning.
@@ -94,7 +95,7 @@ def _read_format(path: Path, columns: NamedColumns) -> list[Line]:
 
 
 def _checked(path: Path, lines: list[Line]) -> list[Line]:
-    lines = [line for line in lines if line.addressee or not PAUSE.fullmatch(line.text)]
+    lines = joined_parts([[e] if e.addressee or not PAUSE.fullmatch(e.text) else [] for e in lines])
     if not lines:
         raise refuse(path, "it has no utterances", "Check that it is the right file.")
     if not any(line.speaker for line in lines):

@@ -11,7 +11,7 @@ from pipeline.talk.transcripts.types import Pronoun, Utterance
 _PRONOUN = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("player", pa.int16())])
 UTTERANCES = TableFormat(
     "utterances",
-    2,  # 2 added NOBODY, ABSENT and NO_TIME
+    3,  # 2 added NOBODY, ABSENT and NO_TIME, and 3 added `replies_to`
     pa.schema(
         [
             ("game", pa.string()),
@@ -23,6 +23,7 @@ UTTERANCES = TableFormat(
             ("text", pa.string()),
             ("addressee", pa.int16()),
             ("pronouns", pa.list_(_PRONOUN)),
+            ("replies_to", pa.int32()),
         ]
     ),
 )

@@ -15,6 +15,8 @@ UNKNOWN = -2
 NOBODY = -3  # as an addressee: a back-channel, or talk to oneself
 ABSENT = -4  # as a pronoun's referent: someone who is not a player
 
+NO_REPLY = -1  # in place of an earlier line, where a line answers none
+
 # The start of every line in a transcript that has no times. No comparison with it is true.
 NO_TIME = math.nan
 
@@ -50,6 +52,10 @@ class Line:
     is_corrected: bool = field(default=False, compare=False)
     # The aliases that occur in it, each with its player. A file of answers carries them.
     aliases: tuple[tuple[str, str], ...] = ()
+    # A label: the place in the list of the earlier line that this one answers, or NO_REPLY.
+    replies_to: int | None = None
+    # The researcher's own columns, such as a phase or a condition: each heading and its cell.
+    variables: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
     def start_or_none(self) -> float | None:
@@ -88,13 +94,23 @@ class Utterance:
     text: str
     addressee: int | None = None  # a player, EVERYONE, NOBODY or UNKNOWN
     pronouns: tuple[Pronoun, ...] = ()
+    replies_to: int | None = None  # the `index` of an earlier line, or NO_REPLY
 
     def without_labels(self) -> Self:
         pronouns = tuple(replace(pronoun, player=None) for pronoun in self.pronouns)
-        return replace(self, addressee=None, pronouns=pronouns)
+        return replace(self, addressee=None, pronouns=pronouns, replies_to=None)
 
     def __str__(self) -> str:
         return f"{self.speaker_name}: {self.text}" if self.speaker_name else self.text
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model says of one line's reply links."""
+
+    target: int  # the place of the earlier line that it answers, or NO_REPLY
+    confidence: float  # in that
+    answered: float  # the probability that another person answers this line
 
 
 @dataclass(frozen=True)
@@ -109,3 +125,4 @@ class Answer:
     probabilities: Mapping[str, float]
     # For STI: the span of the line's text that this answer is about. None for the whole line.
     sentence: tuple[int, int] | None = None
+    reply: Reply | None = None  # for STI, from a model that has learnt reply links

@@ -48,6 +48,15 @@ _DATE_BEFORE = re.compile(
 )
 _TRUST_BEFORE = re.compile(r"\b(?:believe|trust|faith|confidence|interested) in $", re.IGNORECASE)
 _DATE_AFTER = re.compile(r" (?:the )?(?:\d+(?:st|nd|rd|th)?|first|second|third)\b(?! \w*[^\Ws]s\b)")
+# Frequent in English talk, and not everyday words of the other big languages: so no "a", "he",
+# "me", "no", "in", "is", "was" or "we". The stems of "don't" and the like are here too.
+_COMMON_WORDS = """
+    about and any are because been but can could did didn does doesn don for from get going good got
+    had have her here him his how if it just know like look my not now of one our out really right
+    said say see she should some that the their them then there they think this too up very want
+    well were what when where which who why with would yeah yes you your
+"""
+COMMON_WORDS = frozenset(_COMMON_WORDS.split())
 
 
 def is_ordinary_word(word: str, before: str, after: str) -> bool:

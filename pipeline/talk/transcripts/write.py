@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.base.errors import refuse
+from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.files import write_text
 from pipeline.talk.transcripts.answer_rows import Games, answers_csv, probabilities_csv
 from pipeline.talk.transcripts.formats import sheet
@@ -12,6 +12,7 @@ from pipeline.talk.transcripts.types import Answer, Line, has_times
 WRITTEN_SUFFIXES = (".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf")
 PREDICTION_SUFFIXES = (".csv", ".tsv", ".json", ".vtt", ".eaf")
 _NEED_TIMES = (".vtt", ".srt", ".eaf")
+_NO_LINKS = (".txt", ".vtt", ".srt")
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -23,6 +24,8 @@ def write_transcript(
 ) -> None:
     """Write in the format of the suffix, with the labels. An ELAN file links to `media`."""
     check_output(path, with_answers=answers is not None, lines=lines)
+    if path.suffix.lower() in _NO_LINKS and any(line.replies_to is not None for line in lines):
+        warn(Fault(path, "this format cannot hold the reply labels", "For those, write a .csv."))
     write_text(path, render_transcript(path, lines, answers, media))
 
 

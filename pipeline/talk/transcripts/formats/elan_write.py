@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from pipeline.talk.transcripts.corrections import record_of
 from pipeline.talk.transcripts.formats.elan_read import ORDER_PROPERTY
 from pipeline.talk.transcripts.referent_list import format_referents
+from pipeline.talk.transcripts.replies import REPLY_TIERS, spoken_at
 from pipeline.talk.transcripts.sentence_labels import format_numbered, sentence_reference
 from pipeline.talk.transcripts.timing import display_ends
 from pipeline.talk.transcripts.types import Answer, Line
@@ -57,6 +58,7 @@ def render(lines: Sequence[Line], answers: Sequence[Answer], path: Path, media: 
     values = _child_values(lines, answers)
     kinds: tuple[str, ...] = _LABEL_KINDS + (_ANSWER_KINDS if answers else ())
     kinds += ("sentences",) if any(answer.sentence for answer in answers) else ()
+    kinds += tuple(kind for kind in REPLY_TIERS if any(key[1] == kind for key in values))
     taken: set[str] = set()
     for lane in _lanes(lines, spans):
         name = _unique(lane.speaker, taken) if lane.speaker else _unique("default", taken)
@@ -107,7 +109,15 @@ def _child_values(lines: Sequence[Line], answers: Sequence[Answer]) -> dict[tupl
         values[index, "referents"] = ""
         values[index, "predicted referents"] = predicted
         values[index, "referents record"] = f"{record_of(predicted)} || {odds}"
+    for index, reply in {each.line: each.reply for each in answers if each.reply}.items():
+        values[index, "reply"] = ""
+        values[index, "predicted reply"] = guess = spoken_at(lines, reply.target)
+        values[index, "reply record"] = (
+            f"{record_of(guess)} || {reply.confidence:.0%}; itself answered {reply.answered:.0%}"
+        )
     for index, line in enumerate(lines):
+        if line.replies_to is not None:
+            values[index, "reply"] = spoken_at(lines, line.replies_to)
         if line.addressee:
             values[index, "addressee"] = line.addressee
         if line.referents:

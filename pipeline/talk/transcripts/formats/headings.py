@@ -6,8 +6,9 @@ from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.text.faults import listed, quoted
 from pipeline.base.text.sheets import Columns, csv_text, heading_key, possible_headers
 from pipeline.corpus.columns import NamedColumns
-from pipeline.talk.transcripts.answer_rows import QUESTION_COLUMNS
+from pipeline.talk.transcripts.answer_rows import EXTRA_COLUMNS, QUESTION_COLUMNS
 
+NOT_READ = "(not read)"
 SPEAKER_HEADINGS = (
     *("speaker name", "speaker label", "speaker id", "spk", "spkr", "name", "participant", "who"),
     *("person", "talker", "speakers", "character", "tier"),
@@ -35,8 +36,7 @@ COLUMNS: Columns = {
     "referents": ["referent"],
     "game": [],
     "line": [],
-    "speaker_confidence": [],
-} | {name: [] for name in QUESTION_COLUMNS}
+} | {name: [] for name in (*QUESTION_COLUMNS, *EXTRA_COLUMNS)}
 
 
 def with_named_headings(path: Path, source: list[str], columns: NamedColumns) -> list[str]:
@@ -80,6 +80,6 @@ def _renamed(cells: list[str], named: NamedColumns) -> list[str]:
         for heading in (field, *others)
     }
     return [
-        fields.get(heading_key(cell), "(not read)" if heading_key(cell) in displaced else cell)
+        fields.get(heading_key(cell), NOT_READ if heading_key(cell) in displaced else cell)
         for cell in cells
     ]

@@ -5,6 +5,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +28,11 @@ from pipeline.talk.transcripts.formats.services import (
     longest_list,
 )
 from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
+from pipeline.talk.transcripts.replies import checked_target, joined_parts, parse_target, with_reply
 from pipeline.talk.transcripts.sentence_labels import split_by_addressee
 from pipeline.talk.transcripts.types import NO_TIME, Answer, Line, Span
 
-VERSION = 3  # 2 added `sentence`, and 3 added `speaker_confidence` and `aliases`
+VERSION = 3  # 2 added `sentence`; 3 `speaker_confidence`, `aliases`, `variables` and replies
 _TIME_KEY = re.compile("start|begin|time|offset|onset|^end", re.IGNORECASE)
 _USUAL_KEYS = ("id", "start", "end", "text", "addressee", "timestamps", "offsets")
 _SHAPE = 'Write {"segments": [{"start": 12.0, "speaker": "Ann", "text": "words"}]}.'
@@ -50,7 +52,7 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
     _tell_channels_apart(whole)
     corrections = Corrections(path)
     faults: list[Fault] = []
-    lines = []
+    parts, places = list[list[Line]](), dict[int, int]()
     for number, segment in zip(_line_numbers(source, len(segments)), segments, strict=True):
         with at_line(faults, path, number):
             if not isinstance(segment, dict):
@@ -58,16 +60,19 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
             line = _line(number, segment, unit)
             if version:  # other programs use this key with scales of their own
                 line = with_speaker_confidence(line, segment.get("speaker_confidence"))
-            lines += _labelled(line, segment, corrections)
+                line = with_reply(_with_variables(line, segment), _reply_target(segment), places)
+                places[parse_target(_string(segment, "line"))] = len(parts)
+            parts.append(_labelled(line, segment, corrections))
     raise_if_any(faults)
     corrections.report()
-    return lines
+    return joined_parts(parts)
 
 
 def render(lines: Sequence[Line], answers: Sequence[Answer] = ()) -> str:
     segments = []
-    for line, questions in questions_by_line(lines, answers):
+    for number, (line, questions) in enumerate(questions_by_line(lines, answers), 1):
         segment = {
+            "line": number,
             "start": line.start_or_none,
             "end": line.end,
             "speaker": line.speaker or None,
@@ -81,7 +86,13 @@ def render(lines: Sequence[Line], answers: Sequence[Answer] = ()) -> str:
             ],
         }
         predictions = [rounded(e) | {"label": None} for e in questions if e["model_record"]]
-        extras = {"aliases": dict(line.aliases), "predictions": predictions}
+        if line.replies_to is not None and not any(each["reply_record"] for each in predictions):
+            segment["replies_to"] = line.replies_to + 1
+        extras = {
+            "aliases": dict(line.aliases),
+            "variables": dict(line.variables),
+            "predictions": predictions,
+        }
         segments.append(segment | {key: value for key, value in extras.items() if value})
     content = {"whom_version": VERSION, "segments": segments}
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
@@ -167,6 +178,21 @@ def _labelled(line: Line, segment: dict[str, Any], corrections: Corrections) -> 
         fields = {key: _string(prediction, key) for key in keys}
         line = corrections.apply(line, fields, line.number, by_sentence)
     return split_by_addressee(line, by_sentence)
+
+
+def _reply_target(segment: dict[str, Any]) -> int | None:
+    if label := _string(segment, "replies_to"):
+        return parse_target(label)
+    predictions = _objects(segment, "predictions")
+    return checked_target(
+        (_string(e, "replies_to"), _string(e, "reply_record")) for e in predictions
+    )
+
+
+def _with_variables(line: Line, segment: dict[str, Any]) -> Line:
+    if not isinstance(variables := segment.get("variables") or {}, dict):
+        raise BadValue("`variables` is not an object", 'Write it as {"phase": "warm-up"}.')
+    return replace(line, variables=tuple((name, _string(variables, name)) for name in variables))
 
 
 def _speaker_of_most_words(segment: dict[str, Any]) -> str:

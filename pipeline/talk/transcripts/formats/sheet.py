@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from io import BytesIO
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from statistics import median
 
@@ -17,13 +17,14 @@ from pipeline.base.text.numbers import TIME_SPAN, checked_seconds
 from pipeline.base.text.sheets import WORKBOOK_SUFFIXES, Row, csv_text, has_header, read_sheet
 from pipeline.base.text.text import read_lines, read_text
 from pipeline.corpus.columns import NamedColumns, how_to_name
-from pipeline.talk.transcripts.answer_rows import QUESTION_COLUMNS
+from pipeline.talk.transcripts.answer_rows import QUESTION_COLUMNS, variable_names
 from pipeline.talk.transcripts.corrections import (
     Corrections,
     with_speaker_confidence,
 )
 from pipeline.talk.transcripts.formats.headings import (
     COLUMNS,
+    NOT_READ,
     with_named_headings,
 )
 from pipeline.talk.transcripts.labels import (
@@ -34,8 +35,15 @@ from pipeline.talk.transcripts.labels import (
     with_referent,
 )
 from pipeline.talk.transcripts.referent_list import parse_referents
+from pipeline.talk.transcripts.replies import (
+    UNLABELLED,
+    checked_target,
+    joined_parts,
+    parse_target,
+    with_reply,
+)
 from pipeline.talk.transcripts.sentence_labels import split_by_addressee
-from pipeline.talk.transcripts.types import NO_TIME, Line, Span
+from pipeline.talk.transcripts.types import NO_REPLY, NO_TIME, Line, Span
 
 _REQUIRED = ("speaker", "text")
 
@@ -145,7 +153,7 @@ def join_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[LineRows
             # A row that a person added has no number, and stays below the row above it.
             place = row.number("line") if row.optional("line") else place
             by_place.setdefault((place, 0 if row.optional("line") else row.line), []).append(row)
-    lines = []
+    lines, places = list[LineRows](), dict[int, int]()
     for (place, added_at), own in sorted(by_place.items()):
         # Only one row of a very long line has its text.
         first, *others = sorted(own, key=lambda row: not row.cells.get("text"))
@@ -157,7 +165,13 @@ def join_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[LineRows
                 with at_line(faults, path, row.line):
                     again = _line(row)
                     line = _merged(line, replace(again, text=again.text or line.text))
-            lines.append(LineRows(0 if added_at or place % 1 else int(place), line, own))
+            target = checked_target(
+                (row["replies_to"], row.optional("reply_record") or "") for row in own
+            )
+            line = with_reply(line, target, places)
+            if number := 0 if added_at or place % 1 else int(place):
+                places[number - 1] = len(lines)
+            lines.append(LineRows(number, line, own))
     return lines
 
 
@@ -201,10 +215,7 @@ def _read_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
     if any(row["task"].lower() in ("sti", "pcr") or "model_record" in row.cells for row in rows):
         lines = _read_questions(path, rows, faults)
     else:
-        lines = []
-        for row in rows:
-            with at_line(faults, path, row.line):
-                lines.append(_line(row))
+        lines = _read_lines(path, rows, faults)
         if any(row["label"] or row["predicted"] for row in rows):
             cause = "with no `task` column, `label` and `predicted` are not read"
             warn(Fault(path, cause, "If one holds who is spoken to, name it `addressee`."))
@@ -212,18 +223,33 @@ def _read_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
     return lines
 
 
+def _read_lines(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
+    """A row for each line. Links go by the `line` column or, without one, by the rows' places."""
+    has_links = any(row.optional("replies_to") for row in rows)
+    lines, places = list[Line](), dict[int, int]()
+    for place, row in enumerate(rows):
+        with at_line(faults, path, row.line):
+            # `task` is whom's own in a table of answers, so the researcher's gets another name.
+            line = _line(replace(row, unread=row.unread | {"own_task": row["task"]}))
+            if has_links and row["replies_to"] != UNLABELLED:
+                line = with_reply(line, parse_target(row["replies_to"]), places)
+            if has_links and ("line" not in row.cells or row.optional("line")):
+                places[round(row.number("line")) - 1 if row["line"] else place] = len(lines)
+            lines.append(line)
+    return lines
+
+
 def render(lines: Sequence[Line], delimiter: str) -> str:
-    rows = (
-        (
-            line.start_or_none,
-            line.end,
-            line.speaker,
-            labelled_text(line, addressee=False),
-            line.addressee,
-        )
-        for line in lines
-    )
-    return csv_text(("start", "end", "speaker", "text", "addressee"), rows, delimiter)
+    has_links, variables = any(line.replies_to is not None for line in lines), variable_names(lines)
+
+    def cells(number: int, line: Line) -> list[object]:
+        said = line.start_or_none, line.end, line.speaker, labelled_text(line, addressee=False)
+        target = UNLABELLED if line.replies_to is None else line.replies_to + 1
+        link = (number, None if line.replies_to == NO_REPLY else target) if has_links else ()
+        return [*said, line.addressee, *link, *map(dict(line.variables).get, variables)]
+
+    header = ["start", "end", "speaker", "text", "addressee", *("line", "replies_to") * has_links]
+    return csv_text([*header, *variables], starmap(cells, enumerate(lines, 1)), delimiter)
 
 
 def render_brief(lines: Sequence[Line]) -> str:
@@ -273,7 +299,8 @@ def _line(row: Row) -> Line:
     line = with_addressee(line, bare_label(row.optional("addressee") or ""))
     for span, name in parse_referents(line.text, row.optional("referents") or "").items():
         line = with_referent(line, span, name)
-    return line
+    own = [(name, cell) for name, cell in row.unread.items() if cell and name not in ("", NOT_READ)]
+    return replace(line, variables=tuple(own)) if own else line
 
 
 def _time(row: Row, column: str) -> float:
@@ -292,9 +319,9 @@ def _read_questions(path: Path, rows: list[Row], faults: list[Fault]) -> list[Li
                 fields = {name: row.optional(name) or "" for name in QUESTION_COLUMNS}
                 line = corrections.apply(line, fields, row.line, by_sentence)
         with at_line(faults, path, line.number):
-            parts += split_by_addressee(line, by_sentence)
+            parts.append(split_by_addressee(line, by_sentence))
     corrections.report()
-    return parts
+    return [] if faults else joined_parts(parts)
 
 
 def _merged(first: Line, again: Line) -> Line:

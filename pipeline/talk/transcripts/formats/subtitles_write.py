@@ -7,6 +7,7 @@ from pipeline.base.text.numbers import format_clock
 from pipeline.talk.transcripts.formats.cues import BROKEN_TIMING, ENTITY, MARKUP, OWN_NOTE, VOICE
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
 from pipeline.talk.transcripts.labels import labelled_text
+from pipeline.talk.transcripts.replies import reply_cells
 from pipeline.talk.transcripts.timing import display_ends
 from pipeline.talk.transcripts.types import Answer, Line
 
@@ -20,6 +21,10 @@ def render_vtt(lines: Sequence[Line], answers: Sequence[Answer] = ()) -> str:
             about = f"“{text[slice(*answer.sentence)]}” to"
         note = f"{about} → {answer.predicted or '?'} ({answer.confidence:.0%})"
         shown.setdefault(answer.line, []).append(note)
+    for index, reply in {each.line: each.reply for each in answers if each.reply}.items():
+        if target := reply_cells(lines[index], reply)["replies_to"]:
+            shown[index].append(f"replies to cue {target}")
+        shown[index].append(f"answered {reply.answered:.0%}")
     blocks = ["WEBVTT", OWN_NOTE]
     ends = display_ends(lines)
     # The format wants cues in order of start, and a name in every voice.

@@ -3,11 +3,13 @@
 import re
 from bisect import bisect
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.base.errors import Fault, raise_if_any, warn
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.numbers import checked_seconds
+from pipeline.corpus.roster import name_key
 from pipeline.talk.transcripts.corrections import ACCEPT, Corrections, recorded_answer
 from pipeline.talk.transcripts.formats.tiers import (
     Annotation,
@@ -18,12 +20,13 @@ from pipeline.talk.transcripts.formats.tiers import (
 )
 from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
 from pipeline.talk.transcripts.referent_list import parse_referents
+from pipeline.talk.transcripts.replies import REPLY_TIERS, joined_parts, spoken_at
 from pipeline.talk.transcripts.sentence_labels import (
     parse_numbered,
     referenced_sentence,
     split_by_addressee,
 )
-from pipeline.talk.transcripts.types import Line, Span
+from pipeline.talk.transcripts.types import NO_REPLY, Line, Span
 
 # For one utterance: (task, "label" or "predicted" or "record" or "sentences") to the values found.
 _Children = dict[tuple[str, str], list[str]]
@@ -45,19 +48,27 @@ def read_tiers(path: Path, document: Document) -> list[Line]:
         for annotation in tier.annotations:
             with at_line(faults, path, annotation.line):
                 line = _line(speaker, annotation)
-                parts = _labelled(line, children.get(annotation.id, {}), corrections)
+                own = children.get(annotation.id, {})
                 start = round(line.start * 1000)
                 time = document.sort_times.get((annotation.id, start), start)
                 # IDs count up as annotations are made, which orders those that start together.
-                ordered += [((time, len(annotation.id), annotation.id), part) for part in parts]
+                ordered.append(((time, len(annotation.id), annotation.id), line, own))
+    ordered.sort(key=lambda each: each[0])
+    lines, parts, places = [line for _, line, _ in ordered], [], {"none": NO_REPLY}
+    for place, (_, line, own) in enumerate(ordered):
+        with at_line(faults, path, line.number):
+            parts.append(_labelled(_linked(line, own, places, path), own, corrections))
+        places[name_key(spoken_at(lines, place))] = place
     raise_if_any(sorted(faults, key=lambda fault: fault.line or 0))
     corrections.report()
-    return [line for _, line in sorted(ordered, key=lambda pair: pair[0])]
+    return joined_parts(parts)
 
 
 def _role(tier: Tier, parent: Tier) -> tuple[str, str] | None:
     if tier.kind == "sentences":
         return "sti", "sentences"
+    if tier.kind in REPLY_TIERS:
+        return "reply", REPLY_TIERS[tier.kind]
     words = tier_words(tier, parent.id, parent.participant)
     part = "record" if "record" in words else "predicted" if "predict" in words else "label"
     tasks = [task for task, pattern in _TASK_WORDS.items() if pattern.search(words)]
@@ -119,6 +130,17 @@ def _line(speaker: str, annotation: Annotation) -> Line:
     start = checked_seconds(annotation.start / 1000, "the start")
     end = None if annotation.end is None else checked_seconds(annotation.end / 1000, "the end")
     return make_line(annotation.line, start, end, speaker, annotation.value)
+
+
+def _linked(line: Line, children: _Children, earlier: dict[str, int], path: Path) -> Line:
+    label, guess, record = (" ".join(children.get(("reply", p), [])) for p in REPLY_TIERS.values())
+    answered = recorded_answer(record.partition(" ||")[0])
+    if not (link := Corrections(path).settle(label, guess, answered, line.number)):
+        return line
+    if name_key(link) not in earlier:
+        fix = "Write the speaker and start of an earlier one, such as Bob 00:01:02.500, or none."
+        raise BadValue(f"it replies to {quoted(link)}, which is no utterance", fix)
+    return replace(line, replies_to=earlier[name_key(link)])
 
 
 def _labelled(line: Line, children: _Children, corrections: Corrections) -> list[Line]:

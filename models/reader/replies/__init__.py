@@ -1,0 +1,1 @@
+"""Which earlier line each line answers."""
