@@ -14,6 +14,7 @@ from pipeline.base.errors import raise_if_any
 from pipeline.inputs.recording import Details
 from pipeline.talk.transcripts.answer_rows import (
     LINE_COLUMNS,
+    MODEL_COLUMN,
     QUESTION_COLUMNS,
     answer_rows,
     variable_names,
@@ -91,8 +92,10 @@ def predict(
     if any(row["aliases"] for row in rows):
         names.append("aliases")
     names += variable_names(line for lines, _ in games.values() for line in lines)
+    names.remove(MODEL_COLUMN)
     table = pd.DataFrame([row["variables"] | row for row in rows], columns=names)
     shares = dict.fromkeys(("start", "end", "confidence", "answered"), float)
+    table.attrs |= saved.signature
     return table.astype({"line": int, "replies_to": "Int64", **shares})
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from models.core.folders import is_model, model_folder
 from models.use.saved import SavedModel
-from pipeline.base.errors import Fault, InputError, notice, refuse
+from pipeline.base.errors import Fault, InputError, muted, notice, refuse
 from pipeline.base.files import write_text
+from pipeline.corpus.games import game_variables
 from pipeline.inputs.recording import Details, Recording, read_recording
 from pipeline.results.guard import Guard
-from pipeline.talk.transcripts.answer_rows import Games, with_aliases
+from pipeline.talk.transcripts.answer_rows import Games, with_aliases, with_variables
 from pipeline.talk.transcripts.types import Answer
 from pipeline.talk.transcripts.write import (
     check_output,
@@ -76,14 +78,17 @@ def predict_and_write(
             check_output(options.output, with_answers=True, lines=recording.lines)
         answered = [(recording, model.answer(recording, options.all_lines, options.min_confidence))]
 
-    games = {}
+    games, of_games = {}, cache(muted()(game_variables))  # the corpus has given the warnings
     for recording, answers in answered:
         name, lines, aliases = recording.game.name, recording.lines, recording.corpus.aliases
+        table = recording.corpus.part_of(recording.game).root / "games.csv"
+        if source.is_dir() and table.is_file():
+            lines = with_variables(lines, of_games(table).get(name, {}))
         if key:
             name, lines, answers = key.of_answers(recording.game, aliases, lines, answers)
         else:
             lines = with_aliases(lines, recording.game, aliases)
-        games[name] = lines, answers
+        games[name] = (lines := with_variables(lines, model.signature)), answers
     if key:
         key.save()
         notice(WORDS_STAY)

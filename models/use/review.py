@@ -17,6 +17,7 @@ from pipeline.results.review.page import check_page_name, write_review
 from pipeline.results.spot_check import read_sample
 from pipeline.talk.speech.sound import check_sound
 from pipeline.talk.speech.store import sound_files
+from pipeline.talk.transcripts.answer_rows import with_variables
 from pipeline.talk.transcripts.corrections import saved_copy
 from pipeline.talk.transcripts.timing import check_has_times
 
@@ -54,7 +55,7 @@ def review_recording(
         notice("To settle who is who with a click, open the page's view “Who is who”.")
     review = Review(
         game=recording.game,
-        lines=recording.lines,
+        lines=with_variables(recording.lines, model.signature),
         utterances=recording.utterances,
         answers=model.answer(recording, all_lines),
         poses=players.poses if players else None,

@@ -7,15 +7,17 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from models.core.folders import read_card, task_folders
+from models.core.folders import model_folder, read_card, task_folders
 from models.use.caveats import ASKED, caveats_of, check_fit
 from pipeline.base.errors import notice, refuse, warn
 from pipeline.base.machine import load_machine
+from pipeline.base.version import VERSION
 from pipeline.inputs.example import Example
 from pipeline.inputs.prepare import prepare_examples
 from pipeline.inputs.recording import Recording
 from pipeline.talk.samples.sentences import sentence_spans
 from pipeline.talk.transcripts.anonymise import pronouns_of
+from pipeline.talk.transcripts.answer_rows import MODEL_COLUMN
 from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.replies import heeding_labels
 from pipeline.talk.transcripts.types import NOBODY, Answer, Span
@@ -39,6 +41,13 @@ class SavedModel:
         self.machine = load_machine()
         self._loaded: dict[str, Model] = {}
         self._warn_once = cache(warn)
+
+    @property
+    def signature(self) -> dict[str, str]:
+        """What a file of answers says of the model that gave them."""
+        is_ready = model_folder(self.path) != self.path
+        name = "ready" if is_ready else next(iter(self.cards.values())).model.kind
+        return {MODEL_COLUMN: f"{name}, whom {VERSION}"}
 
     def load(self, task: str) -> "Model":
         # Imported late, so that no fault in the input waits for torch.

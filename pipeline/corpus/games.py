@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline.base.errors import Fault
+from pipeline.base.errors import Fault, raise_if_any
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.sheets import Row, read_sheet
 from pipeline.corpus.roster import split_roster
@@ -50,6 +50,18 @@ def read_games(path: Path, faults: list[Fault]) -> tuple[dict[int, Game], set[st
     if not rows and not faults:
         faults.append(Fault(path, "it lists no games", "Add a row such as: game1,Ann|Bob|Cy"))
     return games, {row["game"] for row in rows}
+
+
+def game_variables(path: Path) -> dict[str, dict[str, str]]:
+    """By game, its cells in the researcher's own columns. `players` may be left out."""
+    faults: list[Fault] = []
+    variables: dict[str, dict[str, str]] = {}
+    for row in read_sheet(path, COLUMNS, ["game"], faults):
+        if variables.setdefault(row["game"], row.own_cells) != row.own_cells:
+            cause = f"the game {quoted(row['game'])} already has a row"
+            faults.append(Fault(path, cause, "Give each game one.", row.line))
+    raise_if_any(faults)
+    return variables
 
 
 def named_game(name: str, games: Mapping[str, Game]) -> Game:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,8 @@ from pipeline.talk.transcripts.formats.sheet import (
 from pipeline.talk.transcripts.label_names import special_label
 from pipeline.talk.transcripts.names import NO_PLAYER, Names, is_in_one_case, roster_of
 from pipeline.talk.transcripts.read import read_transcript
-from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY, Line
+from pipeline.talk.transcripts.replies import CHECKED
+from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY, Line, Reply
 
 _REQUIRED = ("line", "speaker", "text", "task", "probabilities")
 _OTHER_ANSWERS = {"sti": ("Everyone", "Nobody"), "pcr": ("Absent",)}
@@ -64,6 +65,7 @@ class AnsweredLine:
     said: Line
     speaker: int | None  # None for someone who is not on the roster
     questions: tuple[SavedAnswer, ...]
+    reply: Reply | None = None  # the model's. A label is `said.replies_to`.
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,9 @@ class AnsweredGame:
     lines: tuple[AnsweredLine, ...]
     source: Path
     is_from_page: bool = False  # If so, a line that is missing was removed on purpose.
+    # The researcher's variables of the whole game and of each player. A line's are in `said`.
+    variables: Mapping[str, str] = field(default_factory=dict)
+    traits: Sequence[Mapping[str, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,7 @@ class _Copy:
             for line in self.lines
             for row in (*line.rows, *_label_rows(line.said))
             if row.optional("label") or _is_typed_over(row)
-        }
+        } | {(e.said.text, "reply", "") for e in self.lines if e.said.replies_to is not None}
 
 
 def read_answer_files(paths: Sequence[Path], aliases: Path | None = None) -> list[AnsweredGame]:
@@ -138,7 +143,7 @@ def _file_copies(path: Path) -> list[_Copy]:
         return _copies(path, list(_json_rows(parse_json(text, path)["segments"])), faults)
     table = table_lines(path, {}) if suffix in (".csv", ".tsv", ".xlsx", ".xls") else []
     if has_header(table, COLUMNS, ["probabilities"]):
-        rows = read_sheet(path, COLUMNS, _REQUIRED, faults, ("start", "end"), table)
+        rows = read_sheet(path, COLUMNS, _REQUIRED, faults, ("start", "end", "answered"), table)
         return _copies(path, rows, faults)
     lines = [LineRows(number, line, []) for number, line in enumerate(read_transcript(path), 1)]
     return [_Copy(path, "", lines)]
@@ -179,8 +184,10 @@ def _label_rows(line: Line) -> Iterator[Row]:
 def _json_rows(segments: list[dict[str, Any]]) -> Iterator[Row]:
     for place, segment in enumerate(segments, 1):
         said = {name: segment.get(name) for name in ("start", "speaker", "text", "aliases")}
-        said["line"] = place
-        yield _row(place, said | {"task": "sti", "label": segment.get("addressee")})
+        said = (segment.get("variables") or {}) | said | {"line": segment.get("line") or place}
+        link = segment.get("replies_to")
+        labels = {"replies_to": link, "reply_record": "" if link is None else CHECKED}
+        yield _row(place, said | labels | {"task": "sti", "label": segment.get("addressee")})
         for referent in segment.get("referents") or ():
             yield _row(place, said | referent | {"task": "pcr", "label": referent.get("name")})
         for prediction in segment.get("predictions") or ():
@@ -193,7 +200,8 @@ def _row(number: int, values: Mapping[str, Any]) -> Row:
         for name, value in values.items()
         if value is not None
     }
-    return Row(number, cells, ".", never_missing=("speaker", "label", "predicted"))
+    own = {name: cell for name, cell in cells.items() if name not in (*COLUMNS, "name")}
+    return Row(number, cells, ".", own, never_missing=("speaker", "label", "predicted"))
 
 
 def _games(copies: Sequence[_Copy], aliases: Path | None) -> list[AnsweredGame]:
@@ -298,7 +306,7 @@ def _answered_game(game: Game, copy: _Copy, aliases: Sequence[Alias]) -> Answere
                     found[key] = _merged(found.get(key, answer), answer)
         outdated += [line.said.number for each in found.values() if each.is_outdated]
         questions = tuple(each for each in found.values() if not each.is_outdated)
-        lines.append(AnsweredLine(line.number, line.said, speaker, questions))
+        lines.append(AnsweredLine(line.number, line.said, speaker, questions, line.reply))
     raise_if_any(faults)
     if outdated:
         cause = f"{len(outdated)} answer(s) do not count: they are outdated, or name the speaker"

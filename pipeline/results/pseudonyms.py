@@ -4,9 +4,10 @@ import os
 import re
 import subprocess
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate, count
 from pathlib import Path
 
@@ -46,6 +47,7 @@ class Pseudonyms:
             raise refuse(key, cause, "Keep it somewhere else.")
         self._games: dict[str, str] = {}
         self._people: dict[tuple[str, str], str] = {}
+        self._cells: dict[str, int] = {}  # a number for each that names someone else
         self._added: list[tuple[object, ...]] = []
         if self._key.exists():
             self._read_key()
@@ -75,6 +77,7 @@ class Pseudonyms:
         spellings = [(name, player) for player, name in enumerate(cast.players)]
         for name in (*speakers, *(alias.alias for alias in aliases)):
             spellings += [(name, player) for player in in_text.candidates(name)]
+        of_cells = self.of_cells(cast, in_text, spellings)
         found = names_to_hide([line.text for line in lines], in_text, spellings)
         texts = [
             _HiddenText(line.text, mentions, hidden.players)
@@ -90,6 +93,7 @@ class Pseudonyms:
                     Referent(*text.moved((each.start, each.end)), of_label(each.name))
                     for each in line.referents
                 ),
+                variables=(*of_cells(dict(line.variables)).items(),),
             )
             for line, text in zip(lines, texts, strict=True)
         ]
@@ -104,6 +108,24 @@ class Pseudonyms:
             for answer in answers
         ]
         return hidden.name, new_lines, new_answers
+
+    def of_cells(
+        self, game: Game, names: Names, spellings: Sequence[tuple[str, int]]
+    ) -> Callable[[Mapping[str, str]], dict[str, str]]:
+        """Hides names in the researcher's own columns. Cells that differed still differ."""
+        hidden = self.of_game(game)
+
+        @cache
+        def of_cell(cell: str) -> str:
+            if cell == game.name or not any(map(str.isalpha, cell)):
+                return hidden.name if cell == game.name else cell
+            (found,) = names_to_hide([cell], names, spellings)
+            text = _HiddenText(cell, found, hidden.players).text
+            if all(each.player is not None for each in found):
+                return text
+            return f"{text} ({self._cells.setdefault(cell, len(self._cells) + 1)})"
+
+        return lambda cells: {name: of_cell(cell) for name, cell in cells.items()}
 
     def save(self) -> None:
         """Rows are only ever added, so that notes and edits in the key stay."""

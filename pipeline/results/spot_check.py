@@ -1,8 +1,9 @@
 """A random sample of answers for a person to check, and the accuracy that it shows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -15,11 +16,13 @@ from pipeline.corpus.roster import split_roster
 from pipeline.corpus.types import Game
 from pipeline.results.answer_files import AnsweredGame, AnsweredLine, SavedAnswer, label_code
 from pipeline.talk.transcripts.corrections import Corrections, record_of, recorded_answer
-from pipeline.talk.transcripts.label_names import label_name
+from pipeline.talk.transcripts.label_names import label_name, special_label
 from pipeline.talk.transcripts.names import Names
-from pipeline.talk.transcripts.types import UNKNOWN
+from pipeline.talk.transcripts.replies import parse_target
+from pipeline.talk.transcripts.types import NO_REPLY, UNKNOWN
 
-_VERSION = 1
+REPLY_TASK = "reply"
+_VERSION = 2  # 2 added reply links
 _HEADER = (
     *("draw", "game", "line", "start", "before", "speaker", "text", "after"),
     *("task", "pronoun", "sentence", "predicted", "label", "players", "model_record"),
@@ -28,9 +31,9 @@ _HEADER = (
 _REQUIRED = ("game", "line", "text", "task", "predicted", "label", "players", "model_record")
 _CONTEXT_LINES = 3
 _LINES_THAT_IDENTIFY = 3  # one "Yeah." at the same place could be in any game
-# Skipped answers widen the interval. Past this share of those checked, it would say nothing.
+# Where the labels come from corrected files, more gaps than this share show that they were chosen.
 _MOST_SKIPPED = 0.1
-_TITLES = {"all": "All answers", "sti": "Addressees", "pcr": "Pronouns"}
+_TITLES = {"all": "All answers", "sti": "Addressees", "pcr": "Pronouns", REPLY_TASK: "Reply links"}
 
 
 @dataclass(frozen=True)
@@ -44,19 +47,22 @@ class Drawn:
     task: str
     pronoun: str
     sentence: str
-    answer: int | None
-    label: int | None
+    answer: float | None  # a person's code or, for a reply link, a line's number
+    label: float | None
 
 
 def write_sample(path: Path, games: Sequence[AnsweredGame], size: int, seed: int) -> None:
-    """Every answer has the same chance, whatever its game, confidence or label."""
+    """Every answer has the same chance, whatever its game, confidence or label.
+
+    Of reply links, only those that the model gave are drawn: most lines plainly have none.
+    """
     if path.suffix.lower() != ".csv":
         raise refuse(path, "a sample is a CSV file", "End the name in .csv.")
     answers = [
         (game, place, question)
         for game in games
         for place, line in enumerate(game.lines)
-        for question in line.questions
+        for question in (*line.questions, _link(line, game))
         if question.answer is not None
     ]
     if not answers:
@@ -68,7 +74,7 @@ def write_sample(path: Path, games: Sequence[AnsweredGame], size: int, seed: int
     write_text(path, text)
     notice(
         f"Drew {len(drawn)} of {len(answers):,} answers. From the top down, type ok or the right "
-        f"name under `label`, then run: {shell_line('whom spot-check', path)}"
+        f"name or line under `label`, then run: {shell_line('whom spot-check', path)}"
     )
 
 
@@ -117,7 +123,7 @@ def score_sample(path: Path, corrected: Sequence[AnsweredGame] = ()) -> dict[str
     for each in corrected:
         texts = {line.number: line.said.text for line in each.lines}
         if drawn := drawn_from(sample, each.game.name, texts):
-            games[drawn[0].game] = {line.number: line for line in each.lines}
+            games[drawn[0].game] = {e.number: (*e.questions, _link(e, each)) for e in each.lines}
         else:
             notice(f"{each.source}: the sample has no line of {each.game.name}.")
     sample = [_with_correction(each, games) for each in sample]
@@ -126,14 +132,16 @@ def score_sample(path: Path, corrected: Sequence[AnsweredGame] = ()) -> dict[str
         fix = "Type ok or the right name under `label`, or add the files saved by `whom review`."
         raise refuse(path, "none of its answers is checked", fix)
     skipped = checked[-1].draw - len(checked)  # deleted rows too
-    if skipped > _MOST_SKIPPED * len(checked):
+    if corrected and skipped > _MOST_SKIPPED * len(checked):
         waiting = [each for each in sample if each.label is None]
         where = ", ".join(list(dict.fromkeys(quoted(each.game) for each in waiting))[:5])
         cause = f"{skipped} answers were skipped, so the {len(checked)} checked are not random"
         fix = f"Check those of {where}; ok accepts one." if waiting else "Put the rows back."
         raise refuse(path, cause, fix)
     judged = [each for each in checked if each.label != UNKNOWN]
-    parts = {"all": judged} | {t: [e for e in judged if e.task == t] for t in ("sti", "pcr")}
+    parts = {"all": judged} | {
+        t: [e for e in judged if e.task == t] for t in ("sti", "pcr", REPLY_TASK)
+    }
     return {
         "drawn": sample[-1].draw,
         "checked": len(checked),
@@ -158,16 +166,30 @@ def summary_lines(result: Mapping[str, Any]) -> Iterator[str]:
         yield f"{result['skipped']} were skipped: the intervals allow for any outcome of those."
 
 
+def _link(line: AnsweredLine, game: AnsweredGame) -> SavedAnswer:
+    """A reply link as a question, with line numbers for its answer and its label."""
+
+    def number(place: int | None) -> int | None:
+        return None if place is None else 0 if place == NO_REPLY else game.lines[place].number
+
+    guess = number(line.reply.target) if line.reply else None
+    return SavedAnswer(REPLY_TASK, "", "", number(line.said.replies_to), guess or None, {})
+
+
 def _sample_row(
     draw: int, answered: AnsweredGame, place: int, question: SavedAnswer
 ) -> list[object]:
     def said(lines: Sequence[AnsweredLine]) -> str:
-        return " / ".join(f"{line.said.speaker}: {line.said.text}" for line in lines)
+        parts = (f"{f'[{e.number}] ' * is_link}{e.said.speaker}: {e.said.text}" for e in lines)
+        return " / ".join(parts)
 
     line, players = answered.lines[place], answered.game.players
-    before = answered.lines[max(0, place - _CONTEXT_LINES) : place]
+    is_link = question.task == REPLY_TASK
+    first = min(place, line.reply.target if is_link and line.reply else place) - _CONTEXT_LINES
+    before = answered.lines[max(0, first) : place]
     after = answered.lines[place + 1 : place + 1 + _CONTEXT_LINES]
-    answer = None if question.answer is None else label_name(question.answer, players)
+    assert question.answer is not None
+    answer = str(question.answer) if is_link else label_name(question.answer, players)
     return [
         *(draw, answered.game.name, line.number, line.said.start_or_none),
         *(said(before), line.said.speaker, line.said.text, said(after)),
@@ -184,7 +206,12 @@ def _drawn(row: Row, path: Path) -> Drawn:
     game = Game(row["game"], split_roster(row["players"]))
     names = Names(game, ())
     typed, predicted = row.optional("label") or "", row.optional("predicted") or ""
+    code: Callable[[str], float] = partial(label_code, names=names, game=game)
+    if row["task"].lower() == REPLY_TASK:
+        typed, code = "0" if row["label"].lower() == "none" else typed, parse_target
     label = Corrections(path).settle(typed, predicted, answered, row.line)
+    if label and code is parse_target and special_label(label) == UNKNOWN:
+        code = {label: UNKNOWN, answered: parse_target(answered)}.__getitem__
     return Drawn(
         draw=round(row.number("draw")),
         game=game.name,
@@ -193,17 +220,20 @@ def _drawn(row: Row, path: Path) -> Drawn:
         task=row["task"].lower(),
         pronoun=(row.optional("pronoun") or "").lower(),
         sentence=row.optional("sentence") or "",
-        answer=label_code(answered, names, game),
-        label=label_code(label, names, game) if label else None,
+        answer=code(answered),
+        label=code(label) if label else None,
     )
 
 
-def _with_correction(drawn: Drawn, games: Mapping[str, Mapping[int, AnsweredLine]]) -> Drawn:
-    line = games.get(drawn.game, {}).get(drawn.line)
-    if drawn.label is not None or line is None:
-        return drawn
-    for each in line.questions:
-        is_same = (each.pronoun, each.sentence) == (drawn.pronoun, drawn.sentence)
+def _with_correction(
+    drawn: Drawn, games: Mapping[str, Mapping[int, Sequence[SavedAnswer]]]
+) -> Drawn:
+    for each in games.get(drawn.game, {}).get(drawn.line, ()) if drawn.label is None else ():
+        is_same = (each.task, each.pronoun, each.sentence) == (
+            drawn.task,
+            drawn.pronoun,
+            drawn.sentence,
+        )
         if is_same and each.label is not None and each.answer is not None:
             # Its own answer, since people may have been renamed in that file.
             return replace(drawn, answer=each.answer, label=each.label)

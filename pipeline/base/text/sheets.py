@@ -20,6 +20,7 @@ Columns = Mapping[str, Sequence[str]]
 # What a refusal tells the user to do, given the columns that were not found.
 HeaderFix = Callable[[list[str]], str]
 
+NOT_READ = "(not read)"  # a heading that takes the place of one that the user ruled out
 WORKBOOK_SUFFIXES = (".xlsx", ".xls")
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
@@ -51,6 +52,12 @@ class Row:
         is_missing = cell.lower() in _MISSING and cell not in ("Nan", "Na")
         is_missing &= not (cell == "NA" and column in self.never_missing)
         return None if is_missing or not cell else cell
+
+    @property
+    def own_cells(self) -> dict[str, str]:
+        """The filled cells of the columns that are the researcher's own."""
+        cells = ((name, " ".join(cell.split())) for name, cell in self.unread.items())
+        return {name: cell for name, cell in cells if cell and name not in ("", NOT_READ)}
 
     def number(self, column: str) -> float:
         return parse_number(self[column], f"`{column}`", self.decimal_mark)
@@ -129,7 +136,8 @@ def _guarded(cell: object) -> object:
 
 
 def _unguarded(cell: str) -> str:
-    cell = trimmed(cell)
+    if (cell := trimmed(cell))[:1] not in ("=", "'"):
+        return cell
     if literal := re.fullmatch(r'="([^"]*)"', cell):  # how exports keep the zeros of 007
         return literal[1]
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -76,6 +76,8 @@ def parse_json(text: str, path: Path) -> Any:
 
 def trimmed(text: str) -> str:
     """One line with composed accents, no invisible characters and no space at its ends."""
+    if text.isascii() and text.isprintable():  # most cells of a large table
+        return text.strip()
     return unicodedata.normalize("NFC", re.sub(r"\s", " ", _INVISIBLE.sub("", text))).strip()
 
 

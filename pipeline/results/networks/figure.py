@@ -1,142 +1,147 @@
-"""One group's network as a figure: people on a ring, and arrows as wide as their lines."""
+"""Networks as a figure: people on a ring, and arrows as wide as their lines."""
 
-import warnings
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
 
-import matplotlib as mpl
 import networkx as nx
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch
-from matplotlib.ticker import MaxNLocator
 
-from pipeline.base.errors import warn
-from pipeline.base.files import atomic_file
-from pipeline.results.identities.fonts import family_for, has_font
+from pipeline.results.networks.canvas import BLUE, GREY, INK, Canvas, shortened, width_of
 
-_PERSON, _GROUP, _INK = "#27598e", "#b3b9c2", "#1c2430"
+# Okabe and Ito's, which people with colour blindness can tell apart.
+_COLOURS = ("#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#0072b2", "#7f7f7f")
 _WIDEST_ARROW = 5.0  # in points
-_FEWEST_LINES = 0.5  # an arrow for less would stand for no line at all
-_MOST_ARROWS = 120
+_FEWEST = 0.5  # an arrow for less would stand for no line at all
+_MOST_ARROWS = 45
 _MOST_LEVEL_NAMES = 12  # more are turned like spokes
-_LONGEST_NAME = 32
-_STYLE: dict[Any, object] = {
-    "font.size": 8,
-    "text.parse_math": False,
-    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
-    "svg.fonttype": "none",  # so that the names can be edited
-    "svg.hashsalt": "whom",
-}
-_NO_DATE = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+_ROW = 13  # points from one row of text to the next
 
 
-def write_figure(graph: nx.DiGraph, paths: Iterable[Path]) -> None:
-    if unspelt := [name for name in graph if not has_font(name)]:
-        warn(
-            f"No font here has the letters of {unspelt[0]}, so its PDF shows boxes. "
-            "Use the SVG, or install such a font."
-        )
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # said once, above
-        side = 2.6 + 0.07 * len(graph)  # in inches
-        figure = Figure(figsize=(side, side))
-        axes = figure.add_axes((0, 0, 1, 1), xlim=(-1.2, 1.2), ylim=(-1.2, 1.2))
-        axes.set_axis_off()
-        angles = np.pi / 2 - 2 * np.pi * (np.arange(len(graph)) + 0.5) / len(graph)
-        seats = dict(zip(graph, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True))
-        radii = _draw_people(axes, graph, seats)
-        _draw_arrows(axes, graph, seats, radii)
-        for path in paths:
-            with atomic_file(path) as partial:
-                figure.savefig(partial, bbox_inches="tight", metadata=_NO_DATE.get(path.suffix))
+def colours_for(values: Sequence[str]) -> dict[str, str]:
+    """Empty where there are more values than colours."""
+    return dict(zip(values, _COLOURS, strict=False)) if len(values) <= len(_COLOURS) else {}
 
 
-def _draw_people(axes: Axes, graph: nx.DiGraph, seats: dict[str, np.ndarray]) -> dict[str, float]:
-    """Returns each one's radius in points."""
+def draw_networks(
+    rows: Sequence[Sequence[nx.DiGraph]], unit: str, trait: str, colours: Mapping[str, str]
+) -> Canvas:
+    """Side by side on one scale, each under its `title`. People are coloured by their `trait`."""
+    graphs = [graph for row in rows for graph in row]
+    size = max(map(len, graphs))
+    radius, names = 60 + 3.5 * size, width_of([shortened(e) for graph in graphs for e in graph])
+    titles = width_of([graph.graph["title"] for graph in graphs])
+    width = max(2 * (radius + names + 26), titles + 20)
+    height = 2 * (radius + 26 + (names if size > _MOST_LEVEL_NAMES else 0)) + _ROW
+    edges = [[e for e in graph.edges(data="weight") if e[0] != e[1]] for graph in graphs]
+    ranked = [sorted((weight for *_, weight in each), reverse=True) for each in edges]
+    least = max([_FEWEST, *(math.floor(e[_MOST_ARROWS]) + 1 for e in ranked if e[_MOST_ARROWS:])])
+    most = max([1, *(each[0] for each in ranked if each)])
+    scale = _WIDEST_ARROW * min(1, (8 / size) ** 0.5) / most
+    weak = sum(weight < least for each in ranked for weight in each)
+    notes = [f"Arrows: expected {unit}s. Discs: share of words."]
+    notes += [f"Left out: {weak} arrow(s) of fewer than {least:g} {unit}s."] * bool(weak)
+    shown = {data.get(trait) for graph in graphs for _, data in graph.nodes(data=True)}
+    keys = {value: colour for value, colour in colours.items() if value in shown}
+    foot = _ROW * (len(notes) + len(keys) + 2)
+    canvas = Canvas(
+        max(width * max(map(len, rows)), width_of(notes) + 20), height * len(rows) + foot
+    )
+    for down, row in enumerate(rows):
+        for across, graph in enumerate(row):
+            centre = np.array([width * (across + 0.5), foot + height * (len(rows) - down - 0.5)])
+            canvas.text(centre + np.array([0, height / 2 - 8]), graph.graph["title"], "center")
+            seats = _seats(graph, centre - (0, _ROW / 2), radius)
+            radii = _radii(graph)
+            _draw_arrows(canvas, graph, seats, radii, scale, least)
+            for name, data in graph.nodes(data=True):
+                colour = keys.get(data.get(trait), INK) if data["kind"] == "person" else None
+                way = (seats[name] - centre + (0, _ROW / 2)) / radius
+                _draw_person(canvas, name, seats[name], way, radii[name], colour, len(graph))
+    _draw_key(canvas, foot, notes, {f"{trait}: {v}": c for v, c in keys.items()}, most, scale)
+    return canvas
+
+
+def _seats(graph: nx.DiGraph, centre: np.ndarray, radius: float) -> dict[str, np.ndarray]:
+    angles = np.pi / 2 - 2 * np.pi * (np.arange(len(graph)) + 0.5) / len(graph)
+    ring = centre + radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return dict(zip(graph, ring, strict=True))
+
+
+def _radii(graph: nx.DiGraph) -> dict[str, float]:
     shares = nx.get_node_attributes(graph, "word_share")
-    largest = min(13, 130 / len(graph) + 2)
-    most = max(shares.values(), default=0) or 1
-    radii = {}
-    for name, (x, y) in seats.items():
-        is_person = graph.nodes[name]["kind"] == "person"
-        size = np.sqrt(shares.get(name, 0) / most) if is_person else 0.7
-        radii[name] = radius = max(1.5, largest * size)
-        colour, marker = (_INK, "o") if is_person else (_GROUP, "s")
-        axes.plot(x, y, marker, color=colour, markersize=2 * radius, markeredgewidth=0, zorder=3)
-        if len(graph) > _MOST_LEVEL_NAMES:
-            turn = np.degrees(np.arctan2(y, x)) + 180 * (x < 0)
-            look = {"rotation": turn, "rotation_mode": "anchor", "ha": "right" if x < 0 else "left"}
-        else:
-            look = {"ha": "center" if abs(x) < 0.1 else "right" if x < 0 else "left"}
-        text = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 7]}…{name[-6:]}"
-        offset = np.array([x, y]) * (radius + 8)
-        axes.annotate(
-            text,
-            (x, y),
-            tuple(offset),
-            textcoords="offset points",
-            va="center",
-            color=_INK,
-            family=[family_for(text), "sans-serif"],
-            **look,
-        )
-        radii[name] *= 1 if is_person else 1.3  # to clear the square's corners
-    return radii
+    largest, most = min(13, 130 / len(graph) + 2), max(shares.values(), default=0) or 1
+    return {
+        name: max(2, largest * (math.sqrt(shares.get(name, 0) / most) if kind == "person" else 0.8))
+        for name, kind in graph.nodes(data="kind")
+    }
 
 
-def _bend(start: np.ndarray, end: np.ndarray, seats: int) -> float:
-    """The two ways between a pair differ. In a full ring both bend inwards, clear of neighbours."""
-    if seats <= _MOST_LEVEL_NAMES:
-        return 0.13
-    is_clockwise = start[0] * end[1] < start[1] * end[0]
-    nearness = 1.1 - float(np.linalg.norm(end - start)) / 2
-    return nearness * (0.7 if is_clockwise else -0.4)
+def _draw_person(
+    canvas: Canvas,
+    name: str,
+    seat: np.ndarray,
+    way: np.ndarray,
+    radius: float,
+    colour: str | None,
+    seats: int,
+) -> None:
+    """`way` points outwards. Everyone has no colour, and is a grey square."""
+    if colour:
+        canvas.disc(seat, radius, colour)
+    else:
+        canvas.box(*(seat - 0.75 * radius), 1.5 * radius, 1.5 * radius, GREY)
+    is_spoke, (x, y) = seats > _MOST_LEVEL_NAMES, way
+    align = "center" if abs(x) < 0.1 and not is_spoke else "right" if x < 0 else "left"
+    turn = np.degrees(np.arctan2(y, x)) + 180 * (x < 0) if is_spoke else 0
+    canvas.text(seat + way * (radius + 7), shortened(name), align, rotation=turn)
 
 
 def _draw_arrows(
-    axes: Axes, graph: nx.DiGraph, seats: dict[str, np.ndarray], radii: dict[str, float]
+    canvas: Canvas,
+    graph: nx.DiGraph,
+    seats: Mapping[str, np.ndarray],
+    radii: Mapping[str, float],
+    scale: float,
+    least: float,
 ) -> None:
     edges = sorted(
-        (lines, speaker, addressee)
-        for speaker, addressee, lines in graph.edges(data="weight")
-        if speaker != addressee and lines >= _FEWEST_LINES
+        (graph.nodes[addressee]["kind"] == "person", weight, speaker, addressee)
+        for speaker, addressee, weight in graph.edges(data="weight")
+        if speaker != addressee and weight >= least
     )
-    drawn = edges[-_MOST_ARROWS:]
-    most = drawn[-1][0] if drawn else 1
-    widest = _WIDEST_ARROW * min(1, (8 / len(graph)) ** 0.5)
-    for lines, speaker, addressee in drawn:
-        width, is_to_person = widest * lines / most, graph.nodes[addressee]["kind"] == "person"
+    along = np.linspace(0, 1, 120)[:, None]
+    for is_to_person, weight, speaker, addressee in edges:
+        start, end, width = seats[speaker], seats[addressee], max(weight * scale, 0.15)
+        # The two ways between a pair bend apart.
+        control = (start + end) / 2 + 0.13 * (end - start)[::-1] * (1, -1)
+        curve = (1 - along) ** 2 * start + 2 * along * (1 - along) * control + along**2 * end
+        from_start, to_end = (np.hypot(*(curve - each).T) for each in (start, end))
+        curve = curve[(from_start > radii[speaker] + 2) & (to_end > radii[addressee] + 2)]
         head = 3 + 1.6 * width
-        arrow = FancyArrowPatch(
-            tuple(seats[speaker]),
-            tuple(seats[addressee]),
-            arrowstyle=f"simple,tail_width={width},head_width={head},head_length={head}",
-            connectionstyle=f"arc3,rad={_bend(seats[speaker], seats[addressee], len(graph))}",
-            shrinkA=radii[speaker] + 2,
-            shrinkB=radii[addressee] + 3,
-            color=_PERSON if is_to_person else _GROUP,
-            linewidth=0.1,
-            zorder=2 if is_to_person else 1,
-        )
-        axes.add_patch(arrow)
+        shaft = curve[np.hypot(*(curve - curve[-1:]).T) >= head]
+        if len(shaft) > 1:
+            shaft = shaft[np.unique(np.linspace(0, len(shaft) - 1, 12).round().astype(int))]
+            side = np.gradient(shaft, axis=0)[:, ::-1] * (1, -1)
+            side /= 2 * np.hypot(*side.T)[:, None]
+            barbs = shaft[-1] + head * side[-1], curve[-1], shaft[-1] - head * side[-1]
+            outline = [*(shaft + width * side), *barbs, *(shaft - width * side)[::-1]]
+            canvas.fill(outline, BLUE if is_to_person else GREY)
 
-    ticks = MaxNLocator(3, steps=[1, 2, 5, 10], integer=True).tick_values(0, most)
-    ticks = [tick for tick in ticks if 0 < tick <= most] or [1]
-    keys = [Line2D([], [], color=_PERSON, linewidth=widest * tick / most) for tick in ticks]
-    title = "Arrows: expected lines. Discs: share of words."
-    if len(drawn) < len(edges):
-        title += f"\nThe {len(drawn)} widest of {len(edges)} arrows are shown."
-    below = max(text.get_window_extent().y0 * -1 for text in axes.texts) / axes.bbox.height
-    axes.legend(
-        keys,
-        [f"{tick:g}" for tick in ticks],
-        title=title,
-        loc="upper center",
-        bbox_to_anchor=(0.5, -max(0, below)),
-        ncols=len(ticks),
-        frameon=False,
-    )
+
+def _draw_key(
+    canvas: Canvas,
+    top: float,
+    notes: Sequence[str],
+    colours: Mapping[str, str],
+    most: float,
+    scale: float,
+) -> None:
+    power = 10 ** math.floor(math.log10(most))
+    largest = max(step * power for step in (1, 2, 5) if step * power <= most)
+    for place, tick in enumerate((largest / 5, largest) if largest >= 5 else (largest,)):
+        canvas.box(10 + 60 * place, top - _ROW - tick * scale / 2, 20, tick * scale, BLUE)
+        canvas.text((34 + 60 * place, top - _ROW), f"{tick:g}")
+    for row, words in enumerate([*notes, *colours], 2):
+        if words in colours:
+            canvas.disc((14, top - _ROW * row), 4, colours[words])
+        canvas.text((22 if words in colours else 10, top - _ROW * row), words)

@@ -2,90 +2,107 @@
 
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import fields
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import pandas as pd
 
-from pipeline.base.files import atomic_file, fingerprint, real_path, write_json
+from pipeline.base.files import fingerprint, real_path, write_json
 from pipeline.base.progress import progress_bars
 from pipeline.base.text.sheets import write_csv
 from pipeline.base.version import VERSION
 from pipeline.results.guard import Guard
-from pipeline.results.networks.figure import write_figure
-from pipeline.results.networks.tables import Networks
+from pipeline.results.networks.canvas import shortened
+from pipeline.results.networks.figure import colours_for, draw_networks
+from pipeline.results.networks.report import REPORT, Methods, write_report
+from pipeline.results.networks.tables import Design, Networks, heading
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2  # 2 added the tables of questions, events and contrasts, and the report
 _ABOUT = "whom-networks.json"
 _GRAPHS = "graphs"
-_GRAPH_SUFFIXES = (".graphml", ".svg", ".pdf")
-_TABLES = [field.name for field in fields(Networks)]
 
 
-def check_folder(folder: Path, games: Iterable[str], guard: Guard) -> None:
-    names = [_ABOUT, *_files(_stems(games).values())]
+def check_folder(folder: Path, guard: Guard) -> None:
+    names = [_ABOUT, REPORT, *(f"{name}.csv" for name in Networks.__annotations__)]
     guard.check(*(folder / name for name in names), *_earlier_files(folder))
 
 
-def write_folder(folder: Path, networks: Networks, guard: Guard) -> None:
+def write_folder(
+    folder: Path, networks: Networks, design: Design, methods: Methods, guard: Guard
+) -> None:
     """Replaces all of an earlier run, so that no real name stays beside pseudonyms."""
     with guard.writing_folder(folder, _earlier_files(folder)) as scratch:
-        _fill(scratch, networks)
+        for name, table in vars(networks).items():
+            cells = table.astype(object).where(table.notna(), None)
+            write_csv(scratch / f"{name}.csv", list(table), cells.to_numpy().tolist())
+        graphs, colouring = list(_graphs(networks, design)), _colouring(networks, design)
+        (scratch / _GRAPHS).mkdir()
+        with progress_bars() as bars:
+            named = zip(_stems(graph.graph.pop("stem") for graph in graphs), graphs, strict=True)
+            for stem, graph in bars.track(named, len(graphs), description="Drawing"):
+                graphml, *figures = (
+                    scratch / _GRAPHS / f"{stem}.{s}" for s in ("graphml", "svg", "pdf")
+                )
+                nx.write_graphml(graph, graphml, named_key_ids=True)
+                draw_networks([[graph]], design.unit, *colouring).save(figures)
+        write_report(scratch, networks, graphs, design, methods, colouring)
+        files = sorted(path.relative_to(scratch).as_posix() for path in scratch.rglob("*.*"))
+        write_json(scratch / _ABOUT, {"version": _FORMAT_VERSION, "whom": VERSION, "files": files})
 
 
-def _fill(folder: Path, networks: Networks) -> None:
-    stems = _stems(networks.groups["game"])
-    about = {"version": _FORMAT_VERSION, "whom": VERSION, "files": _files(stems.values())}
-    write_json(folder / _ABOUT, about)
-    for name in _TABLES:
-        table = getattr(networks, name)
-        cells = table.astype(object).where(table.notna(), None)
-        write_csv(folder / f"{name}.csv", list(table), cells.itertuples(index=False))
-    edges = dict(list(networks.edges.groupby("game")))
-    with progress_bars() as progress:
-        groups = networks.people.groupby("game", sort=False)
-        for game, people in progress.track(groups, len(stems), description="figures"):
-            graph = _graph(people, edges.get(game, networks.edges[:0]))
-            graphml, *figures = (folder / _GRAPHS / f"{stems[game]}{s}" for s in _GRAPH_SUFFIXES)
-            with atomic_file(graphml) as partial:
-                nx.write_graphml(graph, partial, named_key_ids=True)
-            write_figure(graph, figures)
+def _colouring(networks: Networks, design: Design) -> tuple[str, dict[str, str]]:
+    """By the first variable of people that is contrasted, or else by role, or by any other."""
+    for name in (*design.by, "role", *design.levels):
+        values = networks.people[heading(name)] if design.levels.get(name) == "person" else ()
+        if colours := colours_for(sorted(set(filter(pd.notna, values)))):
+            return heading(name), colours
+    return "", {}
 
 
-def _graph(people: pd.DataFrame, edges: pd.DataFrame) -> nx.DiGraph:
-    """Gephi shows a node's `label`, and igraph its `name`."""
-    graph = nx.DiGraph(game=people["game"].iloc[0])
-    for row in people.drop(columns="game").to_dict("records"):
-        name = row.pop("person")
-        known = {column: value for column, value in row.items() if pd.notna(value)}
-        graph.add_node(name, name=name, label=name, kind="person", **known)
-    for edge in edges.itertuples():
-        if edge.addressee not in graph:
-            graph.add_node(edge.addressee, name=edge.addressee, label=edge.addressee, kind="group")
-        graph.add_edge(
-            edge.speaker, edge.addressee, weight=edge.lines, low=edge.low, high=edge.high
-        )
-    return graph
+def _graphs(networks: Networks, design: Design) -> Iterator[nx.DiGraph]:
+    """One for each game or part of one. Gephi shows a node's `label`, igraph its `name`."""
+    keys = ["game", *map(heading, design.parts)]
+    of_games = [heading(name) for name, level in design.levels.items() if level == "game"]
+    shown = [*keys, *(name for name in map(heading, design.by) if name in of_games)]
+
+    def by_part(table: pd.DataFrame) -> dict[tuple, list[dict[str, Any]]]:
+        rows = defaultdict(list)
+        for row in table.to_dict("records"):
+            known = {column: value for column, value in row.items() if pd.notna(value)}
+            rows[tuple(map(known.get, keys))].append(known)
+        return rows
+
+    edges = by_part(networks.edges)
+    for key, people in by_part(networks.people).items():
+        whole = {name: people[0][name] for name in (*keys, *of_games) if name in people[0]}
+        graph = nx.DiGraph(stem="-".join(filter(None, key)))
+        title = ", ".join(shortened(whole[name]) for name in shown if name in whole)
+        graph.graph |= whole | {"title": title}
+        for row in people:
+            name = row.pop("person")
+            graph.add_node(name, name=name, label=name, kind="person")
+            graph.nodes[name].update({key: value for key, value in row.items() if key != "game"})
+        for edge in edges[key]:
+            if (to := edge["addressee"]) not in graph:
+                graph.add_node(to, name=to, label=to, kind="group")
+            graph.add_edge(
+                edge["speaker"], to, weight=edge["lines"], low=edge["low"], high=edge["high"]
+            )
+        yield graph
 
 
-def _stems(games: Iterable[str]) -> dict[str, str]:
-    """A file name for each game, which differs from the others' even where case is ignored."""
-    stems: dict[str, str] = {}
+def _stems(names: Iterable[str]) -> Iterator[str]:
+    """A file name for each, which differs from the others' even where case is ignored."""
     taken = set()
-    for game in games:
-        stem = re.sub(r"[^\w.-]+", "-", game).strip(".-")[:50]
-        if not stem or stem.casefold() in taken:
-            stem = f"{stem}-{fingerprint(game)[:6]}".lstrip("-")
-        stems[game] = stem
+    for name in names:
+        stem = re.sub(r"[^\w.-]+", "-", name).strip(".-")[:50]
+        while not stem or stem.casefold() in taken:
+            stem = f"{stem}-{fingerprint(name)[:6]}".lstrip("-")
         taken.add(stem.casefold())
-    return stems
-
-
-def _files(stems: Iterable[str]) -> list[str]:
-    graphs = (f"{_GRAPHS}/{stem}{suffix}" for stem in stems for suffix in _GRAPH_SUFFIXES)
-    return [*(f"{name}.csv" for name in _TABLES), *graphs]
+        yield stem
 
 
 def _earlier_files(folder: Path) -> list[Path]:
@@ -95,5 +112,5 @@ def _earlier_files(folder: Path) -> list[Path]:
         listed = set(json.loads((place / _ABOUT).read_bytes())["files"])
     except (OSError, ValueError, KeyError, TypeError):
         return []  # If the list is there but has been changed, the guard says so.
-    names = (path.relative_to(place) for path in (*place.glob("*"), *place.glob(f"{_GRAPHS}/*")))
+    names = (path.relative_to(place) for path in (*place.glob("*"), *place.glob("*/*")))
     return [folder / name for name in sorted(names) if name.as_posix() in listed]

@@ -18,8 +18,9 @@ from pipeline.corpus.types import Alias, Game
 from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.results.identities.draw import COLOURS
 from pipeline.results.identities.joints import drawn_joints
-from pipeline.results.spot_check import drawn_from, read_sample
+from pipeline.results.spot_check import REPLY_TASK, drawn_from, read_sample
 from pipeline.talk.transcripts.anonymise import pronouns_of
+from pipeline.talk.transcripts.answer_rows import variable_names
 from pipeline.talk.transcripts.corrections import SavedCopy, pronoun_reference
 from pipeline.talk.transcripts.label_names import label_name, special_label
 from pipeline.talk.transcripts.names import Names
@@ -42,7 +43,7 @@ _MOST_STEPS_A_SECOND = 5
 _UNITS = 10_000  # to the frame's width, and to its height
 _MISSING = np.iinfo(np.int16).min
 _STAGE = (1280, 720)
-_Key = tuple[int, str, str, str]  # line number, text, pronoun and sentence
+_Key = tuple[int, str, str, str]  # line number, text, pronoun (or REPLY_TASK) and sentence
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ def page_content(review: Review) -> dict[str, Any]:
         "longestName": MAX_NAME_CHARACTERS,
         "mostPeople": MAX_PLAYERS,
         "lines": lines,
+        "variables": variable_names(review.lines),
         "timed": has_times(review.lines),
         "offset": game.offset,
         "size": size,
@@ -110,6 +112,7 @@ def _lines(review: Review) -> list[dict[str, Any]]:
         answers[answer.line].append(answer)
     sampled = _sampled(review.sample, review) if review.sample else set()
     rows = zip(review.lines, review.utterances, times, answers, strict=True)
+    variables = variable_names(review.lines)
     return [
         {
             "start": start,
@@ -120,9 +123,23 @@ def _lines(review: Review) -> list[dict[str, Any]]:
             "voice": {"task": "speaker", "confidence": _speaker_confidence(line)},
             "text": line.text,
             "questions": list(_questions(line, utterance, asked, sampled, review.game.players)),
+            "reply": _reply(line, asked, (number, line.text, REPLY_TASK, "") in sampled),
+            "variables": list(map(dict(line.variables).get, variables)),
         }
-        for line, utterance, (start, end), asked in rows
+        for number, (line, utterance, (start, end), asked) in enumerate(rows, 1)
     ]
+
+
+def _reply(line: Line, answers: Sequence[Answer], is_sampled: bool) -> dict[str, Any]:
+    """A link is the id of the answered line, which is its number as text. "0" is no line."""
+    reply: dict[str, Any] = {"task": REPLY_TASK, "label": None, "isSampled": is_sampled}
+    if guess := next((each.reply for each in answers if each.reply), None):
+        reply["answered"] = round(guess.answered, 4)
+    if line.replies_to is not None:
+        return reply | {"label": str(line.replies_to + 1), "isChecked": True}
+    if guess:
+        reply |= {"predicted": str(guess.target + 1), "confidence": round(guess.confidence, 2)}
+    return reply
 
 
 def _speaker_confidence(line: Line) -> float | None:
@@ -195,8 +212,18 @@ def _sampled(path: Path, review: Review) -> set[_Key]:
     sample = drawn_from(read_sample(path), game, texts)
     if not sample:
         warn(f"{path} has no line of a game called {game}, so the page shows no sample.")
-    wanted = {(each.line, each.text, each.pronoun, each.sentence) for each in sample}
-    if missing := wanted - {_key(answer, texts[answer.line + 1]) for answer in review.answers}:
+    wanted = {
+        (
+            each.line,
+            each.text,
+            REPLY_TASK if each.task == REPLY_TASK else each.pronoun,
+            each.sentence,
+        )
+        for each in sample
+    }
+    given = {_key(answer, texts[answer.line + 1]) for answer in review.answers}
+    given |= {(e.line + 1, texts[e.line + 1], REPLY_TASK, "") for e in review.answers if e.reply}
+    if missing := wanted - given:
         cause = f"{len(missing)} of its answers about {game} are not among this model's"
         fix = "Give `whom review` the transcript, model and options that `whom predict` had."
         raise refuse(path, cause, fix)

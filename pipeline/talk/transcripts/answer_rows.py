@@ -24,6 +24,8 @@ QUESTION_COLUMNS = (
 )
 # Only some tables of answers have these. Any other column is the researcher's own.
 EXTRA_COLUMNS = ("aliases", "left_out", "speaker_confidence", "saved")
+# It travels with the researcher's columns, so that every copy of the answers names its model.
+MODEL_COLUMN = "whom_model"
 # Where a line's rows would repeat more characters than this, only the first row has its text.
 _MOST_REPEATED = 50_000
 
@@ -44,6 +46,10 @@ def with_aliases(lines: Iterable[Line], game: Game, aliases: Iterable[Alias]) ->
         return tuple((alias, own[alias]) for alias, key in keys.items() if key in words)
 
     return [replace(line, aliases=occurring(line)) if own else line for line in lines]
+
+
+def with_variables(lines: Iterable[Line], more: Mapping[str, str]) -> list[Line]:
+    return [replace(line, variables=(*(dict(line.variables) | more).items(),)) for line in lines]
 
 
 def answer_rows(games: Games) -> Iterator[dict[str, Any]]:

@@ -107,14 +107,7 @@ class Names:
 
     def candidates(self, name: str) -> set[int]:
         """The players whom a speaker's name or a label may mean, in any case."""
-        if name_key(name).endswith(NO_PLAYER):
-            return set()
-        bracketed = name.replace("(", "[").replace(")", "]")
-        for written in (name, bracketed, name.rstrip(".:"), _spoken(name)):
-            for key in (name_key(written), unaccented(name_key(written))):
-                if key in self._by_key:
-                    return self._by_key[key]
-        return set()
+        return next((self._by_key[key] for key in _keys(name) if key in self._by_key), set())
 
     def player(self, name: str) -> int | None:
         players = self.candidates(name)
@@ -193,6 +186,15 @@ class Names:
 
     def _has_surname(self, player: int) -> bool:
         return any(" " in form and player in players for form, players in self._meanings.items())
+
+
+@lru_cache(maxsize=4096)
+def _keys(name: str) -> tuple[str, ...]:
+    """The ways in which a speaker's name or a label may be on the roster, the likeliest first."""
+    if name_key(name).endswith(NO_PLAYER):
+        return ()
+    forms = name, name.replace("(", "[").replace(")", "]"), name.rstrip(".:"), _spoken(name)
+    return tuple(each for key in map(name_key, forms) for each in (key, unaccented(key)))
 
 
 def is_in_one_case(lines: Sequence[Line]) -> bool:

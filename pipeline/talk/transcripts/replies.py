@@ -13,7 +13,8 @@ REPLY_COLUMNS = ("replies_to", "answered", "reply_record")
 REPLY_TIERS = {"reply": "label", "predicted reply": "predicted", "reply record": "record"}
 CHECKED = "checked"
 UNLABELLED = "?"  # In a transcript's column of labels, an empty cell says that there is no link.
-_RECORD = re.compile(r"guessed (none|\d{1,9}) \(([01](?:\.\d+)?)\)")
+_NUMBER = r"\d{1,9}(?:[.,]\d{1,9})?"
+_RECORD = re.compile(rf"(?:guessed (none|{_NUMBER}) \(([01](?:\.\d+)?)\),? ?)?(ok|{CHECKED})?")
 _NO_LINE = ("", "0", "none", "no", "na", "nan", "-")
 
 
@@ -29,50 +30,48 @@ def reply_cells(line: Line, reply: Reply | None) -> dict[str, object]:
     return dict(zip(REPLY_COLUMNS, (number, reply and reply.answered, record), strict=True))
 
 
-def parse_target(cell: str) -> int:
-    """The cell's line number less one, or NO_REPLY."""
+def parse_target(cell: str) -> float:
+    """The cell's line number, or 0 for none. The parts of a split line are 12, 12.1 and so on."""
     if cell.lower() in _NO_LINE:
-        return NO_REPLY
-    # pandas writes 12.0 in a column that has empty cells.
-    if not (match := re.fullmatch(r"(\d{1,9})(?:[.,]0+)?", cell)):
+        return 0
+    if not re.fullmatch(_NUMBER, cell):
         fix = "Write the number of the line that it answers, or leave it empty."
         raise BadValue(f"`replies_to` is {quoted(cell)}", fix)
-    return int(match[1]) - 1
+    return float(cell.replace(",", "."))
 
 
-def recorded_guess(record: str) -> tuple[int, float] | None:
-    """The model's target and its confidence in it."""
+def recorded_guess(record: str) -> tuple[float, float] | None:
+    """The number of the model's target, and its confidence in it."""
     match = _RECORD.fullmatch(record.lower())
-    return (parse_target(match[1]), float(match[2])) if match else None
+    return (parse_target(match[1]), float(match[2])) if match and match[1] else None
 
 
-def checked_target(rows: Iterable[tuple[str, str]]) -> int | None:
-    """The link that a person typed or accepted, from `replies_to` and the record of a line's rows."""
+def checked_target(rows: Iterable[tuple[str, str]]) -> float | None:
+    """The link that a person typed or accepted, from each row's `replies_to` and its record."""
     targets = set()
     for cell, record in rows:
-        guess = recorded_guess(record)
-        if record and not guess and record.lower() not in (CHECKED, "ok"):
+        if not (match := _RECORD.fullmatch(record.lower())):
             fix = "Write ok to accept the link. To change it, type over `replies_to`."
             raise BadValue(f"`reply_record` is {quoted(record)}", fix)
-        if record and (not guess or guess[0] != parse_target(cell)):
+        if match[3] or parse_target(match[1] or "") != parse_target(cell):
             targets.add(parse_target(cell))
     if len(targets) > 1:
         raise BadValue("the rows of one line give it different `replies_to`", "Make them agree.")
     return min(targets, default=None)
 
 
-def with_reply(line: Line, target: int | None, earlier: Mapping[int, int]) -> Line:
-    """`earlier` has the place in the list of each line above this one, by its number less one."""
+def with_reply(line: Line, target: float | None, earlier: Mapping[float, int]) -> Line:
+    """`earlier` has the place in the list of each line above this one, by its number."""
     if target is None:
         return line
-    if target != NO_REPLY and target not in earlier:
-        cause = f"it replies to line {target + 1}, and no line above it has that number"
+    if target and target not in earlier:
+        cause = f"it replies to line {target:.10g}, and no line above it has that number"
         raise BadValue(cause, "Correct `replies_to`, or leave it empty.")
-    return replace(line, replies_to=NO_REPLY if target == NO_REPLY else earlier[target])
+    return replace(line, replies_to=earlier[target] if target else NO_REPLY)
 
 
 def heeding_labels(lines: Sequence[Line], replies: Sequence[Reply]) -> list[Reply]:
-    """A labelled link makes its line surely answered, and a guess that it corrects is taken back."""
+    """A labelled link makes its line surely answered, and takes back the guess that it mends."""
     answered = [reply.answered for reply in replies]
     labelled = [
         (e, e.replies_to, r)

@@ -1,8 +1,9 @@
 """Files of answers, as `whom predict` writes them, with probabilities that are given by hand."""
 
 import csv
+from dataclasses import replace
 
-from pipeline.talk.transcripts.types import NO_TIME, Answer, Line
+from pipeline.talk.transcripts.types import NO_TIME, Answer, Line, Reply
 from pipeline.talk.transcripts.write import render_games
 
 PLAYERS = ("Ann", "Bob", "Cy")
@@ -19,6 +20,12 @@ def guess(line, pronoun=None, sentence=None, players=PLAYERS, **chances):
     return Answer(
         line, "pcr" if pronoun else "sti", pronoun, best, chances[best], chances, sentence
     )
+
+
+def linked(guesses, *replies):
+    """Each reply is the answered line's number or 0, the confidence, and `answered`."""
+    given = [Reply(number - 1, *rest) for number, *rest in replies]
+    return [replace(each, reply=given[each.line]) for each in guesses]
 
 
 def answers_file(path, **games):

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from pipeline.results.spot_check import read_sample
 from stages.cli import app
-from tests.pipeline.results.answered import answers_file, edit, guess, said
+from tests.pipeline.results.answered import answers_file, edit, guess, linked, said
 
 
 def talk(lines):
@@ -63,6 +63,28 @@ def test_one_may_stop_early_and_a_skip_widens_the_interval(sample):
     with_gaps = scores(sample)
     assert with_gaps["skipped"] == 2
     assert with_gaps["scores"]["sti"]["low"] < whole["scores"]["sti"]["low"] - 0.04
+
+
+def test_any_number_of_blank_rows_count_as_skipped(sample):
+    label(sample, ["ok", "", "", "Cy"])
+    assert (scores(sample)["checked"], scores(sample)["skipped"]) == (2, 2)
+
+
+def test_reply_links_are_drawn_with_numbered_lines_and_scored_apart(tmp_path):
+    lines, guesses = talk(5)
+    replies = [(0, 1, 0), *((1, 0.5, 0),) * 4]
+    answers = answers_file(tmp_path / "a.csv", talk=(lines, linked(guesses, *replies)))
+    spot_check(answers, "-o", sample := tmp_path / "sample.csv")
+    typed = {"2": "ok", "3": "none", "4": "3", "5": "Unknown"}
+
+    def check(rows):
+        for row in rows:
+            is_link = row["task"] == "reply"
+            assert row["before"].startswith("[1] Ann") == is_link
+            row["label"] = typed[row["line"]] if is_link else "ok"
+
+    edit(sample, check)
+    assert "Reply links: 1 of 3 right" in spot_check(sample).stdout
 
 
 def test_lines_that_a_person_chose_to_correct_do_not_count(answers, sample):

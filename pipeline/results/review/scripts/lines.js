@@ -3,7 +3,9 @@
 // A question has a task (sti or pcr), a span, a label, and the model's `odds`, `predicted` and
 // `confidence` if it was asked. The sti spans cover the line: as a whole, or sentence by sentence.
 // A person is their index in `talk.people`, or one of the codes below.
+// A line's `reply` is one more question. Its label and `predicted` are an earlier line's id, or NO_LINE.
 
+const NO_LINE = "0";
 const [EVERYONE, UNKNOWN, NOBODY, ABSENT] = [-1, -2, -3, -4];
 
 const addresseesOf = (line) => line.questions.filter(({ task }) => task === "sti");
@@ -29,12 +31,16 @@ function outdated({ odds, predicted, confidence, isRight, ...question }) {
   return { ...question, isOutdated: Boolean(odds || question.isOutdated) };
 }
 
+const linkOf = ({ reply }) => reply.label ?? reply.predicted ?? NO_LINE;
+const withoutGuess = ({ predicted, confidence, answered, ...reply }) => reply;
+
 function withOutdated(line, isAffected = () => true) {
   const questions = line.questions.map((question) => (isAffected(question) ? outdated(question) : question));
   const addressees = addresseesOf({ questions });
   // Sentences are kept apart only for as long as an answer or a label tells them apart.
   const areAlike = addressees.every(({ odds, label }) => !odds && label === addressees[0].label);
-  return completeLine({ ...line, questions: areAlike ? [addressees[0], ...pronounsOf({ questions })] : questions });
+  const reply = isAffected(line.reply) ? withoutGuess(line.reply) : line.reply;
+  return completeLine({ ...line, reply, questions: areAlike ? [addressees[0], ...pronounsOf({ questions })] : questions });
 }
 
 /** The addressee question that holds `offset` becomes two. */
@@ -70,7 +76,7 @@ function splitLine(line, offset, newId) {
   };
   return [
     part([0, offset], { end: middle, statedEnd: statedEnd === null ? null : middle }),
-    part([offset, text.length], { id: newId, start: clamp(middle, start, end) }),
+    part([offset, text.length], { id: newId, reply: { task: "reply", label: null }, start: clamp(middle, start, end) }),
   ];
 }
 
@@ -81,7 +87,9 @@ function joinedLines(first, second) {
   const labelled = addresseesOf({ questions }).filter(({ label }) => label !== null);
   if (new Set(labelled.map(({ label }) => label)).size === 1) questions = [labelled[0], ...pronounsOf({ questions })];
   const end = Math.max(first.end, second.end);
-  return withOutdated({ ...first, text, end, statedEnd: second.statedEnd === null ? null : end, questions });
+  const isSecondsLink = [null, NO_LINE].includes(first.reply.label) && ![null, first.id].includes(second.reply.label);
+  const reply = isSecondsLink ? second.reply : first.reply;
+  return withOutdated({ ...first, text, reply, end, statedEnd: second.statedEnd === null ? null : end, questions });
 }
 
 /** The question with every mention of one person turned into another. */

@@ -35,7 +35,9 @@ function bringUp(stop, options) {
   transcript.reveal();
 }
 
-function onLineClick(stop) {
+function onLineClick(stop, { shiftKey }) {
+  const isAbove = transcript.chosen && talk.lines.indexOf(stop.line) < talk.lines.indexOf(transcript.chosen.line);
+  if (shiftKey && isAbove && transcript.chosen.question.task === "reply") return decide(stop.line.id);
   if (editor.isOpen) editor.finish(false);
   const current = currentStop(stop);
   if (editor.isOpen || !current) return;
@@ -67,6 +69,7 @@ function take(line, step) {
 }
 
 function label({ line, question }, who) {
+  if (question.task === "reply") return take(line, { kind: "reply", to: who, target: lineWithId(who) && talk.placeOf(lineWithId(who)) });
   const span = question.task === "pcr" || isSentence(line, question) ? question.span : null;
   return take(line, { kind: "label", task: question.task, span, from: talk.stored(question.label), to: talk.stored(who) });
 }
@@ -80,7 +83,8 @@ function decide(who) {
     // Someone who asked to change this speaker is working on this line, and stays on it.
     if (!isRepeat && !isDoubtful(question)) return bringUp({ line: changed, question: changed.questions[0] });
   } else if (!(question.isChecked && question.label === who) && label(transcript.chosen, who).misfit) return;
-  bringUpNext();
+  // So is someone who asked for its reply link.
+  if (question.task !== "reply" || question.isSampled || transcript.showsReplies) bringUpNext();
 }
 
 function clearLabel(stop) {
@@ -167,6 +171,7 @@ const ACTIONS = new Map([
   [" ", playOrPause],
   ["r", onChosen((stop) => bringUp(stop, { play: true }))],
   ["v", onChosen(({ line }) => bringUp({ line, question: line.voice }, { play: content.hasSound }))],
+  ["l", onChosen(({ line }) => bringUp({ line, question: line.reply }))],
   ["escape", onChosen(({ line }) => choose({ line, question: line.questions[0] }))],
   ["w", onChosen((stop) => (bringUp(stop, { play: content.hasSound }), editor.open(stop.line)))],
   ["m", onChosen(joinToNext)],

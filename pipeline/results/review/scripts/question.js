@@ -18,14 +18,15 @@ class QuestionPanel {
   show(stop) {
     [this.#stop, this.#digits] = [stop, ""];
     $("#question").textContent = stop ? QuestionPanel.#words(stop) : "Choose a line, or press J, to start checking.";
-    $("#options").replaceChildren(...this.#options().map((who) => this.#button(who)));
+    const buttons = this.#isLink ? this.#links().map((link) => this.#linkButton(...link)) : this.#options().map((who) => this.#button(who));
+    $("#options").replaceChildren(...buttons);
     $("#options").scrollTop = 0;
     for (const button of document.querySelectorAll("#tools .on-line")) button.disabled = !stop;
   }
 
   /** Whether the key was one that answers. */
   press(key) {
-    const options = this.#options();
+    const options = this.#isLink ? this.#links() : this.#options();
     if (!options.length) return false;
     if (key === "Enter") {
       const who = this.#label ?? this.#stop.question.predicted;
@@ -34,6 +35,11 @@ class QuestionPanel {
       return true;
     }
     const isDigit = /^\d$/.test(key);
+    if (this.#isLink) {
+      const link = options.find(([each]) => each === key);
+      if (link) this.#onDecide(link[1]);
+      return isDigit;
+    }
     const typed = isDigit ? this.#digits + key : key.toUpperCase();
     const who = options.find((each) => QuestionPanel.#keyOf(each) === typed);
     const isPartial = isDigit && typed.length < numberOf(0).length;
@@ -41,6 +47,30 @@ class QuestionPanel {
     if (who !== undefined) this.#onDecide(who);
     else if (isDigit && !isPartial) say(`${typed} is not among the answers.`);
     return who !== undefined || isDigit;
+  }
+
+  get #isLink() {
+    return this.#stop?.question.task === "reply";
+  }
+
+  /** A key and an id for no line, and for each of the nearest lines above. */
+  #links() {
+    const at = talk.lines.indexOf(this.#stop.line);
+    const above = talk.lines.slice(Math.max(at - 9, 0), at).toReversed();
+    return [["0", NO_LINE], ...above.map(({ id }, back) => [String(back + 1), id])];
+  }
+
+  #linkButton(key, id) {
+    const [line, { predicted, confidence }] = [lineWithId(id), this.#stop.question];
+    const chance = id === predicted ? confidence : undefined;
+    const button = html(
+      "button",
+      { tabindex: -1, title: line?.text ?? "", style: `--chance: ${percent(chance ?? 0)}`, "aria-pressed": this.#label === id },
+      html("kbd", {}, key),
+      line ? nameWithDot(line.speaker, shortened(line.text, 22)) : "No line",
+      chance === undefined ? "" : chanceText(chance),
+    );
+    return onSingleClick(button, () => this.#onDecide(id));
   }
 
   get #label() {
@@ -54,6 +84,7 @@ class QuestionPanel {
 
   static #words({ line, question }) {
     if (question.task === "speaker") return "Who says this?";
+    if (question.task === "reply") return "Which line does this answer? For one further up, Shift+click it.";
     const words = line.text.slice(...question.span);
     if (question.task === "pcr") {
       const before = line.text.slice(0, question.span[0]).trim().replace(/^.*?\s(.{15,25})$/, "…$1");

@@ -2,7 +2,8 @@
 
 const COLUMNS = [
   ...["game", "line", "start", "end", "speaker", "text", "task", "pronoun", "predicted", "confidence"],
-  ...["label", "probabilities", "model_record", "sentence", "aliases", "speaker_confidence", "saved"],
+  ...["label", "probabilities", "model_record", "sentence", "replies_to", "answered", "reply_record"],
+  ...["aliases", "speaker_confidence", "saved", ...content.variables],
 ];
 
 const rounded = (number, places) => (number === null || number === undefined ? null : Number(number.toFixed(places)));
@@ -36,24 +37,41 @@ function aliasesIn(text) {
 }
 
 /** Lines keep their numbers, by which `whom spot-check` knows them. A split gives 12, 12.1 and 12.2. */
+function lineNumbers() {
+  const numbered = (number, parts) =>
+    parts.map(({ id }, part) => [id, part ? `${number}.${String(part).padStart(String(parts.length - 1).length, "0")}` : number]);
+  return new Map([...Map.groupBy(talk.lines, ({ number }) => number)].flatMap((each) => numbered(...each)));
+}
+
+/** As `reply_cells` in Python. A checked link keeps the guess beside it, for `whom spot-check`. */
+function replyCells(line, numbers, stale) {
+  const { predicted, confidence, answered, label } = line.reply;
+  const record = [predicted && `guessed ${numbers.get(predicted) ?? "none"} (${confidence.toFixed(2)})`, label !== null && "checked"];
+  return { replies_to: numbers.get(linkOf(line)), answered: stale.has(line.id) ? null : answered, reply_record: record.filter(Boolean).join(", ") };
+}
+
 function correctedRows(saved) {
-  return [...Map.groupBy(talk.lines, ({ number }) => number)].flatMap(([number, parts]) =>
-    parts.flatMap((line, part) => {
-      const said = {
-        game: content.game,
-        line: part ? `${number}.${String(part).padStart(String(parts.length - 1).length, "0")}` : number,
-        start: content.timed ? rounded(line.start, 3) : null,
-        end: rounded(line.statedEnd, 3),
-        speaker: speakerOf(line),
-        text: line.text,
-        aliases: aliasesIn(line.text),
-        speaker_confidence: line.voice.confidence,
-        saved,
-      };
-      const written = line.questions.filter((each) => !each.isPartOfWord && (each.odds || each.isOutdated || each.label !== null));
-      return written.length ? written.map((question) => ({ ...said, ...questionCells(line, question) })) : [said];
-    }),
-  );
+  const numbers = lineNumbers();
+  // A line's chance of being answered rested on the guesses that an edit has outdated.
+  const guessed = new Set(talk.lines.filter(({ reply }) => reply.predicted).map(({ id }) => id));
+  const stale = new Set(content.lines.filter((_, at) => !guessed.has(String(at + 1))).map(({ reply }) => reply.predicted));
+  return talk.lines.flatMap((line) => {
+    const said = {
+      ...Object.fromEntries(content.variables.map((name, at) => [name, line.variables[at]])),
+      game: content.game,
+      line: numbers.get(line.id),
+      start: content.timed ? rounded(line.start, 3) : null,
+      end: rounded(line.statedEnd, 3),
+      speaker: speakerOf(line),
+      text: line.text,
+      aliases: aliasesIn(line.text),
+      speaker_confidence: line.voice.confidence,
+      saved,
+    };
+    const written = line.questions.filter((each) => !each.isPartOfWord && (each.odds || each.isOutdated || each.label !== null));
+    const rows = written.length ? written.map((question) => ({ ...said, ...questionCells(line, question) })) : [said];
+    return rows.map((row, at) => (row.task === "sti" || !at ? { ...row, ...replyCells(line, numbers, stale) } : row));
+  });
 }
 
 /** A page is never told whether its download was kept, so the person is asked. */
@@ -72,7 +90,7 @@ function confirmSaved() {
 }
 
 function showProgress() {
-  const questions = talk.lines.flatMap((line) => [line.voice, ...line.questions]);
+  const questions = talk.lines.flatMap((line) => [line.voice, ...line.questions, line.reply]);
   const count = (test) => questions.filter(test).length;
   const [checked, sampled] = [count(({ isChecked }) => isChecked), count(({ isSampled }) => isSampled)];
   const outdatedCount = count(({ isOutdated, label }) => isOutdated && label === null);

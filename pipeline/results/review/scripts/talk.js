@@ -60,6 +60,13 @@ class Talk {
       this.#outcome.question = chosen[0];
       this.#change(at, 1, { ...line, questions: line.questions.map((each) => (chosen.includes(each) ? labelled(each) : each)) });
     },
+    reply: (step, at) => {
+      const target = step.target && this.#find(step.target);
+      if (target >= at && step.target) throw new Misfit("the line that it answers no longer comes before it");
+      const label = step.target ? this.lines[target].id : step.to;
+      this.#outcome.question = { ...this.lines[at].reply, label, isChecked: label !== null };
+      this.#change(at, 1, { ...this.lines[at], reply: this.#outcome.question });
+    },
     speaker: (step, at) => {
       if (step.isNew && this.#personNamed(step.to) === undefined) this.people = [...this.people, { name: step.to, also: [] }];
       const [line, speaker, from] = [this.lines[at], this.#person(step.to), this.#personNamed(step.place.speaker)];
@@ -83,17 +90,20 @@ class Talk {
       const offset = carriedOffset(step.place.text, line.text, step.offset);
       if (!line.text.slice(0, offset).trim() || !line.text.slice(offset).trim()) throw new Misfit("one part would have no words");
       const parts = splitLine(line, offset, `${line.number}-${step.id}`);
+      this.#relink(line, parts[1].id);
       this.#change(at, 1, ...parts);
       this.#outcome.line = this.lines[at + 1];
     },
     join: (step, at) => {
       if (this.#find(step.next) !== at + 1) throw new Misfit("the two lines are no longer neighbours");
       const [first, second] = this.lines.slice(at, at + 2);
+      this.#relink(second, first.id);
       this.#change(at, 2, joinedLines(first, second));
       if (first.speaker !== second.speaker) this.#outdateAround(at, 1);
     },
     remove: (step, at) => {
       if (this.lines.length === 1) throw new Misfit("it is the only line");
+      this.#relink(this.lines[at], null);
       this.#outdateAround(at, 1);
       this.#change(at, 1);
     },
@@ -134,6 +144,20 @@ class Talk {
     }
     const also = [...this.people[to].also, this.people[from].name, ...this.people[from].also];
     this.people = this.people.with(from, { ...this.people[from], isGone: true }).with(to, { ...this.people[to], also });
+  }
+
+  /** The links to a line move to the line with the id `to`. With null, they go. */
+  #relink(target, to) {
+    for (const [at, line] of this.lines.entries()) {
+      let { reply } = line;
+      if (reply.predicted === target.id) reply = to ? { ...reply, predicted: to } : withoutGuess(reply);
+      if (reply.label === target.id) reply = { ...reply, label: to, isChecked: to !== null };
+      if (line.reply.label === target.id && !to) {
+        const step = { kind: "reply", place: this.placeOf(line), target: { text: target.text } };
+        this.#outcome.lost.push({ step, why: "that line was removed" });
+      }
+      if (reply !== line.reply) this.#replace(at, 1, { ...line, reply });
+    }
   }
 
   /** Who is being talked to follows mostly from who speaks just before and just after. */
@@ -192,14 +216,16 @@ class Talk {
 
 const talk = new Talk();
 const nameOf = (who) => (who < 0 ? content.others[who] : talk.people[who].name);
+const lineWithId = (id) => talk.lines.find((line) => line.id === id);
 const speakerOf = (line) => (line.speaker === null ? line.name : nameOf(line.speaker));
 
 /** A step in words. */
-function stepText({ kind, place, task, span, to, offset, renamed, joined }) {
+function stepText({ kind, place, task, span, to, target, offset, renamed, joined }) {
   const name = typeof to === "number" ? nameOf(to) : to;
   const words = span ? `“${shortened(place.text.slice(...span), 40)}” ` : "";
   return {
     label: () => (to === null ? `${words}label cleared` : `${words}${task === "pcr" ? "is" : "said to"} ${name}`),
+    reply: () => (target ? `a reply to “${shortened(target.text, 40)}”` : to === null ? "reply link cleared" : "a reply to no line"),
     speaker: () => `spoken by ${name}`,
     words: () => `retyped as “${to}”`,
     split: () => `split before “${shortened(place.text.slice(offset).trim(), 40)}”`,

@@ -4,12 +4,13 @@
 const LEAST_LISTED_SHARE = 0.05; // a click on a count lists the lines that add this much to it
 
 const isOpen = (question) => !question.isChecked && (question.label ?? null) === null && !question.isPartOfWord;
-const isDoubtful = (question) => isOpen(question) && (question.confidence ?? 1) < work.threshold;
-const stopsOf = (line) => [line.voice, ...line.questions].map((question) => ({ line, question }));
+// Most reply links are in doubt, so they have a filter of their own.
+const isDoubtful = (question) => isOpen(question) && question.task !== "reply" && (question.confidence ?? 1) < work.threshold;
+const stopsOf = (line) => [line.voice, ...line.questions, line.reply].map((question) => ({ line, question }));
 
 /** The same stop among today's lines, since every edit makes new ones. Undefined if its line has gone. */
 function currentStop({ line: { id }, question }) {
-  const line = talk.lines.find((each) => each.id === id);
+  const line = lineWithId(id);
   if (!line) return undefined;
   const same = stopsOf(line).find((stop) => stop.question.task === question?.task && stop.question.span?.[0] === question.span?.[0]);
   return same ?? { line, question: line.questions[0] };
@@ -39,6 +40,7 @@ class Transcript {
     answered: (question) => Boolean(question.odds),
     errors: (question) => question.isRight === false,
     doubtful: isDoubtful,
+    replies: (reply) => reply.task === "reply" && linkOf({ reply }) !== NO_LINE,
     sampled: (question) => Boolean(question.isSampled),
   };
 
@@ -47,7 +49,7 @@ class Transcript {
     for (const button of document.querySelectorAll("[data-filter]")) {
       button.addEventListener("click", () => this.#show(button.dataset.filter, this.#pair));
     }
-    $("[data-filter=sampled]").hidden = !talk.lines.some((line) => this.#matches(line, "sampled"));
+    for (const filter of ["sampled", "replies"]) $(`[data-filter=${filter}]`).hidden = !talk.lines.some((line) => this.#matches(line, filter));
     $("#threshold").addEventListener("input", (event) => {
       work.setThreshold(event.target.valueAsNumber);
       this.reveal();
@@ -55,6 +57,10 @@ class Transcript {
     $("#pair").addEventListener("click", () => this.showPair(null));
     work.onChange(() => this.#refresh());
     Transcript.#showScore();
+  }
+
+  get showsReplies() {
+    return this.#filter === "replies";
   }
 
   /** Only the lines that add to the count `from` one person `to` another. Null shows all. */
@@ -72,9 +78,9 @@ class Transcript {
   /** The stop `by` places on among the lines on show, or the last that there is. */
   neighbour(by) {
     const isChosen = (question) => question === this.chosen?.question;
-    const shown = talk.lines
-      .flatMap(stopsOf)
-      .filter(({ line, question }) => isChosen(question) || ((question !== line.voice || isDoubtful(question)) && this.#matches(line)));
+    const isListed = ({ line, question }) =>
+      this.showsReplies ? question === line.reply : question !== line.reply && (question !== line.voice || isDoubtful(question));
+    const shown = talk.lines.flatMap(stopsOf).filter((stop) => isChosen(stop.question) || (isListed(stop) && this.#matches(stop.line)));
     return shown[clamp(shown.findIndex(({ question }) => isChosen(question)) + by, 0, shown.length - 1)];
   }
 
@@ -88,6 +94,7 @@ class Transcript {
       this.#filter === "errors"
         ? this.#tests.errors(question)
         : isOpen(question) && question.odds && (this.#filter === "answered" || (this.#pair && question.task === "sti"));
+    if (this.showsReplies) return first((question) => isOpen(question) && this.#tests.replies(question));
     return (
       round.find(({ question }) => question.isSampled && isOpen(question)) ??
       first((question) => question.task === "speaker" && isDoubtful(question)) ??
@@ -120,7 +127,7 @@ class Transcript {
 
   #matches(line, filter = this.#filter) {
     const isOfPair = !this.#pair || shareOf(line, this.#pair) >= LEAST_LISTED_SHARE;
-    return isOfPair && (this.#tests[filter](line.voice) || line.questions.some(this.#tests[filter]));
+    return isOfPair && [line.voice, line.reply, ...line.questions].some(this.#tests[filter]);
   }
 
   /** Only the rows of changed lines are made again, which keeps a key quick in a long transcript. */
@@ -130,8 +137,10 @@ class Transcript {
     const drawnWith = [talk.people, work.threshold, this.#pair];
     const kept = new Set(drawnWith.every((each, at) => each === this.#drawnWith[at]) ? talk.lines : []);
     this.#drawnWith = drawnWith;
+    // A reply's row quotes the line that it answers.
+    const changed = new Set([...kept].filter((line) => !this.#rows.has(line)).map(({ id }) => id));
     for (const [line, row] of this.#rows) {
-      if (kept.has(line)) continue;
+      if (kept.has(line) && !changed.has(linkOf(line))) continue;
       row.remove();
       this.#rows.delete(line);
     }
@@ -176,8 +185,9 @@ class Transcript {
     if (share) chips.push(html("span", { class: "share" }, `adds ${share.toFixed(2)} to ${shortened(nameOf(this.#pair.to), 20)}`));
     if (chips.length) row.append(html("p", { class: "answers" }, ...chips));
     fill(said.firstChild, { "data-stop": 0, title: "Change the speaker" }, []);
-    row.addEventListener("click", ({ target }) => {
-      this.#onChoose(stopsOf(line)[target.closest("[data-stop]")?.dataset.stop ?? (isDoubtful(line.voice) ? 0 : 1)]);
+    row.addEventListener("click", (event) => {
+      const at = event.target.closest("[data-stop]")?.dataset.stop ?? (this.showsReplies ? -1 : isDoubtful(line.voice) ? 0 : 1);
+      this.#onChoose(stopsOf(line).at(at), event);
     });
     return row;
   }
@@ -201,6 +211,12 @@ class Transcript {
     if (task === "speaker") {
       if (isChecked) return chip("checked", "speaker ", verdict("✓"));
       return isDoubtful(question) ? chip("", `speaker? ${chanceText(confidence)}`) : [];
+    }
+    if (task === "reply") {
+      const target = linkOf(line) === NO_LINE ? undefined : lineWithId(linkOf(line));
+      if (!target) return isChecked && predicted ? chip("checked", "↩ no line ", verdict("✓")) : [];
+      const said = nameWithDot(target.speaker, `“${shortened(target.text, 30)}”`);
+      return chip(isChecked ? "checked" : "", "↩ ", said, " ", isChecked ? verdict("✓") : chanceText(confidence));
     }
     const words = `“${shortened(line.text.slice(...span), 24)}” `;
     const about = task === "pcr" ? `${words}is ` : `${isSentence(line, question) ? words : ""}to `;

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.text.faults import listed, quoted
-from pipeline.base.text.sheets import Columns, csv_text, heading_key, possible_headers
+from pipeline.base.text.sheets import NOT_READ, Columns, csv_text, heading_key, possible_headers
 from pipeline.corpus.columns import NamedColumns
 from pipeline.talk.transcripts.answer_rows import EXTRA_COLUMNS, QUESTION_COLUMNS
 
-NOT_READ = "(not read)"
 SPEAKER_HEADINGS = (
     *("speaker name", "speaker label", "speaker id", "spk", "spkr", "name", "participant", "who"),
     *("person", "talker", "speakers", "character", "tier"),

@@ -52,7 +52,7 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
     _tell_channels_apart(whole)
     corrections = Corrections(path)
     faults: list[Fault] = []
-    parts, places = list[list[Line]](), dict[int, int]()
+    parts, places = list[list[Line]](), dict[float, int]()
     for number, segment in zip(_line_numbers(source, len(segments)), segments, strict=True):
         with at_line(faults, path, number):
             if not isinstance(segment, dict):
@@ -180,7 +180,7 @@ def _labelled(line: Line, segment: dict[str, Any], corrections: Corrections) -> 
     return split_by_addressee(line, by_sentence)
 
 
-def _reply_target(segment: dict[str, Any]) -> int | None:
+def _reply_target(segment: dict[str, Any]) -> float | None:
     if label := _string(segment, "replies_to"):
         return parse_target(label)
     predictions = _objects(segment, "predictions")

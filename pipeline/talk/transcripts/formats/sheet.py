@@ -1,5 +1,6 @@
 """CSV and TSV: a row per utterance or, with predictions, a row per question."""
 
+import math
 import re
 import shlex
 from collections.abc import Sequence
@@ -24,7 +25,6 @@ from pipeline.talk.transcripts.corrections import (
 )
 from pipeline.talk.transcripts.formats.headings import (
     COLUMNS,
-    NOT_READ,
     with_named_headings,
 )
 from pipeline.talk.transcripts.labels import (
@@ -40,10 +40,11 @@ from pipeline.talk.transcripts.replies import (
     checked_target,
     joined_parts,
     parse_target,
+    recorded_guess,
     with_reply,
 )
 from pipeline.talk.transcripts.sentence_labels import split_by_addressee
-from pipeline.talk.transcripts.types import NO_REPLY, NO_TIME, Line, Span
+from pipeline.talk.transcripts.types import NO_REPLY, NO_TIME, Line, Reply, Span
 
 _REQUIRED = ("speaker", "text")
 
@@ -59,6 +60,7 @@ class LineRows:
     number: int  # its `line` cell; 0 for a line that a person added
     said: Line
     rows: list[Row]
+    reply: Reply | None = None  # the model's
 
 
 def is_transcript(source: list[str]) -> bool:
@@ -153,7 +155,7 @@ def join_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[LineRows
             # A row that a person added has no number, and stays below the row above it.
             place = row.number("line") if row.optional("line") else place
             by_place.setdefault((place, 0 if row.optional("line") else row.line), []).append(row)
-    lines, places = list[LineRows](), dict[int, int]()
+    lines, places = list[LineRows](), dict[float, int]()
     for (place, added_at), own in sorted(by_place.items()):
         # Only one row of a very long line has its text.
         first, *others = sorted(own, key=lambda row: not row.cells.get("text"))
@@ -165,14 +167,24 @@ def join_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[LineRows
                 with at_line(faults, path, row.line):
                     again = _line(row)
                     line = _merged(line, replace(again, text=again.text or line.text))
-            target = checked_target(
-                (row["replies_to"], row.optional("reply_record") or "") for row in own
-            )
-            line = with_reply(line, target, places)
-            if number := 0 if added_at or place % 1 else int(place):
-                places[number - 1] = len(lines)
-            lines.append(LineRows(number, line, own))
+            links = [(row["replies_to"], row.optional("reply_record") or "") for row in own]
+            # A saved DataFrame has guesses, and no record of them.
+            if "reply_record" in first.cells or "answered" not in first.cells:
+                line = with_reply(line, checked_target(links), places)
+            places |= {} if added_at else {place: len(lines)}
+            reply = _guessed_reply(own, places)
+            lines.append(LineRows(0 if added_at or place % 1 else int(place), line, own, reply))
     return lines
+
+
+def _guessed_reply(rows: list[Row], places: dict[float, int]) -> Reply | None:
+    """A guess at a line that has since been deleted counts as no link."""
+    if not (row := next((row for row in rows if row.optional("answered")), None)):
+        return None
+    if not 0 <= (answered := row.number("answered")) <= 1:
+        raise BadValue("`answered` is not from 0 to 1", "Put back what `whom predict` wrote.")
+    guess = recorded_guess(row["reply_record"]) or (parse_target(row["replies_to"]), math.nan)
+    return Reply(places.get(guess[0], NO_REPLY), guess[1], answered)
 
 
 def _holds_answers(path: Path) -> bool:
@@ -226,15 +238,17 @@ def _read_rows(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
 def _read_lines(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
     """A row for each line. Links go by the `line` column or, without one, by the rows' places."""
     has_links = any(row.optional("replies_to") for row in rows)
-    lines, places = list[Line](), dict[int, int]()
-    for place, row in enumerate(rows):
+    lines, places = list[Line](), dict[float, int]()
+    for place, row in enumerate(rows, 1):
         with at_line(faults, path, row.line):
             # `task` is whom's own in a table of answers, so the researcher's gets another name.
-            line = _line(replace(row, unread=row.unread | {"own_task": row["task"]}))
+            line = _line(
+                replace(row, unread=row.unread | {"own_task": row["task"]}) if row["task"] else row
+            )
             if has_links and row["replies_to"] != UNLABELLED:
                 line = with_reply(line, parse_target(row["replies_to"]), places)
             if has_links and ("line" not in row.cells or row.optional("line")):
-                places[round(row.number("line")) - 1 if row["line"] else place] = len(lines)
+                places[row.number("line") if row["line"] else place] = len(lines)
             lines.append(line)
     return lines
 
@@ -299,8 +313,7 @@ def _line(row: Row) -> Line:
     line = with_addressee(line, bare_label(row.optional("addressee") or ""))
     for span, name in parse_referents(line.text, row.optional("referents") or "").items():
         line = with_referent(line, span, name)
-    own = [(name, cell) for name, cell in row.unread.items() if cell and name not in ("", NOT_READ)]
-    return replace(line, variables=tuple(own)) if own else line
+    return replace(line, variables=(*own.items(),)) if (own := row.own_cells) else line
 
 
 def _time(row: Row, column: str) -> float:
