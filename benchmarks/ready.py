@@ -39,7 +39,7 @@ def import_corpora(folder: Path) -> None:
         shutil.copytree(DATA / werewolf.name, werewolf, copy_function=shutil.copyfile)
         write_corpus_json(werewolf, provenance=WEREWOLF)
     commands = {
-        "ami": ["ami", "--synthetic-poses", sources / "ami-annotations.zip"],
+        "ami": ["ami", sources / "ami-dialogue-acts.zip"],
         "gum": ["gum", sources / "gum.zip"],
         "friends": ["friends", sources / "character-identification.zip"],
         "werewolf": ["name-labels", werewolf],
