@@ -15,11 +15,11 @@ from models.core.additions import ADDITIONS, added_cues, added_function
 from models.core.card import ModelCard
 from models.core.epochs import Epochs, OnEpoch, validation_figures
 from models.core.folders import COPY_AGAIN
-from models.core.geometry import MIN_CONFIDENCE
 from models.core.logits import OTHER_COLUMNS, Logits, labels_of, log_loss
 from models.core.model import Model, OnProgress
 from models.core.saving import WEIGHTS
 from pipeline.base.errors import refuse
+from pipeline.base.geometry import MIN_CONFIDENCE
 from pipeline.base.skeleton import JOINT
 from pipeline.inputs.example import Example
 from pipeline.people.players.poses import State

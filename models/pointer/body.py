@@ -7,7 +7,7 @@ mirroring the picture changes nothing. A cue that could not be seen is zero, bes
 import numpy as np
 from numpy.typing import NDArray
 
-from models.core.geometry import (
+from pipeline.base.geometry import (
     MIN_CONFIDENCE,
     first_known,
     if_positive,

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from models.core.geometry import (
+from pipeline.base.geometry import (
     MIN_CONFIDENCE,
     first_known,
+    head_angles,
     if_positive,
     joint,
     known_mean,
@@ -44,9 +45,6 @@ CUES = (
     "time",
 )
 
-# How far the nose is ahead of a pair of joints, in units of that pair's distance apart.
-_NOSE_AHEAD = {"ear": 0.67, "eye": 0.43}
-_SHOULDERS_PER_SPAN = {"ear": 2.5, "eye": 5.4}
 _LARGEST_CUE = 3.0
 
 
@@ -57,7 +55,7 @@ def body_cues(
     players, steps = window.state.shape
     points = window.keypoints[..., :2].astype(np.float64)
     points[~(window.keypoints[..., 2] >= MIN_CONFIDENCE)] = np.nan
-    turn, tilt, size = _heads(points)
+    turn, tilt, size = head_angles(points)
     size = first_known(known_mean(size), known_mean(if_positive(width(points, "shoulder"))))
     places = known_mean(first_known(middle(points, "ear"), joint(points, "nose")))
     places = first_known(places, known_mean(middle(points, "shoulder")))
@@ -104,23 +102,6 @@ def _one_way(
         2 * np.log(size[viewed] / size[viewers]),
     ]
     return np.stack(np.broadcast_arrays(*by_step, *(each[:, None] for each in by_pair)), axis=-1)
-
-
-def _heads(points: NDArray) -> NDArray:
-    """Each (player, step): the turn to the right, the tilt, and a shoulder width in pixels.
-
-    They come from the face alone, since shoulders seen from the side have no width. The ears tell
-    more than the eyes, which are nearer to the nose.
-    """
-    estimates = []
-    for part, ahead in _NOSE_AHEAD.items():
-        offset = (joint(points, "nose") - middle(points, part)) / ahead
-        span = if_positive(width(points, part))
-        across = np.hypot(offset[..., 0], span)
-        turn, tilt = np.arctan2(offset[..., 0], span), offset[..., 1] / across
-        # The nose is always well below the eyes, so they do not give the tilt.
-        estimates.append([turn, tilt * (part == "ear"), across * _SHOULDERS_PER_SPAN[part]])
-    return first_known(*np.array(estimates))
 
 
 def _pointing(speaker: NDArray, places: NDArray, size: float) -> NDArray:

@@ -31,7 +31,7 @@ def draw_networks(
     radius, names = 60 + 3.5 * size, width_of([shortened(e) for graph in graphs for e in graph])
     titles = width_of([graph.graph["title"] for graph in graphs])
     width = max(2 * (radius + names + 26), titles + 20)
-    height = 2 * (radius + 26 + (names if size > _MOST_LEVEL_NAMES else 0)) + _ROW
+    height = 2 * (radius + 26 + (names if size > _MOST_LEVEL_NAMES else 0)) + 2 * _ROW
     edges = [[e for e in graph.edges(data="weight") if e[0] != e[1]] for graph in graphs]
     ranked = [sorted((weight for *_, weight in each), reverse=True) for each in edges]
     least = max([_FEWEST, *(math.floor(e[_MOST_ARROWS]) + 1 for e in ranked if e[_MOST_ARROWS:])])
@@ -49,13 +49,13 @@ def draw_networks(
     for down, row in enumerate(rows):
         for across, graph in enumerate(row):
             centre = np.array([width * (across + 0.5), foot + height * (len(rows) - down - 0.5)])
-            canvas.text(centre + np.array([0, height / 2 - 8]), graph.graph["title"], "center")
-            seats = _seats(graph, centre - (0, _ROW / 2), radius)
+            canvas.text(centre + np.array([0, height / 2 - 24]), graph.graph["title"], "center")
+            seats = _seats(graph, centre - (0, _ROW), radius)
             radii = _radii(graph)
             _draw_arrows(canvas, graph, seats, radii, scale, least)
             for name, data in graph.nodes(data=True):
                 colour = keys.get(data.get(trait), INK) if data["kind"] == "person" else None
-                way = (seats[name] - centre + (0, _ROW / 2)) / radius
+                way = (seats[name] - centre + (0, _ROW)) / radius
                 _draw_person(canvas, name, seats[name], way, radii[name], colour, len(graph))
     _draw_key(canvas, foot, notes, {f"{trait}: {v}": c for v, c in keys.items()}, most, scale)
     return canvas
@@ -96,6 +96,15 @@ def _draw_person(
     canvas.text(seat + way * (radius + 7), shortened(name), align, rotation=turn)
 
 
+def _bend(start: np.ndarray, end: np.ndarray, seats: int) -> float:
+    """The two ways between a pair differ. In a full ring both bend inwards, clear of neighbours."""
+    if seats <= _MOST_LEVEL_NAMES:
+        return 0.13
+    is_clockwise = start[0] * end[1] < start[1] * end[0]
+    nearness = 1.1 - math.dist(start, end) / 2 / math.hypot(*start)
+    return nearness * (0.7 if is_clockwise else -0.4)
+
+
 def _draw_arrows(
     canvas: Canvas,
     graph: nx.DiGraph,
@@ -109,11 +118,11 @@ def _draw_arrows(
         for speaker, addressee, weight in graph.edges(data="weight")
         if speaker != addressee and weight >= least
     )
-    along = np.linspace(0, 1, 120)[:, None]
+    along, centre = np.linspace(0, 1, 120)[:, None], np.mean([*seats.values()], axis=0)
     for is_to_person, weight, speaker, addressee in edges:
         start, end, width = seats[speaker], seats[addressee], max(weight * scale, 0.15)
-        # The two ways between a pair bend apart.
-        control = (start + end) / 2 + 0.13 * (end - start)[::-1] * (1, -1)
+        bend = _bend(start - centre, end - centre, len(graph))
+        control = (start + end) / 2 + bend * (end - start)[::-1] * (1, -1)
         curve = (1 - along) ** 2 * start + 2 * along * (1 - along) * control + along**2 * end
         from_start, to_end = (np.hypot(*(curve - each).T) for each in (start, end))
         curve = curve[(from_start > radii[speaker] + 2) & (to_end > radii[addressee] + 2)]

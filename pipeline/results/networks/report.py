@@ -22,7 +22,7 @@ from pipeline.talk.transcripts.answer_rows import MODEL_COLUMN
 
 REPORT = "report.html"
 # Past these, a page cannot be read. The tables and the folder of graphs hold the rest.
-_MOST_PANELS, _PANELS_ACROSS, _MOST_TIMELINES, _MOST_ROWS = 12, 3, 6, 60
+_MOST_PANELS, _PANELS_ACROSS, _MOST_TIMELINES, _MOST_ROWS = 12, 3, 6, 40
 
 
 @dataclass(frozen=True)
