@@ -1,9 +1,10 @@
-"""docs/your-recording.md and docs/networks.md, followed block by block."""
+"""docs/your-recording.md, docs/python.md and docs/findings.md, followed block by block."""
 
 import csv
 import re
 import shutil
 
+import pandas as pd
 import pytest
 
 from pipeline.base.video.writer import write_video
@@ -13,6 +14,7 @@ from pipeline.sources.demo.settings import DemoSettings
 from pipeline.talk.transcripts.read import read_transcript
 from tests.helpers import ROOT, run
 from tests.models.use.recordings import PLAYERS, meeting
+from tests.pipeline.results.answered import edit
 from tests.pipeline.results.review.browser import opened
 
 pytestmark = pytest.mark.usefixtures("ready_model")
@@ -28,10 +30,10 @@ def record_standup(folder):
     meeting(folder / "standup.vtt", TALK, gap=1.0)
 
 
-def follow(page, until=None):
+def follow(page, since="#", until=None):
     """Returns the names that its Python blocks set."""
     manual, names = (ROOT / "docs" / page).read_text(encoding="utf-8"), {}
-    manual = manual[: manual.index(until)] if until else manual
+    manual = manual[manual.index(since) : manual.index(until) if until else None]
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", manual, re.M | re.S):
         if language == "python":
             exec(block, names)
@@ -51,7 +53,8 @@ def test_the_page_leads_from_a_transcript_to_a_review_and_a_tuned_model(tmp_path
     meeting(tmp_path / "checked" / "transcripts" / "monday.csv", labelled)
     (tmp_path / "checked" / "games.csv").write_text(f"game,players\nmonday,{'|'.join(PLAYERS)}")
     monkeypatch.chdir(tmp_path)
-    assert len(follow("your-recording.md")["addressed"]) == 4
+    follow("your-recording.md")
+    assert len(follow("python.md")["addressed"]) == 4
 
     for answers in ("answers.csv", "tuned.csv"):
         assert predicted(tmp_path / answers)[::2] == ["Ann", "Bob"]
@@ -63,13 +66,20 @@ def test_the_page_leads_from_a_transcript_to_a_review_and_a_tuned_model(tmp_path
         assert page.locator(".arrow[data-from='3'][data-to='1']").count() == 1
 
 
-def test_two_commands_lead_from_thirty_transcripts_to_their_networks(tmp_path, monkeypatch):
-    (tmp_path / "recordings").mkdir()
-    for number in range(30):
-        shutil.copy(ROOT / "examples" / "meeting.vtt", tmp_path / "recordings" / f"{number:02}.vtt")
+def test_the_page_leads_from_transcripts_and_conditions_to_a_report(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    edges = follow("networks.md", until="## How far to trust it")["edges"]
-    assert sorted(set(edges.game)) == [f"{number:02}" for number in range(30)]
-    to_ann = edges[edges.addressee == "Ann"].groupby("speaker").lines.sum()
-    assert to_ann.idxmax() == "Bob"
-    assert len(list((tmp_path / "networks" / "graphs").glob("*.pdf"))) == 30
+    checking = "From the top of sample.csv down"
+    people = follow("findings.md", until=checking)["people"]
+    assert len(people) == 6 * 3 * 2  # games, people, phases
+    assert list(people.query("game == 'amber' and person == 'Ann'").lines) == [3, 2]
+    contrasts = pd.read_csv("findings/contrasts.csv").query("measure == 'taken_up_share'")
+    assert list(contrasts.dropna().variable) == ["condition", "role", "phase"]
+    questions = pd.read_csv("findings/questions.csv").set_index("text")
+    assert questions.answered_by["How much does the boathouse cost?"] == "Bob"
+    assert (tmp_path / "findings" / "graphs" / "amber-decide.graphml").exists()
+
+    edit(tmp_path / "sample.csv", lambda rows: [row.update(label="ok") for row in rows[:20]])
+    follow("findings.md", since=checking)
+    assert "A random sample was checked. 20 of" in (tmp_path / "checked/report.html").read_text()
+    assert not re.search(r"\b(Ann|amber)\b", (tmp_path / "public/events.csv").read_text())
