@@ -1,5 +1,7 @@
 """A model folder, opened once for any number of recordings, and its answers by real name."""
 
+import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -18,12 +20,16 @@ from pipeline.inputs.recording import Recording
 from pipeline.talk.samples.sentences import sentence_spans
 from pipeline.talk.transcripts.anonymise import pronouns_of
 from pipeline.talk.transcripts.answer_rows import MODEL_COLUMN
+from pipeline.talk.transcripts.calls import unsettled_fault
 from pipeline.talk.transcripts.label_names import label_name
 from pipeline.talk.transcripts.replies import heeding_labels
 from pipeline.talk.transcripts.types import NOBODY, Answer, Span
 
 if TYPE_CHECKING:
     from models.core.model import Model
+
+# Of an addressee who is called by an unknown name: more likely wrong than right.
+_CONFIDENCE_IN_DOUBT = 0.45
 
 
 class SavedModel:
@@ -107,10 +113,14 @@ class SavedModel:
             hint = "" if all_lines or "sti" not in self.cards else " --all-lines asks about each."
             notice(f"No line poses a question that this model answers.{hint}")
         answers = [
-            answer if answer.confidence >= min_confidence else replace(answer, predicted=None)
+            answer
             for task, asked in examples.items()
             if asked
             for answer in self._answers(task, asked, recording)
+        ]
+        answers = [
+            answer if answer.confidence >= min_confidence else replace(answer, predicted=None)
+            for answer in _heeding_calls(answers, recording)
         ]
         return sorted(answers, key=lambda answer: (answer.line, answer.pronoun or ()))
 
@@ -151,6 +161,33 @@ class SavedModel:
                     sentence=span,
                     reply=replies[question.line] if replies else None,
                 )
+
+
+def _heeding_calls(answers: Sequence[Answer], recording: Recording) -> list[Answer]:
+    """A model takes an unknown name for any other word, and answers by the order of turns."""
+    by_line = defaultdict(list)
+    for call in recording.unsettled_calls():
+        by_line[call.line].append(call)
+    heeded, unsettled = [], []
+    for answer in answers:
+        start, end = answer.sentence or (0, math.inf)
+        calls = [c for c in by_line[answer.line] if answer.task == "sti" and start <= c.start < end]
+        heeded.append(_in_doubt(answer) if calls else answer)
+        unsettled += calls
+    if unsettled:
+        path = (*recording.sound, *recording.corpus.transcripts.values())[0]
+        warn(unsettled_fault(unsettled, recording.lines, recording.known_game, path))
+    return heeded
+
+
+def _in_doubt(answer: Answer) -> Answer:
+    """The chances are drawn towards even ones, in the same order. The speaker's stays at 0."""
+    even = 1 / sum(chance > 0 for chance in answer.probabilities.values())
+    if answer.confidence <= (confidence := max(even, _CONFIDENCE_IN_DOUBT)):
+        return answer
+    kept = (confidence - even) / (answer.confidence - even)
+    chances = {name: p and even + kept * (p - even) for name, p in answer.probabilities.items()}
+    return replace(answer, confidence=max(chances.values()), probabilities=chances)
 
 
 def _sentences(recording: Recording, index: int) -> dict[Span, Span]:

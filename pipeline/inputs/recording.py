@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from pipeline.base.errors import Fault, refuse, warn
+from pipeline.base.errors import Fault, notice, refuse, warn
 from pipeline.base.text.faults import quoted
 from pipeline.base.text.limits import MAX_PLAYERS
 from pipeline.corpus.aliases import read_aliases, with_named_voices
@@ -16,6 +16,7 @@ from pipeline.corpus.folders import is_recording
 from pipeline.corpus.roster import name_key, parse_roster
 from pipeline.corpus.types import Alias, Corpus, Game, Rules
 from pipeline.talk.transcripts.anonymise import anonymise
+from pipeline.talk.transcripts.calls import Call, silent_people, unsettled_calls
 from pipeline.talk.transcripts.names import roster_of
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.timing import check_has_times
@@ -60,6 +61,7 @@ class Recording:
     bodies_are_named: bool = True  # by the roster's order, by anchors or by lips
     study: "StudyWork | None" = None
     sound: Sequence[Path] = ()  # the files that were transcribed
+    presumed: tuple[str, ...] = ()  # players who never speak, known only from being called
     # `find_poses` keeps its results here by their settings, so that all tasks share them.
     found_players: dict[object, "Players"] = field(default_factory=dict, compare=False)
 
@@ -74,6 +76,17 @@ class Recording:
     @property
     def pose_source(self) -> Path | None:
         return self.corpus.poses.get(self.game.name, self.video)
+
+    def unsettled_calls(self) -> list[Call]:
+        """The calls to a name that is no one player's, or a presumed one's."""
+        if self.corpus.rules == "mmsi":
+            return []
+        return unsettled_calls(self.lines, self.known_game, self.corpus.aliases)
+
+    @property
+    def known_game(self) -> Game:
+        known = tuple(name for name in self.game.players if name not in self.presumed)
+        return replace(self.game, players=known)
 
     def rules_with(self, model_rules: Rules) -> Rules:
         """The rules by which a model is shown this recording."""
@@ -115,6 +128,13 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
     if details.players is None:
         game = replace(game, players=_each_once(game.players, aliases))
     _check_roster_size(game, source if details.players is None else "--players")
+    # In a picture, each player needs a body, so there the roster is not guessed at.
+    is_open = not (given or is_heard or details.video or details.poses)
+    presumed = silent_people(lines, game, aliases) if is_open else []
+    presumed = presumed[: MAX_PLAYERS - len(game.players)]
+    if presumed:
+        game = replace(game, players=(*game.players, *presumed))
+        notice(f"{source}: counted as present, since they are asked by name: {', '.join(presumed)}")
     anchors = read_anchors(details.anchors, [game]) if details.anchors else ()
     if is_heard:
         from pipeline.talk.speech.naming import named_in_order
@@ -143,7 +163,8 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
         anchors=anchors,
         aliases=aliases,
     )
-    return Recording(corpus, lines, utterances, placed or game.order_by_lips, sound=sound)
+    are_named = placed or game.order_by_lips
+    return Recording(corpus, lines, utterances, are_named, sound=sound, presumed=tuple(presumed))
 
 
 def _given_roster(players: str | Sequence[str]) -> tuple[str, ...]:

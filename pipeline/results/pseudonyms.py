@@ -19,6 +19,7 @@ from pipeline.base.text.text import read_text
 from pipeline.corpus.roster import name_key
 from pipeline.corpus.types import Alias, Game
 from pipeline.results.hidden_names import names_to_hide
+from pipeline.talk.transcripts.calls import with_nicknames
 from pipeline.talk.transcripts.label_names import special_label
 from pipeline.talk.transcripts.names import Mention, Names
 from pipeline.talk.transcripts.types import Answer, Line, Referent, Span
@@ -63,6 +64,7 @@ class Pseudonyms:
     ) -> tuple[str, list[Line], list[Answer]]:
         """The game's pseudonym, and its lines and answers with every name replaced."""
         speakers = dict.fromkeys(line.speaker for line in lines if line.speaker)
+        aliases = with_nicknames(lines, game, aliases)
         names = Names(game, aliases, speakers)
         outsiders = {name_key(name): name for name in speakers if names.player(name) is None}
         cast = replace(game, players=(*game.players, *outsiders.values()))

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from pipeline.base.errors import Fault, raise_if_any, warn
+from pipeline.base.errors import Fault, notice, raise_if_any, warn
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts.calls import with_nicknames
 from pipeline.talk.transcripts.label_names import special_label
 from pipeline.talk.transcripts.labels import pronoun_spans, take_labels
 from pipeline.talk.transcripts.names import Mention, Names, is_in_one_case
@@ -35,7 +36,10 @@ def anonymise(
 ) -> list[Utterance]:
     """One utterance per line, in order. `source` is the transcript, for messages."""
     any_case = is_in_one_case(lines)
-    names = Names(game, aliases, {line.speaker for line in lines}, any_case)
+    every_alias = with_nicknames(lines, game, aliases)
+    if found := [f"{each.alias} as {each.player}" for each in every_alias[len(aliases) :]]:
+        notice(f"{source}: read {', '.join(found)}. List anyone else of that name as a player.")
+    names = Names(game, every_alias, {line.speaker for line in lines}, any_case)
 
     def is_name(name: str) -> bool:
         return bool(names.candidates(name)) or name.lower() in _LABEL_WORDS
@@ -163,7 +167,7 @@ def _warn_of_shared_names(
 def _warn_of_names_in_small_letters(
     lines: Sequence[Line], utterances: Sequence[Utterance], names: Names, source: Path
 ) -> None:
-    """A model that misses the name in "Is it you, bob?" confidently answers with someone else."""
+    """A model that misses the name in "Is it bob or me?" confidently answers with someone else."""
     small = {form.lower() for form in names.forms if len(form) > 2 and form.title() not in WORDLIKE}
     missed = [
         (line.number, word)

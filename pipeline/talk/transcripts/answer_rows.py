@@ -9,6 +9,7 @@ from typing import Any
 from pipeline.base.text.sheets import csv_text
 from pipeline.corpus.roster import find_player, name_key, unaccented
 from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts.calls import with_nicknames
 from pipeline.talk.transcripts.corrections import pronoun_reference, record_of
 from pipeline.talk.transcripts.replies import REPLY_COLUMNS, reply_cells
 from pipeline.talk.transcripts.sentence_labels import sentence_reference
@@ -26,12 +27,14 @@ QUESTION_COLUMNS = (
 EXTRA_COLUMNS = ("aliases", "left_out", "speaker_confidence", "saved")
 # It travels with the researcher's columns, so that every copy of the answers names its model.
 MODEL_COLUMN = "whom_model"
+ATTENTION_COLUMN = "whom_attention"  # likewise: each person's share of the others' attention
 # Where a line's rows would repeat more characters than this, only the first row has its text.
 _MOST_REPEATED = 50_000
 
 
-def with_aliases(lines: Iterable[Line], game: Game, aliases: Iterable[Alias]) -> list[Line]:
+def with_aliases(lines: Sequence[Line], game: Game, aliases: Sequence[Alias]) -> list[Line]:
     """Each line with the aliases that occur in its speaker, its text or its labels."""
+    aliases = with_nicknames(lines, game, aliases)
     own = {
         alias.alias: game.players[player]
         for alias in sorted(aliases, key=lambda alias: alias.game is not None)

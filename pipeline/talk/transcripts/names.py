@@ -14,6 +14,7 @@ from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.types import Line
 from pipeline.talk.transcripts.wordlike import (
     WORDLIKE,
+    is_call,
     is_ordinary_word,
     is_shown_as_name,
     is_uncased_name,
@@ -24,16 +25,26 @@ _TITLES = ("Mr", "Mrs", "Ms", "Miss", "Dr", "Doctor", "Prof", "Professor")
 _ROLES = {
     *("speaker", "player", "participant", "person", "student", "teacher", "child", "guest"),
     *("user", "subject", "interviewer", "interviewee", "team", "group", "room", "spk", "the"),
-    *("meeting", "conference", "unknown", "unidentified", "channel"),
+    *("meeting", "conference", "unknown", "unidentified", "channel", "zoom"),
 }
 NOT_NAMES = {*_ROLES, *map(str.casefold, _TITLES), "mister"}
-# Meeting programs name a person after their device: "Ann's iPhone (2)", "iPad de Ann".
+# Meeting programs name a person after their device, room or account: "Ann's work phone (2)",
+# "iPad de Ann", "Room 4 (Ann)", "Ann Lee | Acme", "ann.lee@acme.com".
 _DEVICE = (
-    r"(?i:i?phone|ipad|tablet|laptop|computer|pc|i?mac(?:book)?|android|galaxy|pixel|samsung)\b"
+    r"(?i:i?phone|ipad|tablet|laptop|computer|desktop|pc|i?mac(?:book)?|android|galaxy|pixel"
+    r"|samsung|chromebook|surface|mobile|zoom|(?:board)?room|office)\b"
 )
+_PERSON = r"\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?"
+_NOT_A_PERSON = r"(?!(?i:guest|host|external|unverified|main|pro|air|mini|max|plus)\b)"
 _OWNED_DEVICE = regex.compile(
-    rf"(?P<owner>.+?)['’]s? {_DEVICE}.*|{_DEVICE}.*? (?:de|di|von|van|of) (?P<owner>.+)"
+    rf"(?P<owner>.+?)(?:['’]s? (?:\w+ ){{0,2}}| ?[的の] ?){_DEVICE}.*"
+    rf"|{_DEVICE}.*? (?:de|di|von|van|of) (?P<owner>.+)"
+    rf"|(?:\w+ )?{_DEVICE}[\w ]* (?:\(|- ){_NOT_A_PERSON}(?P<owner>{_PERSON})\)?"
+    rf"|iP(?:hone|ad) {_NOT_A_PERSON}(?P<owner>{_PERSON})"
+    rf"|(?P<owner>{_PERSON}) [-–|@] .+"
 )
+_ACCOUNT = regex.compile(r"(\p{L}{2,})(?:[._](\p{L}{2,})(?:@\S+)?|@\S+)")
+_AND = regex.compile(r" ?[&+/] ?|,? and |, ")
 # These scripts put no space between words, and Korean none before a particle.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _JOINS_LEFT = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]", regex.V1)
@@ -46,7 +57,7 @@ _NO_ONE_PERSON = regex.compile(
     r"(?:(?:unknown|unidentified|unnamed|unrecogni[sz]ed|unassigned|anonymous|multiple|several)"
     r"(?: (?:speaker|participant|user|person|voice|caller|male|female|man|woman))?s?"
     r"|(?:speaker|participant)(?: unknown| unidentified)?|unk|no speaker"
-    r"|everyone|everybody|all|both|cross ?talk|)"
+    r"|everyone|everybody|(?:all|both)(?: together| speakers)?|group|others|cross ?talk|)"
 )
 _ONE_CASE_SHARE = 0.95  # of the lines
 _REACH = 200  # characters on each side that decide whether a word is a name
@@ -66,7 +77,7 @@ class Names:
 
     A roster name outranks an alias, and an alias outranks a part of a name. With `any_case`, for a
     transcript that `is_in_one_case`, a name is found in the words however it is capitalised.
-    Otherwise that holds only in a line that has one case, where the words show it to be a name.
+    Otherwise it must call someone, or be in a line of one case whose words show it to be a name.
     """
 
     def __init__(
@@ -137,8 +148,10 @@ class Names:
                 continue
             exact = self._meanings.get(text[start:end])
             if word in self._recased:
-                is_in_doubt = not _has_one_case(f"{before}{word}{after}")
-                if is_in_doubt or not is_shown_as_name(word.lower(), before.lower(), after.lower()):
+                is_shown = is_shown_as_name(word.lower(), before.lower(), after.lower())
+                if not is_shown or not (
+                    _has_one_case(f"{before}{word}{after}") or is_call(before, after)
+                ):
                     continue
             elif self._any_case and word.islower():
                 if not is_uncased_name(word, before, after):
@@ -173,7 +186,7 @@ class Names:
         claims: dict[int, set[str]] = defaultdict(set)
         for speaker in speakers:
             words = _spoken(speaker).split()
-            if len(words) > 1 and not self.candidates(speaker):
+            if len(words) > 1 and not self.candidates(speaker) and not _sharers(speaker):
                 player = self.player(words[0])
                 if player is not None and player not in taken and not self._has_surname(player):
                     claims[player].add(_spoken(speaker))
@@ -216,13 +229,38 @@ def _cased_part(text: str) -> str:
 def roster_of(lines: Iterable[Line]) -> tuple[str, ...]:
     """The speakers in the order in which they first speak, each once however they are typed.
 
-    "Unknown Speaker" and its kin are left out. With a number, such a name is one person's.
+    "Unknown Speaker" and its kin are left out; with a number, such a name is one person's.
+    Several people at once are left out too: "All", "SS", "Ann & Bob".
     """
     players: dict[str, str] = {}
     for line in lines:
         if not _NO_ONE_PERSON.fullmatch(" ".join(regex.findall(r"[^\W_]+", line.speaker.lower()))):
             players.setdefault(name_key(line.speaker), line.speaker)
-    return tuple(players.values())
+    # Linguists write SS for several speakers. Among other initials, it is one person's.
+    if not any(regex.fullmatch(r"\p{Lu}{2}", name) for key, name in players.items() if key != "ss"):
+        players.pop("ss", None)
+    alone = [name for name in players.values() if not _sharers(name)]
+    known = {name_key(form) for name in alone for form in (name, first_name(name) or name)}
+
+    def is_joint(name: str) -> bool:
+        """Two who never speak apart share a device, and count as one. "Lee, Ann" is one, too."""
+        are_known = [name_key(part) in known for part in _AND.split(name)]
+        return len(are_known) > 1 and (any if _sharers(name) else all)(are_known)
+
+    return tuple(name for name in players.values() if not is_joint(name))
+
+
+def _sharers(name: str) -> list[str]:
+    """The people in "Ann & Bob"; none in one person's name, such as "Ann (she/her)"."""
+    parts = _AND.split(name := regex.sub(r" [(\[].*", "", name))
+    return parts if len(parts) > 1 + name.count(", ") else []
+
+
+def first_name(name: str) -> str | None:
+    """None where a speaker goes by a role, a device or a code: "Speaker 1", "iPhone", "S2"."""
+    words = [word for word in _spoken(name).split() if word.rstrip(".") not in _TITLES]
+    is_name = words and regex.fullmatch(rf"(?!{_DEVICE})\p{{L}}[\p{{L}}'’-]+", words[0])
+    return words[0] if is_name and words[0].casefold() not in _ROLES else None
 
 
 def surname(name: str) -> str | None:
@@ -233,9 +271,11 @@ def surname(name: str) -> str | None:
 
 def _spoken(name: str) -> str:
     """A name as people say it: "Lee, Ann (Guest)" is Ann Lee, and "Ann's iPhone" is Ann."""
-    name = tidy(regex.sub(r" [(\[][^()\[\]]*[)\]]$", "", name))
     if owned := _OWNED_DEVICE.fullmatch(name):
         name = owned["owner"]
+    elif account := _ACCOUNT.fullmatch(name):
+        name = " ".join(filter(None, account.groups())).title()
+    name = tidy(regex.sub(r" [(\[][^()\[\]]*[)\]]$", "", name))
     last, comma, first = name.partition(", ")
     is_degree = regex.fullmatch(r"(?:Jr|Sr|Ph\.?D|M\.?D|II|III)\.?", first)
     return name if not comma else last if is_degree else f"{first} {last}"
@@ -247,6 +287,7 @@ def _short_forms(players: Sequence[str]) -> Iterator[tuple[str, int]]:
         spoken = _spoken(name)
         words = (spoken.title() if spoken.isupper() or spoken.islower() else spoken).split()
         yield spoken, player
+        yield from ((each, player) for each in _sharers(name) if each.istitle())
         stem = stems[player]
         if stems.count(stem) > 1 and len(stem) > 2 and stem.casefold() not in _ROLES:
             yield stem, player  # Jordan, for Jordan1 and Jordan2

@@ -58,6 +58,36 @@ _COMMON_WORDS = """
 """
 COMMON_WORDS = frozenset(_COMMON_WORDS.split())
 
+# The words of a sentence before and after a name that calls someone.
+_SENTENCE_END = re.compile(r"[.!?…]|--|[—–]")
+_GREETING = r"thanks|thank you|hi|hey|hello|bye|sorry|welcome|morning|please|go ahead"
+_LEADS_IN = re.compile(
+    rf"\W*(?:(?:{_GREETING}|so|and|but|okay|ok|well|oh|now|wait|yeah|yes|no|uh|um|right)\W+)*"
+)
+_LEADS_UP = re.compile(rf"(?:\b(?:{_GREETING}|(?:about|do) you(?: think)?),?|,) $")
+_ASKS = re.compile(
+    r" (?:(?:wh(?:at|y|en|ere)|how) )?(?:do|did|are|were|can|could|would|will|have|about) you\b"
+)
+_GOES_ON = re.compile(r", (?!(?:and|or|whose|which|who (?:is|was|has))\b|(?:an?|the|my|our) .*,)\w")
+_TO_A_LISTENER = re.compile(rf"\b(?:(?<!if )you(?! know)|your|{_GREETING})\b")
+_ENDS_A_LIST = re.compile(r"(?<!^)\b(?!I\b)[A-Z]\w*, $")
+_REPORTED = re.compile(r"\b(?:like|said|says|saying|asked|goes),|\b(?:co-?host|friend|guest)s?, $")
+
+
+def is_call(before: str, after: str) -> bool:
+    """Whether a name between these calls someone: "Ann, go on", "What do you think, Ann?"."""
+    if before.count('"') % 2 or before.count("“") > before.count("”"):
+        return False
+    cased = _SENTENCE_END.split(before)[-1].lstrip()
+    head, tail = cased.lower(), _SENTENCE_END.split(after)[0].lower().rstrip()
+    if _REPORTED.search(head):
+        return False
+    if _LEADS_IN.fullmatch(head) and (_ASKS.match(tail) or _GOES_ON.match(tail)):
+        return not re.match(r", (?!I\b)[A-Z]\w*(?:,| and| or|\W*$)", after)
+    is_set_off = _LEADS_UP.search(head) and (not tail or _GOES_ON.match(tail))
+    is_asked = after.startswith("?") or _TO_A_LISTENER.search(f"{head} {tail}")
+    return bool(is_set_off and is_asked and not _ENDS_A_LIST.search(cased))
+
 
 def is_ordinary_word(word: str, before: str, after: str) -> bool:
     """Whether a capitalised word is no name here, judged by the text on each side of it."""

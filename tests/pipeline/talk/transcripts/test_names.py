@@ -221,3 +221,58 @@ def test_a_player_who_is_named_after_their_device_is_called_by_their_own_name(pl
     lines = [Line(1, 1.0, None, "Runa", "Wanda, is it locked?")]
     (utterance,) = anonymise(lines, Game("g", ("Runa", player)), (), Path("a"))
     assert utterance.text == f"{expected}, is it locked?"
+
+
+@pytest.mark.parametrize(
+    "player",
+    [
+        *("Wanda’s work laptop", "Wanda's Zoom Room", "Wanda's Personal Meeting Room"),
+        *("iPhone Wanda", "iPhone (Wanda)", "Conference Room 2 (Wanda Holt)", "Room 4 - Wanda"),
+        *("Wanda Holt | Acme", "wanda.holt@acme.example", "wanda_holt", "Wanda的iPhone"),
+        "Tibor & Wanda",
+    ],
+)
+def test_a_person_is_found_in_the_label_of_a_device_a_room_or_an_account(player):
+    lines = [Line(1, 1.0, None, player, "Hi."), Line(2, 2.0, None, "Runa", "Ask Wanda.")]
+    found = anonymise(lines, Game("g", ("Runa", player)), (), Path("a"))
+    assert [(each.speaker, each.text) for each in found] == [(1, "Hi."), (0, "Ask [Player1].")]
+
+
+@pytest.mark.parametrize("player", ["Room 4 (Guest)", "Zoom user", "iPad Pro", "Wanda's mum"])
+def test_a_label_with_no_owner_gives_no_name(player):
+    text = "Guest, Zoom, Pro, Wanda"
+    assert anonymised(f"Runa|{player}", text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_name"),
+    [
+        ("Is it you, bob?", True),
+        ("bob what do you think? I like it.", True),
+        ("Thanks bob. That helps.", True),
+        ("She had it cut short, bob and all.", False),
+        ("The boats dip, bob, and sway.", False),
+    ],
+)
+def test_a_name_in_small_letters_counts_among_capitals_where_it_calls(text, is_name):
+    found = utterances("Bob", ["We are over budget.", text])
+    assert bool(PLAYER_TAG.search(found[1].text)) == is_name
+
+
+@pytest.mark.parametrize(
+    ("speakers", "left_out"),
+    [
+        ("Ann|Bob", "SS|All|Ann & Bob|Bob and Ann|Ann/Bob|Ann, Bob|Ann + Cy|All together"),
+        ("Ann Lee|Bob Wu", "Ann & Bob|Ann Lee and Bob Wu|Ss"),
+        ("S1|S2", "SS|S1+S2"),
+        ("AB|SS", "AB & SS"),
+        ("Ann|Cy & Dee|Lee, Ann|Bob (he/him)|Andy", "All"),
+    ],
+)
+def test_several_who_speak_at_once_are_no_new_person(speakers, left_out):
+    lines = [make_line(1, 0, None, name, "Hi") for name in f"{left_out}|{speakers}".split("|")]
+    assert roster_of(lines) == tuple(speakers.split("|"))
+
+
+def test_a_line_by_two_is_not_given_to_the_first():
+    assert [each.speaker for each in utterances("Ann|Bob", ["Hi"], ["Ann & Bob"])] == [None]
