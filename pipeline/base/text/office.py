@@ -49,7 +49,9 @@ def workbook_lines(path: Path) -> dict[str, list[str]]:
 
     data = read_bytes(path)
     try:
-        if not data.startswith(_OLD_OFFICE):
+        if data.startswith(_OLD_OFFICE):
+            _check_old_workbook(path, data)
+        else:
             _check_unpacked_size(path, data)
             _check_expanded_size(path, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -94,14 +96,28 @@ def _check_expanded_size(path: Path, data: bytes) -> None:
         height = width = 0
         for row, column, cell in _filled_cells(_elements(archive, name, "row")):
             height, width = max(height, row), max(width, column)
-            if cells + height * width > MAX_CELLS:
-                reached = cell.get("r", f"row {row}")
-                cause = f"a sheet reaches {reached}; the limit is {MAX_CELLS:,} cells"
-                raise refuse(path, cause, "Clear the cells outside the table.")
+            _check_cells(path, cells + height * width, cell.get("r") or f"row {row}")
             if cell.get("t") == "s":
                 characters += lengths.get(cell.findtext("{*}v", "").strip(), 0)
                 _check_characters(path, characters)
         cells += height * width
+
+
+def _check_old_workbook(path: Path, data: bytes) -> None:
+    """The same for .xls. xlrd shares its strings and pads no rows, so it can measure first."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(file_contents=data, ragged_rows=True, logfile=io.StringIO())
+    except Exception as error:  # On a damaged file, xlrd raises almost any kind.
+        raise ValueError from error
+    cells = characters = 0
+    for sheet in book.sheets():
+        cells += sheet.nrows * sheet.ncols
+        _check_cells(path, cells, xlrd.cellname(sheet.nrows - 1, max(sheet.ncols - 1, 0)))
+        for row in range(sheet.nrows):
+            characters += sum(len(cell) for cell in sheet.row_values(row) if isinstance(cell, str))
+            _check_characters(path, characters)
 
 
 def _elements(archive: zipfile.ZipFile, part: str, tag: str) -> Iterator[Any]:
@@ -126,6 +142,12 @@ def _filled_cells(rows: Iterable[Any]) -> Iterator[tuple[int, int, Any]]:
 
 def _column_number(letters: str) -> int:
     return reduce(lambda number, letter: 26 * number + ord(letter) - ord("A") + 1, letters, 0)
+
+
+def _check_cells(path: Path, cells: int, reached: str) -> None:
+    if cells > MAX_CELLS:
+        cause = f"a sheet reaches {reached}; the limit is {MAX_CELLS:,} cells"
+        raise refuse(path, cause, "Clear the cells outside the table.")
 
 
 def _check_characters(path: Path, characters: int) -> None:

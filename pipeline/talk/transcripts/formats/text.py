@@ -28,7 +28,7 @@ from pipeline.talk.transcripts.types import NO_TIME, Line, has_times
 
 # How whom writes a line with no speaker and no time.
 _NO_NAME = "?"
-_DASHED_STAMP = re.compile(rf"\[{CLOCK}\] - ")
+_DASHED_STAMP = re.compile(rf"\[{CLOCK}\] [-–] ")
 
 
 def read(path: Path, columns: NamedColumns) -> list[Line]:

@@ -57,6 +57,14 @@ HO = [(1, 2, "Ho.")]
 CASES = [
     (
         "a.txt",
+        "S0\n[00:00:02] – So. [00:00:04] – Well?\n\nS1\n[00:00:06] – No.\n",
+        [(2, "S0", "So."), (4, "S0", "Well?"), (6, "S1", "No.")],
+        None,
+    ),
+    ("a.csv", "```csv\nstart,speaker,text\n2,Ann,So.\n```\n", [(2, "Ann", "So.")], None),
+    ("a.vtt", f"```\nWEBVTT\n\n{cues('<v Ann>So.')}```", [(0, "Ann", "So.")], None),
+    (
+        "a.txt",
         "S0: [0:02] So //S1: No.// I went //S2: Where? //S1: Home. //\nS1: [0:09] See http://a.b//c",
         [
             *[(2, "S0", "So"), (2, "S1", "No."), (2, "S0", "I went"), (2, "S2", "Where?")],
