@@ -9,7 +9,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -59,12 +59,15 @@ class Guard:
             raise refuse(output, f"{reason}{more}", fix)
 
     @contextmanager
-    def writing(self, output: Path) -> Iterator[None]:
-        """The block writes `output` with `atomic_file`, or removes it."""
+    def writing(self, output: Path, keep_at: Path | None = None) -> Iterator[None]:
+        """The block writes `output` with `atomic_file`, or removes it.
+
+        A copy that `--overwrite` keeps is named after `keep_at`, or else after `output`.
+        """
         self.check(output)
         target, copy = real_path(output), None
         if self.overwrite and self._reason_to_keep(output):
-            with atomic_file(copy := _copy_name(output), private=True) as partial:
+            with atomic_file(copy := _copy_name(keep_at or output), private=True) as partial:
                 shutil.copy2(target, partial)
         try:
             yield
@@ -73,30 +76,37 @@ class Guard:
                 copy.unlink()
             raise
         if copy:
-            notice(f"Kept the old {output} as {copy.name}.")
+            notice(f"Kept the old {output} as {copy if keep_at else copy.name}.")
         # Without a record, the next run asks for --overwrite: that is no reason to fail this one.
         with suppress(OSError):
             write_json(_record(target), {"command": self.command, "sha256": content_hash(target)})
 
     @contextmanager
-    def writing_folder(self, folder: Path, earlier: Iterable[Path] = ()) -> Iterator[Path]:
+    def writing_folder(self, folder: Path, earlier: Iterable[Path] | None = None) -> Iterator[Path]:
         """Yield an empty folder to fill. Once that is whole, its files move into `folder`.
 
-        The `earlier` files there are then removed, under the same rule. Any others stay.
+        With `earlier`, the folder is one result, which is shared whole. Those files are removed,
+        under the same rule, and copies go to FOLDER.bak, since they may hold names that are now
+        hidden. Any other files stay.
         """
         place = real_path(folder)
+
+        def writing(path: Path) -> AbstractContextManager[None]:
+            keep_at = Path(f"{place}.bak", path.relative_to(folder))
+            return self.writing(path, None if earlier is None else keep_at)
+
         with scratch_folder(place / "results" if place.is_dir() else place) as scratch:
             yield scratch
             made = sorted(filter(Path.is_file, scratch.rglob("*")))
             outputs = {folder / file.relative_to(scratch): file for file in made}
-            outdated = [path for path in earlier if path not in outputs]
+            outdated = [path for path in earlier or () if path not in outputs]
             self.check(*outputs, *outdated)
             # First, since an old name may differ from a new one only in letter case.
             for path in outdated:
-                with self.writing(path):
+                with writing(path):
                     (real_path(path.parent) / path.name).unlink(missing_ok=True)
             for path, file in outputs.items():
-                with self.writing(path), atomic_file(path) as partial:
+                with writing(path), atomic_file(path) as partial:
                     shutil.move(file, partial)
 
     def _check_place(self, output: Path) -> None:

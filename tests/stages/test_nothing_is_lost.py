@@ -144,9 +144,11 @@ def test_old_bytes_survive_unless_they_are_the_commands_own(kinds, command, give
     plant(file, content)
     path = data.draw(st.sampled_from(SPELLINGS[::-1]))(given_as)
     whom(command, path, "--overwrite")
-    assert Path(f"{file}.bak").read_bytes() == content != Path(file).read_bytes()
+    # A folder of networks is shared whole, so its old files are kept beside it.
+    kept = f"{file}.bak".replace("out/", "out.bak/" if command.startswith("network") else "out/")
+    assert Path(kept).read_bytes() == content != Path(file).read_bytes()
     whom(command, given_as)
-    assert [*Path().rglob("*.bak")] == [Path(f"{file}.bak")]
+    assert [*filter(Path.is_file, Path().rglob("*.bak"))] == [Path(kept)]
     Path(file).write_bytes(Path(file).read_bytes() + b"\n")
     assert_refused("has been changed", command, path)
 

@@ -210,12 +210,14 @@ def test_a_users_own_file_is_not_written_over(tmp_path):
     assert (tmp_path / "people.csv").read_text() == "name,age\n"
 
 
-def test_a_kept_copy_beside_pseudonyms_is_pointed_out(tmp_path, capsys):
+def test_a_kept_copy_with_real_names_is_not_in_the_folder(tmp_path):
     path, out = answers_file(tmp_path / "a.csv", Smiths=TALK), tmp_path / "out"
     out.mkdir()
     (out / "people.csv").write_text("name\nAnn\n")
     network(path, output=out, pseudonyms=tmp_path / "key.csv", overwrite=True)
-    assert "people.csv.bak: this copy of an overwritten file" in capsys.readouterr().err
+    assert (tmp_path / "out.bak" / "people.csv.bak").read_text() == "name\nAnn\n"
+    assert not [path for path in out.rglob("*.*") if path.suffix == ".bak"]
+    assert "Ann" not in (out / "people.csv").read_text()
 
 
 def test_pseudonyms_leave_no_name_in_the_folder(tmp_path):
