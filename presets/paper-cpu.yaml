@@ -9,8 +9,8 @@ model:
   max_tokens: 192
 train:
   warmup_epochs: 10
-  epochs: 5
+  epochs: 4
   learning_rate: 0.0001
-  language_learning_rate: 3e-5
+  language_learning_rate: 4e-5
   schedule: linear
-  frozen_layers: 3
+  frozen_layers: 6
