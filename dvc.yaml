@@ -114,6 +114,7 @@ stages:
     cmd: python -m stages run windows
     deps:
       - work/scan/games.parquet
+      - work/transcripts.parquet
       - work/samples.parquet
       - work/players
       - work/settings/windows.json

@@ -1,6 +1,6 @@
 """Rebuild the ready model from public data by `dvc repro`, and score it.
 
-    python -m benchmarks.ready FOLDER [--split test] [--without-friends]
+    python -m benchmarks.ready FOLDER [--split test]
 
 makes the corpora and a study in FOLDER; run it again to resume. Choose nothing with `--split test`.
 The model is FOLDER/study/results/model, whose sti and pcr are what models/ready holds.
@@ -12,19 +12,17 @@ import subprocess
 from contextlib import chdir
 from pathlib import Path
 
-import torch
-
 from benchmarks.common import DATA
-from benchmarks.ready_scores import HEADER, Scored, among_players
+from benchmarks.ready_scores import HEADER, Scored
 from benchmarks.studies import prepare_study, repro
 from models.core.folders import read_card
-from models.core.logits import labels_of
 from models.core.saving import load_model
-from models.training.fit import baseline_card, fit
-from pipeline.corpus.types import SPLITS, Provenance
+from models.evaluation.replies import score_replies
+from pipeline.corpus.scan.lists import scanned_roster
+from pipeline.corpus.types import Provenance
 from pipeline.corpus.write import write_corpus_json
 from stages import layout
-from stages.stored import stored_examples
+from stages.stored import stored_examples, stored_links
 
 WEREWOLF = Provenance(
     "The YouTube transcripts of Werewolf Among Us",
@@ -60,27 +58,17 @@ def print_scores(split: str) -> None:
     )
     print(HEADER, *lines.addressee_rows(), *pronouns.pronoun_rows(), sep="\n")
     print("Calibration error of addressees:", *lines.calibration_errors(), sep="\n  ")
+    replies = score_replies(
+        load_model(layout.MODEL / "sti"), scanned_roster(layout.SCAN).games, *stored_links(split)
+    )
     print("Of pronouns:", *pronouns.calibration_errors(), sep="\n  ")
-
-
-def print_friends_unseen() -> None:
-    card = read_card(layout.MODEL / "sti")
-    parts = stored_examples("sti", card.data.samples, *SPLITS)
-    train, val, _ = ([e for e in part if e.conversation.game.corpus != "friends"] for part in parts)
-    friends = [
-        each for part in parts for each in part if each.conversation.game.corpus == "friends"
-    ]
-    models = (fit(each, train, val, torch.device("cpu")) for each in (card, baseline_card(card)))
-    scored = Scored.of(friends, *models)
-    to_one = labels_of(scored.examples) >= 0
-    print(HEADER, scored.row("all of friends, trained without it", to_one, among_players), sep="\n")
+    print(*(f"{name}: {value:.3f}" for name, value in replies.items()), sep="\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--split", choices=("val", "test"), default="val")
-    parser.add_argument("--without-friends", action="store_true", help="this scores test talks too")
     arguments = parser.parse_args()
     study = arguments.folder / "study"
     import_corpora(arguments.folder)
@@ -88,8 +76,6 @@ def main() -> None:
     repro(study, *(() if arguments.split == "test" else ("train",)))
     with chdir(study):
         print_scores(arguments.split)
-        if arguments.without_friends:
-            print_friends_unseen()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The figures of the ready model's card, beside `turns` and "the last other speaker"."""
+"""The figures of the ready model's card, beside `turns` and the last and next other speaker."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY
 Labels = NDArray[np.int_]
 HEADER = (
     "| | samples | ready | 95% interval, over talks | lower case, no punctuation | `turns` "
-    "| the last other speaker |\n" + "|---" * 7 + "|"
+    "| the last other speaker | the next |\n" + "|---" * 8 + "|"
 )
 
 
@@ -33,9 +33,10 @@ def one_or_everyone(logits: Logits) -> Labels:
     return answers(logits)
 
 
-def last_other_speaker(example: Example) -> int:
+def other_speaker(example: Example, *, last: bool) -> int:
     lines, asked = example.conversation.lines, example.sample
-    nearest = (*reversed(lines[: asked.line]), *lines[asked.line :])
+    before, after = lines[: asked.line][::-1], lines[asked.line :]
+    nearest = before + after if last else after + before
     return next((s for line in nearest if (s := line.speaker) not in (None, asked.speaker)), 0)
 
 
@@ -79,7 +80,8 @@ class Scored:
     def row(self, title: str, kept: NDArray[np.bool_], choose: Callable[[Logits], Labels]) -> str:
         examples = [each for each, is_kept in zip(self.examples, kept, strict=True) if is_kept]
         given = [choose(logits[kept]) for logits in (self.ready, self.recognised, self.turns)]
-        right = np.array([*given, [*map(last_other_speaker, examples)]]) == labels_of(examples)
+        by_turns = [[other_speaker(e, last=last) for e in examples] for last in (True, False)]
+        right = np.array([*given, *by_turns]) == labels_of(examples)
         ends = interval_over_games([each.sample for each in examples], right[0]).values()
         ready, *others = (f"{100 * share:.1f}" for share in right.mean(1))
         interval = " to ".join(f"{100 * end:.0f}" for end in ends)

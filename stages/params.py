@@ -23,7 +23,7 @@ from pipeline.talk.speech.settings import SpeechSettings
 from stages import layout
 
 # Each may name a folder; all but `train.init` may name a model on the Hub instead.
-TRAINING_MODEL_KEYS = ("model.language_model", "train.init")
+TRAINING_MODEL_KEYS = ("model.language_model", "model.reader.reply_model", "train.init")
 FEATURE_MODEL_KEYS = ("features.frame_model", "features.crop_model")
 
 _EXPLAINED = "`whom preset demo` prints every setting, with its meaning."

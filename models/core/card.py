@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from models.core.settings import ModelSettings, TrainSettings
+from pipeline.base.hub import HubModel
 from pipeline.base.settings import Settings
 from pipeline.corpus.types import Rules
 from pipeline.inputs.settings import DataSettings
@@ -82,8 +83,19 @@ class ModelCard(Settings):
         return self.model.visual in ("keypoints", "crops")
 
     @property
+    def heeds_attention(self) -> bool:
+        """Whether it adds who looks at whom to its answers, which needs no training with poses."""
+        is_able = self.task == "sti" and self.model.traits.poses_are_extra
+        return is_able and self.uses_poses and self.version >= 3
+
+    @property
     def links_replies(self) -> bool:
         return self.task == "sti" and self.model.reply_language is not None
+
+    @property
+    def language(self) -> HubModel:
+        """The one that this model reads with."""
+        return (self.task == "sti" and self.model.reply_language) or self.model.language
 
     @property
     def other_answers(self) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from models.core.epochs import Epochs, OnEpoch
 from models.core.logits import Logits
 from models.core.model import Model, OnProgress, Talks
 from models.core.precision import cpu_has_bf16
-from models.reader.body import fit_body
+from models.reader.attention import with_attention
 from models.reader.encoder import Encoder, load_frozen_encoder
 from models.reader.labellers import as_labelled
 from models.reader.library import HeardTalk, hear_talk, read_talks
@@ -22,13 +22,12 @@ from models.reader.network import ReaderNetwork
 from models.reader.questions import AddresseeQuestions, PronounQuestions, Questions
 from models.reader.replies.model import Replies
 from models.reader.script import as_recognised, seed_of
-from pipeline.base.errors import notice, refuse
+from pipeline.base.errors import refuse
 from pipeline.base.progress import progress_bars
 from pipeline.inputs.example import Example
 from pipeline.talk.samples.types import Conversation
 from pipeline.talk.transcripts.types import Reply
 
-_SAMPLES_TO_FIT_THE_BODY = 200
 _PLANTED_AT_A_TURN = 0.12
 
 
@@ -61,6 +60,10 @@ class ReaderModel(Model):
 
     def to(self, device: torch.device | str) -> None:
         self._encoder.move_to(device)
+
+    def adopt(self, card: ModelCard) -> None:
+        super().adopt(card)
+        self.network.body = None  # Attention takes its place.
 
     def as_saved(self, name: str, weights: torch.Tensor) -> torch.Tensor:
         return weights.half() if name.startswith("replies.layers.") else weights
@@ -98,9 +101,7 @@ class ReaderModel(Model):
         again = [*self._as_recognised(train), *self._with_planted(train)]
         questions = self._questions([*train, *again], [*talks, *self._read(again, precision)])
         held_out = self._questions(val, self._read(val, precision)) if val else None
-        epochs = train_heads(self.card, self.network, questions, held_out, on_epoch)
-        self._fit_body(train, talks)
-        return epochs
+        return train_heads(self.card, self.network, questions, held_out, on_epoch)
 
     def _logits(
         self,
@@ -109,7 +110,10 @@ class ReaderModel(Model):
         on_progress: OnProgress | None = None,
     ) -> Logits:
         logits = self._questions(examples, talks).mean_logits(self.network, on_progress)
-        return logits if self.network.body is None else self.network.body.added_to(logits, examples)
+        if self.network.body is not None:
+            return self.network.body.added_to(logits, examples)
+        is_heeded = self.card.heeds_attention and self.card.model.gaze
+        return with_attention(logits, examples) if is_heeded else logits
 
     def _questions(self, examples: Sequence[Example], talks: Sequence[Any]) -> Questions:
         shared = (examples, talks, self.card.other_answers, self.network)
@@ -166,18 +170,6 @@ class ReaderModel(Model):
             for e in examples
             if (copy := copies.get(_talk_of(e)))
         ]
-
-    def _fit_body(self, train: Sequence[Example], talks: Sequence[HeardTalk]) -> None:
-        rows = [row for row, example in enumerate(train) if example.window is not None]
-        if self.network.body is None or not rows:
-            return
-        if len(rows) < _SAMPLES_TO_FIT_THE_BODY:
-            notice(f"sti: {len(rows)} samples with poses are too few to train the body part on.")
-            return
-        assert self.card.train is not None
-        seen = [train[row] for row in rows]
-        from_text = self._questions(seen, [talks[row] for row in rows]).mean_logits(self.network)
-        fit_body(self.network.body, seen, from_text, self.card.train.seed)
 
 
 def _talk_of(example: Example) -> Conversation:

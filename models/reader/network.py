@@ -30,7 +30,7 @@ class ReaderNetwork(nn.Module):
             head(self.components.count, heads, settings.hidden_size)
             for _ in range(settings.members)
         )
-        has_a_body = card.task == "sti" and card.uses_poses
+        has_a_body = card.task == "sti" and card.uses_poses and not card.heeds_attention
         self.body = Body(gaze=card.model.gaze, gesture=card.model.gesture) if has_a_body else None
 
     def fit_components(self, talks: Sequence[ReadTalk | HeardTalk]) -> None:

@@ -94,7 +94,7 @@ def _fitted_to_data(card: ModelCard, train: Sequence[Example]) -> ModelCard:
             raise refuse("model.visual", cause, "Add their videos or files, or change it.")
         data = card.data.model_copy(update={"features": card.data.features.with_revisions()})
         return card.model_copy(update={"feature_size": sizes[0], "data": data})
-    if visual == "keypoints" and all(example.window is None for example in train):
+    if card.uses_poses and not card.heeds_attention and not any(each.window for each in train):
         notice(f"{card.task}: no training sample has poses, so the model reads text alone.")
         return _without_visual(card)
     return card

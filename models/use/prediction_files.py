@@ -88,6 +88,12 @@ def predict_and_write(
             name, lines, answers = key.of_answers(recording.game, aliases, lines, answers)
         else:
             lines = with_aliases(lines, recording.game, aliases)
+        if recording.pose_source or recording.study:
+            from models.use.attention import attention_in, with_attention_shares
+
+            if attention := attention_in(recording, model, []):
+                players = (key.of_game(recording.game) if key else recording.game).players
+                lines = with_attention_shares(lines, players, recording, attention)
         games[name] = (lines := with_variables(lines, model.signature)), answers
     if key:
         key.save()

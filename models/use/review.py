@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from models.core.folders import model_folder
+from models.use.attention import attention_in, with_attention_shares
 from models.use.saved import SavedModel
 from pipeline.base.errors import notice, refuse
 from pipeline.inputs.recording import Details, Recording, read_recording
@@ -53,9 +54,13 @@ def review_recording(
         notice("To see names and skeletons, give --players from left to right, or --anchors.")
     if players and players.grave_doubts:
         notice("To settle who is who with a click, open the page's view “Who is who”.")
+    lines = with_variables(recording.lines, model.signature)
+    if attention := attention_in(recording, model, caveats) if players else None:
+        lines = with_attention_shares(lines, recording.game.players, recording, attention)
     review = Review(
         game=recording.game,
-        lines=with_variables(recording.lines, model.signature),
+        lines=lines,
+        attention=attention,
         utterances=recording.utterances,
         answers=model.answer(recording, all_lines),
         poses=players.poses if players else None,

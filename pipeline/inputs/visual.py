@@ -72,9 +72,11 @@ def visual_inputs(
     games, study = [each.game for each in recordings], recordings[0].study
     wants_poses = visual in ("keypoints", "crops")
     players = find_poses(recordings, settings, rules, machine) if wants_poses else {}
+    utterances = [utterance for each in recordings for utterance in each.utterances]
     windows, _ = cut_windows(
         questions,
         games,
+        utterances,
         lambda game: players[game.name].poses if game.name in players else None,
         settings.windows,
         rules=rules,
@@ -87,7 +89,6 @@ def visual_inputs(
     files = {key: path for key, path in sources.items() if key[0] in asked}
     hashes = dict(study.images if study else {})
     hashes |= {key: remembered_hash(path) for key, path in files.items()}
-    utterances = [utterance for each in recordings for utterance in each.utterances]
     maker = FeatureMaker(visual, settings, games, utterances, hashes, files, machine.device)
     with TemporaryDirectory() as temporary:
         if study:

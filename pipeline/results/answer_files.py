@@ -14,6 +14,7 @@ from pipeline.base.text.sheets import Row, has_header, read_sheet
 from pipeline.base.text.text import parse_json, read_text
 from pipeline.corpus.aliases import read_aliases
 from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts.answer_rows import ATTENTION_COLUMN
 from pipeline.talk.transcripts.copies import Sketch, group_copies
 from pipeline.talk.transcripts.corrections import (
     Corrections,
@@ -66,6 +67,8 @@ class AnsweredLine:
     speaker: int | None  # None for someone who is not on the roster
     questions: tuple[SavedAnswer, ...]
     reply: Reply | None = None  # the model's. A label is `said.replies_to`.
+    # By player: their share of the others' attention during the line, where a video showed it.
+    attention: Mapping[int, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -263,8 +266,7 @@ def _object(row: Row, column: str) -> dict[str, Any]:
 
 def _probabilities(row: Row) -> dict[str, float]:
     chances = _object(row, "probabilities")
-    are_shares = all(isinstance(each, int | float) and 0 <= each <= 1 for each in chances.values())
-    total = sum(chances.values()) if are_shares else math.nan
+    total = sum(chances.values()) if _are_shares(chances) else math.nan
     if chances and not math.isclose(total, 1, abs_tol=_SUM_TOLERANCE):
         raise BadValue("the probabilities are not shares that add up to 1", _PREDICT_AGAIN)
     return {name: chance / total for name, chance in chances.items()}
@@ -306,12 +308,29 @@ def _answered_game(game: Game, copy: _Copy, aliases: Sequence[Alias]) -> Answere
                     found[key] = _merged(found.get(key, answer), answer)
         outdated += [line.said.number for each in found.values() if each.is_outdated]
         questions = tuple(each for each in found.values() if not each.is_outdated)
-        lines.append(AnsweredLine(line.number, line.said, speaker, questions, line.reply))
+        with at_line(faults, copy.path, line.said.number):
+            shares = _attention(line.said, names)
+            lines.append(
+                AnsweredLine(line.number, line.said, speaker, questions, line.reply, shares)
+            )
     raise_if_any(faults)
     if outdated:
         cause = f"{len(outdated)} answer(s) do not count: they are outdated, or name the speaker"
         warn(Fault(copy.path, cause, "Run `whom predict` on this file.", outdated[0]))
     return AnsweredGame(game, names, tuple(lines), copy.path, bool(copy.saved))
+
+
+def _attention(line: Line, names: Names) -> dict[int, float]:
+    """Someone who was renamed since has none, until `whom predict` sees the video again."""
+    cell = dict(line.variables).get(ATTENTION_COLUMN)
+    shares = _object(_row(0, {ATTENTION_COLUMN: cell}), ATTENTION_COLUMN) if cell else {}
+    if not _are_shares(shares):
+        raise BadValue(f"`{ATTENTION_COLUMN}` does not hold shares", _PREDICT_AGAIN)
+    return {who: share for name, share in shares.items() if (who := names.player(name)) is not None}
+
+
+def _are_shares(values: Mapping[str, Any]) -> bool:
+    return all(isinstance(each, int | float) and 0 <= each <= 1 for each in values.values())
 
 
 def _saved_answer(

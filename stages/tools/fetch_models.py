@@ -26,12 +26,13 @@ def fetch_models(folder: Path, jobs: Iterable[str], whisper: str | None, overwri
     ready = [read_card(task) for task in task_folders(Path(READY)).values()]
     guard = Guard("fetch-models", overwrite=overwrite)
     copiers: dict[str, list[Callable[[Path], None]]] = {
-        "ready": [card.model.language.copy_into for card in ready],
+        "ready": [card.language.copy_into for card in ready],
         "pseudonyms": [NAME_MODEL.copy_into],
         "pose": [partial(_guarded, guard, copy_pose_models)],
         "speech": [partial(_guarded, guard, copy_speech_models), speech.copy_into],
         "training": [
             *(params.model.language.copy_into for params in trained),
+            *(each.copy_into for params in trained if (each := params.model.reply_language)),
             own.features.model_for("frames").copy_into,
             own.features.model_for("crops").copy_into,
         ],

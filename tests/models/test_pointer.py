@@ -40,7 +40,8 @@ def reordered(example, place):
         before=turns(sample.before),
         after=turns(sample.after),
     )
-    window = Window(*(array[holders] for array in vars(example.window).values()))
+    seen = example.window
+    window = Window(seen.keypoints[holders], seen.state[holders], seen.positions[holders])
     return replace(example, sample=sample, window=window)
 
 

@@ -49,7 +49,12 @@ def output(model, lines=None, poses=None):
     lines = lines or conversation()
     samples = ask([GAME], lines, data.samples, tasks=["sti"])
     windows, _ = cut_windows(
-        samples, [GAME], lambda _: poses or recording(), data.windows, online=data.samples.online
+        samples,
+        [GAME],
+        lines,
+        lambda _: poses or recording(),
+        data.windows,
+        online=data.samples.online,
     )
     talks = conversations_of([GAME], lines)
     return logits(model, *examples_of(samples, windows, [None], talks, data.samples, "whom"))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -11,9 +11,13 @@ from numpy.typing import NDArray
 from pipeline.base.errors import warn
 from pipeline.base.skeleton import JOINT
 from pipeline.corpus.types import Game, Rules
+from pipeline.inputs.speaking import turns_by_game
+from pipeline.inputs.windows.attention_cues import attention_cues
 from pipeline.inputs.windows.settings import STEP_SECONDS, WindowSettings
+from pipeline.people.attention import learn_attention
 from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.talk.samples.types import Question
+from pipeline.talk.transcripts.types import Utterance
 
 # A time halfway between two steps must round the same way whatever its floating-point error.
 _TIE = 1e-6
@@ -26,6 +30,8 @@ class Window:
     keypoints: NDArray[np.float32]  # (player, step, joint, x y confidence)
     state: NDArray[np.int8]  # (player, step) of `State`
     positions: NDArray[np.float32]  # (player, x y): the noses at the line's start
+    # (player, cue) of `ATTENTION_CUES`, where the question is who is being talked to.
+    attention: NDArray[np.float32] | None = None
 
     @property
     def seen(self) -> NDArray[np.bool_]:
@@ -72,6 +78,7 @@ def cut_window(
 def cut_windows(
     samples: Sequence[Question],
     games: Sequence[Game],
+    lines: Sequence[Utterance],
     poses_of: Callable[[Game], PlayerPoses | None],
     settings: WindowSettings,
     *,
@@ -79,12 +86,12 @@ def cut_windows(
     online: bool = False,
 ) -> tuple[list[Window | None], dict[str, int]]:
     """A window per sample, and per game the number of lines that lie outside its video."""
-    by_name = {game.name: game for game in games}
+    by_name, turns = {game.name: game for game in games}, turns_by_game(games, lines)
     windows: list[Window | None] = []
     outside = set()
     for name, game_samples in groupby(samples, lambda sample: sample.game):
         game = by_name[name]
-        poses = poses_of(game)
+        poses, attention = poses_of(game), None
         for sample in game_samples:
             window = None
             if poses is not None:
@@ -93,6 +100,11 @@ def cut_windows(
                 window = cut_window(poses, start, settings, until=until, clamp=rules == "mmsi")
                 if window is None:
                     outside.add((name, sample.line))
+                elif sample.task == "sti":
+                    attention = attention or learn_attention(poses, turns[name], online=online)
+                    last = np.inf if until is None else until
+                    cues = attention_cues(attention, turns[name][sample.line], last)
+                    window = replace(window, attention=cues)
             windows.append(window)
     counts = dict(sorted(Counter(name for name, _ in outside).items()))
     for name, count in counts.items():

@@ -13,11 +13,11 @@ from pipeline.inputs.windows.cut import Window
 from pipeline.talk.samples.types import Question
 
 _KEYS = ("game", "task", "line", "place")
-_ARRAYS = ("keypoints", "state", "positions")
+_ARRAYS = ("keypoints", "state", "positions", "attention")
 
 WINDOWS = TableFormat(
     "windows",
-    1,
+    2,
     pa.schema(
         [
             ("game", pa.string()),
@@ -27,6 +27,7 @@ WINDOWS = TableFormat(
             ("keypoints", pa.large_list(pa.float32())),
             ("state", pa.list_(pa.int8())),
             ("positions", pa.list_(pa.float32())),
+            ("attention", pa.list_(pa.float32())),  # since version 2
         ]
     ),
 )
@@ -38,10 +39,10 @@ def write_windows(
     windows: Sequence[Window | None],
     outside: Mapping[str, int],
 ) -> None:
-    columns = _key_columns(samples) | {
-        name: [None if window is None else getattr(window, name).ravel() for window in windows]
-        for name in _ARRAYS
-    }
+    columns = _key_columns(samples)
+    for name in _ARRAYS:
+        arrays = (getattr(window, name, None) for window in windows)
+        columns[name] = [None if array is None else array.ravel() for array in arrays]
     WINDOWS.write(path, columns, {"lines_outside_video": dict(outside)})
 
 
@@ -50,20 +51,21 @@ def read_windows(path: Path, samples: Sequence[Question]) -> list[Window | None]
     table = WINDOWS.read(path)
     if table.select(_KEYS).to_pydict() != _key_columns(samples):
         raise refuse(path, "these windows were cut for other samples", "Run `dvc repro`.")
-    windows: list[Window | None] = []
-    for sample, keypoints, state, positions in zip(
-        samples, *(table[name] for name in _ARRAYS), strict=True
-    ):
-        windows.append(
-            Window(
-                np.array(keypoints.values).reshape(sample.players, -1, len(JOINTS), 3),
-                np.array(state.values).reshape(sample.players, -1),
-                np.array(positions.values).reshape(sample.players, 2),
-            )
-            if keypoints.is_valid
-            else None
+    if "attention" not in table.column_names:
+        table = table.append_column("attention", pa.nulls(len(table)))
+    return [
+        Window(
+            np.array(keypoints.values).reshape(sample.players, -1, len(JOINTS), 3),
+            np.array(state.values).reshape(sample.players, -1),
+            np.array(positions.values).reshape(sample.players, 2),
+            np.array(cues.values).reshape(sample.players, -1) if cues.is_valid else None,
         )
-    return windows
+        if keypoints.is_valid
+        else None
+        for sample, keypoints, state, positions, cues in zip(
+            samples, *(table[name] for name in _ARRAYS), strict=True
+        )
+    ]
 
 
 def lines_outside_video(path: Path) -> dict[str, int]:

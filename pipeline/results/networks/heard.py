@@ -7,6 +7,7 @@ tells someone who is ignored from someone who says little, or who talks on past 
 import numpy as np
 import pandas as pd
 
+from pipeline.results.answer_files import AnsweredGame
 from pipeline.results.networks.counts import Tilt
 from pipeline.results.networks.measures import Array, share
 
@@ -36,6 +37,19 @@ def received_by_turns(events: pd.DataFrame, count: int) -> Array:
         players[1:], lines[:-1], count
     )
     return share(received, received.sum())
+
+
+def attention_shares(game: AnsweredGame, events: pd.DataFrame) -> dict[str, Array]:
+    """Each person's share of the others' attention, with each line weighted by its length."""
+    players = range(len(game.game.players))
+    rows = [game.lines[at].attention for at in events.index]
+    shares = np.reshape([row.get(p, np.nan) for row in rows for p in players], (-1, len(players)))
+    seconds = (events["end"] - events["start"]).fillna(1).to_numpy()[:, None] * np.isfinite(shares)
+    speaks = events["player"].to_numpy()[:, None] == players
+    return {
+        f"attention_{name}": share(np.nansum(shares * weights, 0), weights.sum(0))
+        for name, weights in (("speaking", seconds * speaks), ("silent", seconds * ~speaks))
+    }
 
 
 def _shares(

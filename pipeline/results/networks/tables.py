@@ -17,7 +17,7 @@ from pipeline.results.networks.chances import addressee_chances, by_turn, mentio
 from pipeline.results.networks.contrasts import contrasts_of
 from pipeline.results.networks.counts import Counts, Tilt, count_lines
 from pipeline.results.networks.events import EVENT_COLUMNS, QUESTION_COLUMNS, events_of
-from pipeline.results.networks.heard import being_answered, received_by_turns
+from pipeline.results.networks.heard import attention_shares, being_answered, received_by_turns
 from pipeline.results.networks.measures import Array
 from pipeline.results.networks.variables import levels_of
 
@@ -89,7 +89,7 @@ _TAKEN = {
     *(*EVENT_COLUMNS, *QUESTION_COLUMNS, *_PERSONS, "game", "lines", "low", "high", "turns"),
     *("sent", "received", "talked_about", "seconds", "questions", "people", "reciprocity"),
     *("centralisation", "answered_lines", "labelled_lines", "name", "label", "kind", "weight"),
-    *("stem", "title", "id"),
+    *("stem", "title", "id", "attention_speaking", "attention_silent"),
 }
 
 
@@ -128,7 +128,7 @@ def _game_tables(
         sent = count_lines(own[0], len(players), tilt, one_target=True)
         named = count_lines(own[1], len(players), tilt, one_target=False)
         spoken = events[is_in & (events["player"] >= 0)]
-        people = _people(players, spoken, sent, named, tilt)
+        people = _people(players, spoken, sent, named, tilt) | attention_shares(game, spoken)
         tables = {
             "edges": _pairs(sent, players, "addressee", (*players, "Everyone")),
             "mentions": _pairs(named, players, "about", players),

@@ -12,9 +12,10 @@ from pipeline.base.text.faults import BadValue, at_line, listed, quoted
 from pipeline.base.text.sheets import Columns, Row, read_sheet
 from pipeline.corpus.games import COLUMNS, game_variables
 from pipeline.results.answer_files import AnsweredGame, AnsweredLine
-from pipeline.talk.transcripts.answer_rows import MODEL_COLUMN, variable_names
+from pipeline.talk.transcripts.answer_rows import ATTENTION_COLUMN, MODEL_COLUMN, variable_names
 from pipeline.talk.transcripts.types import has_times
 
+_NO_VARIABLES = (MODEL_COLUMN, ATTENTION_COLUMN)  # They only travel with the variables.
 _PEOPLE: Columns = {"person": ("name", "speaker", "player", "participant"), "game": COLUMNS["game"]}
 _PHASES: Columns = {"start": ("start time", "time", "from", "begin"), "game": COLUMNS["game"]}
 
@@ -52,7 +53,7 @@ def _with(
 ) -> AnsweredGame:
     """The names that the game or its people get are taken from its lines."""
     traits = [{**old, **new} for old, new in zip(game.traits, traits, strict=False)] or traits
-    taken = {MODEL_COLUMN, *variables, *(name for each in traits for name in each)}
+    taken = {*_NO_VARIABLES, *variables, *(name for each in traits for name in each)}
 
     def without(line: AnsweredLine) -> AnsweredLine:
         kept = tuple(pair for pair in line.said.variables if pair[0] not in taken)
@@ -72,7 +73,7 @@ def _lifted(games: Sequence[AnsweredGame]) -> list[AnsweredGame]:
                 columns[name].append((line.speaker, value))
     of_games, of_people = [], []
     for name in dict.fromkeys(
-        name for columns in cells for name in columns if name != MODEL_COLUMN
+        name for columns in cells for name in columns if name not in _NO_VARIABLES
     ):
         filled = [columns[name] for columns in cells if name in columns]
         distinct = [len({value for _, value in pairs}) for pairs in filled]

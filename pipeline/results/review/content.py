@@ -15,6 +15,7 @@ from pipeline.base.skeleton import BONES, JOINT, JOINTS
 from pipeline.base.text.limits import MAX_NAME_CHARACTERS, MAX_PLAYERS
 from pipeline.base.video.frames import probe
 from pipeline.corpus.types import Alias, Game
+from pipeline.people.attention import MOST_FPS, Attention
 from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.results.identities.draw import COLOURS
 from pipeline.results.identities.joints import drawn_joints
@@ -38,8 +39,6 @@ from pipeline.talk.transcripts.types import (
     has_times,
 )
 
-# The page moves smoothly between steps, so more would only make it larger.
-_MOST_STEPS_A_SECOND = 5
 _UNITS = 10_000  # to the frame's width, and to its height
 _MISSING = np.iinfo(np.int16).min
 _STAGE = (1280, 720)
@@ -53,6 +52,7 @@ class Review:
     utterances: Sequence[Utterance]
     answers: Sequence[Answer]  # in the transcript's order; none left open
     poses: PlayerPoses | None = None
+    attention: Attention | None = None  # it has the steps of `_packed`
     video: Path | None = None
     sound: Sequence[Path] = ()  # played where there is no video; several are mixed
     aliases: Sequence[Alias] = ()
@@ -98,7 +98,7 @@ def page_content(review: Review) -> dict[str, Any]:
         "size": size,
         "start": min(0, *(line["start"] + game.offset for line in lines)),
         "end": duration,
-        "poses": poses and _packed(poses, size),
+        "poses": poses and _packed(poses, size, review.attention),
     }
 
 
@@ -236,9 +236,12 @@ def _size_that_holds(poses: PlayerPoses) -> tuple[int, int]:
     return round(max(right, bottom)), round(max(bottom, 0.4 * right))
 
 
-def _packed(poses: PlayerPoses, size: tuple[int, int]) -> dict[str, Any]:
+def _packed(
+    poses: PlayerPoses, size: tuple[int, int], attention: Attention | None
+) -> dict[str, Any]:
     """Arrays in base64: an hour of six people at 2.5 steps a second takes 5 MB."""
-    stride = math.ceil(poses.fps / _MOST_STEPS_A_SECOND)
+    # The page moves smoothly between steps, so more would only make it larger.
+    stride = math.ceil(poses.fps / MOST_FPS)
     keypoints, state = poses.keypoints[::stride], poses.state[::stride]
     drawn = drawn_joints(keypoints)[..., None]
     points = np.clip(keypoints[..., :2] / size * _UNITS, -_UNITS, 2 * _UNITS).round()
@@ -250,6 +253,7 @@ def _packed(poses: PlayerPoses, size: tuple[int, int]) -> dict[str, Any]:
         "missing": _MISSING,
         "points": _base64(np.where(drawn, points, _MISSING).astype("<i2")),
         "seen": _base64((state == State.SEEN).astype(np.uint8)),
+        "attends": attention and _base64(attention.likeliest().astype(np.int8)),
     }
 
 

@@ -27,7 +27,7 @@ def times(window):
 
 
 def sample(game, line, start):
-    return Question(game, "sti", line, 0, 2, 0, start, None, "[MASK]", 1)
+    return Question(game, "pcr", line, 0, 2, 0, start, None, "[MASK]", 1)
 
 
 @pytest.mark.parametrize("fps", [2.5, 5, 29.97])
@@ -61,7 +61,7 @@ def test_lines_outside_the_video_are_counted_and_get_no_pose(tmp_path, capsys):
         sample("text", 0, 5)
     ]
     poses = {"filmed": clock(5)}
-    windows, outside = cut_windows(samples, games, lambda game: poses.get(game.name), DEFAULT)
+    windows, outside = cut_windows(samples, games, [], lambda game: poses.get(game.name), DEFAULT)
     assert "filmed: 2 line(s) lie outside" in capsys.readouterr().err
 
     path = tmp_path / "windows.parquet"
@@ -82,5 +82,5 @@ def test_shuffled_windows_stay_with_their_game_and_speaker_but_leave_their_line(
         replace(sample(game, line, start), speaker=speaker)
         for line, (game, speaker, start) in enumerate(starts)
     ]
-    windows, _ = cut_windows(samples, games, lambda _: clock(5), WindowSettings(shuffled=True))
+    windows, _ = cut_windows(samples, games, [], lambda _: clock(5), WindowSettings(shuffled=True))
     assert [window and window.positions[0, 0] for window in windows] == [6, 4, 2, None, 10, 8]

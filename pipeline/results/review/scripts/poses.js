@@ -6,11 +6,13 @@ class Poses {
   #packed;
   #points;
   #seen;
+  #attends;
 
   constructor(packed) {
     this.#packed = packed;
     this.#points = new DataView(Poses.#bytes(packed.points).buffer);
     this.#seen = Poses.#bytes(packed.seen);
+    this.#attends = packed.attends && new Int8Array(Poses.#bytes(packed.attends).buffer);
   }
 
   static #bytes(base64) {
@@ -36,7 +38,8 @@ class Poses {
       }
       return from.map((value, axis) => value + (to[axis] - value) * (exact % 1));
     });
-    return joints.some(Boolean) ? { joints, seen: Boolean(this.#seen[nearest]) } : null;
+    const attendsTo = this.#attends?.[nearest] ?? -1;
+    return joints.some(Boolean) ? { joints, seen: Boolean(this.#seen[nearest]), attendsTo } : null;
   }
 
   #joint(row, joint) {

@@ -25,12 +25,22 @@ class Stage {
       ...bodies.flatMap((body, at) => (body ? [Stage.#pointer(plates[at], body.head, this.#people[at])] : [])),
       ...drawn.flatMap(({ arrows }) => arrows),
       ...labels,
+      ...bodies.flatMap((body, at) => this.#attention(body, this.#people[at], room)),
       ...plates.map((each, at) => {
         const [player, unseen] = [this.#people[at], this.#poses && !bodies[at]?.seen];
         const kind = `tag${speakers.includes(player) ? " speaking" : ""}${unseen ? " unseen" : ""}`;
         return drawPlate(each, colourOf(player), { class: kind, "data-player": player });
       }),
     );
+  }
+
+  /** Below a head, whom it attends to, in that person's colour. */
+  #attention(body, player, room) {
+    if (!body || !this.#people.includes(body.attendsTo)) return [];
+    const { x, y, neck } = body.head;
+    const label = plate(`looks at ${shortened(nameOf(body.attendsTo), 12)}`, 10, [x, y + 1.3 * neck]);
+    const marks = { class: "attention", "data-from": player, "data-to": body.attendsTo };
+    return [drawPlate(room.takeNear(label), colourOf(body.attendsTo), marks)];
   }
 
   /** From a name to its head, since a name may have had to move. */
@@ -46,7 +56,7 @@ class Stage {
     const place = (share, axis) =>
       (share - 0.5) * content.size[axis] * zoom + [this.#width, this.#height][axis] / 2;
     const joints = pose.joints.map((point) => point && point.map(place));
-    return { seen: pose.seen, joints, head: this.#head(joints) };
+    return { ...pose, joints, head: this.#head(joints) };
   }
 
   #skeleton(body, player) {

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pipeline.base.video.writer import write_video
+from pipeline.people.attention import Attention
 from pipeline.people.players.poses import State
 from pipeline.results.review.page import write_review
 from pipeline.talk.transcripts.types import Line
@@ -253,3 +254,14 @@ def test_the_keyboard_reaches_lines_and_probabilities_in_few_stops(show):
     page.wait_for_selector("#lines:focus")
     page.keyboard.press("Space")
     page.wait_for_selector("#play:text('Pause')")
+
+
+def test_it_shows_whom_each_person_attends_to_where_that_is_clear(show):
+    chances = np.zeros((8, 3, 3), np.float32)
+    chances[:, 0, 2], chances[:, 1, 0], chances[:, 2, 1] = 0.9, 0.6, 0.2
+    attention = Attention(2.5, chances, np.ones(8, np.float32))
+    page = show(make_review(poses=sliding_poses(), attention=attention))
+    marks = page.locator(".attention").evaluate_all(
+        "all => all.map((each) => [each.dataset.from, each.textContent])"
+    )
+    assert marks == [["0", "looks at Cy"], ["1", "looks at Ann"]]

@@ -19,6 +19,7 @@ from tests.pipeline.sources.labelled.published import (
     ami_files,
     conllu,
     friends_json,
+    nite,
     spoken,
     unpacked,
     zipped,
@@ -195,6 +196,19 @@ def test_the_published_group_talks_have_the_known_counts(data, tmp_path, run, na
 def test_the_published_meetings_keep_each_group_in_one_split(data, tmp_path):
     corpus = read_corpus(import_ami(data / "sources" / "ami-annotations.zip", tmp_path / "out"))
     held_out = {(game.recording, game.split) for game in corpus.games if game.split != "train"}
-    assert (len(corpus.games), held_out) == (16, {("IS1008", "test"), ("TS3005", "val")})
+    assert (len(corpus.games), held_out) == (20, {("IS1008", "test"), ("TS3005", "val")})
     test = [each for each in read_utterances(corpus) if each.game.startswith("IS1008")]
     assert sum(each.addressee is not None and each.addressee >= 0 for each in test) == 573
+
+
+def test_adjacency_pairs_become_reply_links_unless_they_point_forwards_or_nowhere(tmp_path):
+    def pair(**acts):
+        ends = (f'<nite:pointer role="{role}" href="#id(d{act})"/>' for role, act in acts.items())
+        return f"<adjacency-pair>{''.join(ends)}</adjacency-pair>"
+
+    pairs = pair(source=0, target=3), pair(source=3, target=4), pair(source=5, target=1)
+    files = AMI | {"dialogueActs/IS1008a.adjacency-pairs.xml": nite([*pairs, pair(source=4)])}
+    corpus = read_corpus(import_ami(unpacked(tmp_path / "in", files), tmp_path / "ami"))
+    linked, other = (read_transcript(corpus.transcripts[name]) for name in ("IS1008a", "IS1008b"))
+    assert [line.replies_to for line in linked] == [-1, -1, 0, 2, -1]
+    assert [line.replies_to for line in other] == [None]
