@@ -162,7 +162,7 @@ def print_gains(folder: Path, meetings: dict[str, Meeting], text: str) -> None:
         if others := [other for other in fitting if other != group]:
             offsets = np.concatenate([np.tile(logits[e], (len(seatings), 1)) for e in others])
             weights = fitted_weights([each for e in others for each in fitting[e]], offsets)
-            print(f"Weights without {group} and {TEST_GROUP}:", weights.round(2))
+            print(f"Weights for {group}, from {', '.join(others)}:", weights.round(2))
         for case in CASES:
             rooms = [seen(group, SCORING_PEOPLE, case, seed) for seed in range(SEATINGS)]
             alone = accuracy(before, rooms[0])

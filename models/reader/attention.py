@@ -9,7 +9,7 @@ from models.core.logits import Logits
 from pipeline.inputs.example import Example
 
 # One for each of `ATTENTION_CUES`. benchmarks/attention.py fits them, and docs/ready.md says how.
-WEIGHTS = np.array([0.5, 0.7, 0.25, 0.3, 0.25])
+WEIGHTS = np.array([0.59, 0.62, 0.39, 0.26, 0.23])
 # No term is larger, so heads cannot overturn an answer that the words make 20 times as likely as
 # any other player: a name said outright outweighs them.
 BOUND = 1.5
