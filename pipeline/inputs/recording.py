@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from pipeline.inputs.visual import StudyWork
     from pipeline.people.players.run import Players
 
+_LISTENER = "Listener"
+
 
 @dataclass(frozen=True)
 class Details:
@@ -127,6 +129,10 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
     aliases = read_aliases(details.aliases, [game]) if details.aliases else ()
     if details.players is None:
         game = replace(game, players=_each_once(game.players, aliases))
+    if is_heard and not given and len(game.players) == 1:
+        game = replace(game, players=(*game.players, _LISTENER))
+        cause = f"only one voice was heard, so whoever it talks to is called {_LISTENER}"
+        warn(Fault(source, cause, "If more people speak, give their number with --speakers."))
     _check_roster_size(game, source if details.players is None else "--players")
     # In a picture, each player needs a body, so there the roster is not guessed at.
     is_open = not (given or is_heard or details.video or details.poses)
