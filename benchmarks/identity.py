@@ -6,6 +6,7 @@ the same keypoints are also given as a results file of AlphaPose, with the video
 
 "named" and "found" are shares of the player-frames in which the player is truly in view: those
 that are seen and right, and those for which the pose back end gave any skeleton.
+Where whom names nobody until it has an anchor, it is given one, which counts as a doubt.
 """
 
 import json
@@ -25,7 +26,7 @@ from benchmarks.single_file import tracks_for
 from pipeline.base.machine import load_machine
 from pipeline.base.skeleton import GAZE, indices
 from pipeline.base.video.writer import write_video
-from pipeline.corpus.types import Game
+from pipeline.corpus.types import Anchor, Game
 from pipeline.people.players.identify import identify
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import Tracks
@@ -56,11 +57,16 @@ Scores = dict[str, Score]  # by case
 
 def score(tracks: Tracks, players: int, truth: NDArray, there: int | None) -> Score:
     """`truth` has the Player# of each row of `tracks`, or NOBODY."""
-    found = identify(tracks, Game("game", tuple("ABCDEFGH"[:players])), ())
+    game = Game("game", tuple("ABCDEFGH"[:players]))
+    found = identify(tracks, game, ())
+    if anchored := found.withholds_names:  # it asks for an anchor on the last to appear
+        row = int(np.argmax(truth == players - 1))
+        time, (x, y) = tracks.step[row] / tracks.fps, tracks.keypoints[row, 0, :2].tolist()
+        found = identify(tracks, game, [Anchor("game", time, players - 1, x, y)])
     seen = found.player != NOBODY
     right = int((found.player == truth)[seen].sum())
     skeletons = np.unique(np.column_stack([tracks.step, truth])[truth != NOBODY], axis=0)
-    return Score(right, int(seen.sum()), len(skeletons), there, len(found.doubts))
+    return Score(right, int(seen.sum()), len(skeletons), there, len(found.doubts) + anchored)
 
 
 def truth_from_maps(tracks: Tracks, owners: NDArray, roster: Sequence[int]) -> tuple[NDArray, int]:

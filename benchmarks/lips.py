@@ -1,129 +1,98 @@
-"""Whether lips give each speaker the right body in synthetic games, and what they cost.
+"""Whether lips give each voice the right face: `python -m benchmarks.lips`.
 
-    python -m benchmarks.lips games [--games 20] [--lines 30]
-    python -m benchmarks.lips time VIDEO TRANSCRIPT
-
-`games` draws only the frames that lips ask for, and takes simulated keypoints for poses, so it
-tests the face mesh and the assignment. `time` runs `pose` and lips on one thread, in CPU seconds.
+The videos are composed: four real faces of the GRID corpus side by side, each 60 pixels wide. One
+says their sentence, while the others' mouths move silently through theirs, backwards and from a
+random place. Each person has one sentence, so a speaker's turns repeat it.
 """
 
-import argparse
-import json
 import os
+import tempfile
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 
+from benchmarks.common import DATA
 from benchmarks.single_file import tracks_for
-from pipeline.base.errors import muted
 from pipeline.base.machine import Machine
-from pipeline.base.video.frames import Image
+from pipeline.base.video.frames import frames_at
 from pipeline.corpus.types import Game
-from pipeline.inputs.recording import Details, read_recording
-from pipeline.inputs.speaking import turns_by_game
 from pipeline.people.lips.identify import identify_with_lips
-from pipeline.people.lips.mouths import measure_mouths, mouths_for
-from pipeline.people.lips.stretches import choose_stretches
-from pipeline.people.lips.table import Mouth
-from pipeline.people.players.identify import NOBODY, identify
-from pipeline.people.pose.results import read_results
+from pipeline.people.lips.mouths import mouths_for
+from pipeline.people.lips.stretches import SpeechSpan
+from pipeline.people.players.identify import NOBODY
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.people.pose.tracks import Tracks
-from pipeline.sources.demo.build import alphapose_results
-from pipeline.sources.demo.draw import draw_frame
-from pipeline.sources.demo.mouths import simulate_mouths
-from pipeline.sources.demo.scene import Scene, simulate_game
-from pipeline.talk.transcripts.anonymise import anonymise
+from pipeline.sources.demo.spoken import write_with_sound
+from pipeline.talk.speech.sound import RATE, open_sound
 
 MACHINE = Machine(workers=1)
-VIDEO_FPS, POSE_FPS = 10, 2.5
+FPS, TURN, ROUNDS = 25, 3, 4  # a turn is one clip, in seconds
+TILE = 152, 122  # of 360 by 288, in which a face is about 142 pixels wide
+NOISE = 0.1  # of the speech's level: 20 dB
+# The people from the left, the seconds by which the sound is late, and the voices in the roster's
+# order. A voice that is not among the people is off camera.
+CASES = [
+    ((0, 1, 2, 3), 0.2, (2, 0, 3, 1)),
+    ((4, 5, 0, 2), -0.2, (2, 0, 5, 4)),
+    ((3, 4, 1, 5), 0.09, (1, 0, 3, 4)),
+]
 
 
-def seen_in(scene: Scene, folder: Path, rng: np.random.Generator) -> tuple[Tracks, list[Mouth]]:
-    openings = simulate_mouths(scene, rng)
-
-    def images_at(times: Iterable[float]) -> Iterator[Image]:
-        for frame in (int(moment * scene.fps) for moment in times):
-            figures = zip(scene.outfits, scene.keypoints[frame], strict=True)
-            yield draw_frame(figures, mouths=openings[frame])
-
-    sampled = replace(scene, fps=POSE_FPS, keypoints=scene.keypoints[:: int(VIDEO_FPS / POSE_FPS)])
-    (path := folder / "poses.json").write_text(json.dumps(alphapose_results(sampled, rng)))
-    tracks, game = read_results(path, POSE_FPS), Game("game", scene.names)
-    utterances = anonymise([turn.line for turn in scene.turns], game, (), path)
-    turns = turns_by_game([game], utterances)[game.name]
-    stretches = choose_stretches(turns, tracks.steps / tracks.fps)
-    return tracks, measure_mouths(images_at, tracks, stretches, MACHINE)
+@cache
+def clip(person: int) -> tuple[np.ndarray, np.ndarray]:
+    path = sorted((DATA / "faces").glob("grid-*.mpg"))[person]
+    frames = frames_at(path, np.arange(TURN * FPS) / FPS)
+    pictures = [cv2.resize(frame, TILE, interpolation=cv2.INTER_AREA) for frame in frames]
+    with open_sound(path) as sound:
+        samples = sound.between(0, TURN)
+    return np.array(pictures), 0.05 * samples / samples.std()
 
 
-def outcomes(scene: Scene, tracks: Tracks, mouths: list[Mouth], order: list[int]) -> list[str]:
-    """`order` gives the seat of each place on a shuffled roster."""
+def compose(
+    path: Path, cast: Sequence[int], late: float, voices: Sequence[int]
+) -> list[SpeechSpan]:
+    rng, speakers = np.random.default_rng(0), [*range(len(voices))] * ROUNDS
 
-    def named(seats: list[int], by_lips: bool) -> tuple[np.ndarray, bool]:
-        game = Game("game", tuple(scene.names[seat] for seat in seats), order_by_lips=by_lips)
-        heard = [replace(mouth, speaker=seats.index(mouth.speaker)) for mouth in mouths]
-        found = identify_with_lips(tracks, game, (), heard)
-        return np.array([*seats, NOBODY])[found.player], any(one.is_grave for one in found.doubts)
+    def shown(person: int, voice: int) -> np.ndarray:
+        pictures = clip(person)[0]
+        return pictures if person == voice else np.roll(pictures[::-1], rng.integers(TURN * FPS), 0)
 
-    truth = identify(tracks, Game("game", scene.names), ()).player
-    seats, flagged = named(order, by_lips=True)
-    if (seats == truth).all():
-        outcome = "every speaker right"
-    elif flagged and ((seats == truth) | (seats == NOBODY)).all():
-        outcome = "some flagged, and the rest right"
-    else:
-        outcome = "wrong"
-    return [
-        outcome,
-        *["true order disputed"] * named(sorted(order), by_lips=False)[1],
-        *["reversed order caught"] * named(sorted(order)[::-1], by_lips=False)[1],
-    ]
+    turns = (np.dstack([shown(one, voices[speaker]) for one in cast]) for speaker in speakers)
+    samples = np.concatenate([clip(voices[speaker])[1] for speaker in speakers])
+    samples = np.roll(samples, round(late * RATE)) + rng.normal(0, 0.05 * NOISE, len(samples))
+    write_with_sound(path, (frame for turn in turns for frame in turn), FPS, samples, RATE)
+    return [SpeechSpan(TURN * n, TURN * (n + 1), speaker) for n, speaker in enumerate(speakers)]
 
 
-def score_games(folder: Path, games: int, lines: int) -> None:
-    counts: Counter[str] = Counter()
-    for seed in range(games):
-        rng = np.random.default_rng(seed)
-        scene = simulate_game(4 + seed % 3, lines, VIDEO_FPS, rng)
-        order = rng.permutation(len(scene.names)).tolist()
-        with muted():
-            found = outcomes(scene, *seen_in(scene, folder, rng), order)
-        print(f"game {seed + 1}, {len(order)} players: {'; '.join(found)}", flush=True)
-        counts.update(found)
-    for outcome, count in counts.items():
-        print(f"{outcome}: {count} of {games}")
-
-
-def time_beside_pose(video: Path, transcript: Path) -> None:
-    recording = read_recording(transcript, Details(video=video))
-    game = recording.game
+def named(folder: Path, cast: Sequence[int], late: float, voices: Sequence[int]) -> list[int]:
+    """The voice that whom gives to each face from the left, or NOBODY."""
+    turns = compose(video := folder / "faces.mp4", cast, late, voices)
     began = time.process_time()
-    tracks = tracks_for(video, len(game.players), PoseSettings(), MACHINE)
+    tracks = tracks_for(video, len(voices), PoseSettings(), MACHINE)
     posed = time.process_time()
-    turns = turns_by_game([game], recording.utterances)[game.name]
-    identify_with_lips(tracks, game, (), mouths_for(video, tracks, turns, MACHINE))
-    pose, lips = posed - began, time.process_time() - posed
-    print(f"pose {pose:.1f} s, lips {lips:.1f} s: {lips / pose:.2f} of pose")
+    mouths = mouths_for(video, tracks, turns, open_sound, MACHINE)
+    print(f"CPU seconds: pose {posed - began:.0f}, lips {time.process_time() - posed:.0f}")
+    game = Game("faces", tuple(f"Voice {voice}" for voice in voices), order_by_lips=True)
+    player = identify_with_lips(tracks, game, (), mouths).player
+    seat = tracks.keypoints[:, 0, 0] // TILE[0]
+    found = [set(player[seat == place].tolist()) - {NOBODY} for place in range(len(cast))]
+    assert all(len(players) <= 1 for players in found), "a face has two names"
+    return [voices[players.pop()] if players else NOBODY for players in found]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("games", "time"))
-    parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--games", type=int, default=20)
-    parser.add_argument("--lines", type=int, default=30)
-    options = parser.parse_args()
-    with TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
         os.environ["WHOM_CACHE"] = folder
-        if options.what == "games":
-            score_games(Path(folder), options.games, options.lines)
-        else:
-            time_beside_pose(*options.files)
+        for cast, late, voices in CASES:
+            found = np.array(named(Path(folder), cast, late, voices))
+            right, wrong = sum(found == cast), sum((found != cast) & (found != NOBODY))
+            due = len(set(cast) & set(voices))
+            print(
+                f"sound {1000 * late:+.0f} ms: {right} of {due} named, {wrong} wrongly", flush=True
+            )
 
 
 if __name__ == "__main__":

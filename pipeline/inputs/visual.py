@@ -28,6 +28,7 @@ from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import Tracks, read_tracks
 from pipeline.talk.samples.types import Question
 from pipeline.talk.speech.run import SpeechWork
+from pipeline.talk.speech.sound import open_sound
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def _mouths(recording: Recording, tracks: Tracks, machine: Machine) -> list[Mout
     if not (recording.utterances and wants_lips(recording.corpus, game, settings)):
         return []
     turns = turns_by_game([game], recording.utterances)[game.name]
-    return game_mouths(game, recording.video, tracks, turns, machine, folder)
+    return game_mouths(game, recording.video, tracks, turns, machine, folder, open_sound)
 
 
 def tracks_of(

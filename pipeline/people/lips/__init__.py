@@ -1,1 +1,1 @@
-"""Which body is which speaker, from whose mouth moves when."""
+"""Which body is which speaker, from whose mouth follows their voice."""

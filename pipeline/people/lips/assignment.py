@@ -7,16 +7,25 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
+from scipy.special import logsumexp
 
-from pipeline.people.lips.table import Mouth
+from pipeline.people.lips.table import OFFSETS, Mouth
 
-# Added to a movement before its logarithm is taken: about what the mesh gives for a shut mouth.
-_STILL = 0.005
-_SPEAKING = math.log(2)  # a speaker's mouth is expected to move twice as much as when listening
-# The spread of log movements is the recording's own, drawn towards this as by so many stretches.
-_USUAL_SPREAD, _USUAL_SPREAD_WEIGHT = 0.5, 6
-# Odds against the best assignment that gives the speaker another body, or none.
-_SURE = math.log(100)
+
+@dataclass(frozen=True)
+class _Measure:
+    """What a mouth gives in a stretch, and how much higher that is when its owner speaks."""
+
+    rises: tuple[float, ...]  # all taken as equally likely, since faces and rooms differ
+    spread: float  # between stretches; the recording's own is drawn towards it
+    bias: float  # the spread of a chance rise that more stretches do not average out
+
+
+_BY_SOUND = _Measure(rises=(0.2, 0.35, 0.5), spread=0.25, bias=0.04)  # correlation
+_BY_MOVEMENT = _Measure(rises=(math.log(2),), spread=0.5, bias=0)  # log movement
+_STILL = 0.005  # added to a movement before its logarithm: what the mesh gives for a shut mouth
+_SPREAD_WEIGHT = 6  # stretches that a measure's own spread counts for
+_SURE = math.log(100)  # odds against the best assignment that gives a speaker another body, or none
 _FORBIDDEN = -1e9
 
 
@@ -24,14 +33,14 @@ _FORBIDDEN = -1e9
 class Match:
     body: int
     sure: bool
-    ratio: float  # how much more that mouth moves while the speaker talks than while others do
-    stretches: int  # of the speaker's, that show that mouth
+    evidence: str
 
 
 @dataclass(frozen=True)
 class Matching:
     matches: dict[int, Match]  # by speaker, for those who are likelier to have a body than none
     disputes_order: bool  # it is surely better than giving speaker `n` body `n` or none
+    offset: float | None = None  # seconds by which the sound is late, where a sure match shows it
 
 
 def match_speakers(
@@ -39,46 +48,59 @@ def match_speakers(
 ) -> Matching:
     """`pinned` speakers are settled already, and their bodies taken.
 
-    A mouth is compared only with itself at other times, since one person mumbles and another's
-    face is in profile.
+    One offset holds for all speakers. Odds are summed over the offsets, so that trying many of
+    them cannot make a chance likeness sure.
     """
-    cells: dict[tuple[int, int], list[float]] = {}
+    heard = any(mouth.follows for mouth in mouths)
+    cells: dict[tuple[int, int], list[Sequence[float]]] = {}  # each is (stretch, offset)
     for mouth in mouths:
-        if (body := int(body_of_row[mouth.row])) >= 0:
-            cells.setdefault((mouth.speaker, body), []).append(math.log(mouth.movement + _STILL))
+        values = mouth.follows if heard else [math.log(mouth.movement + _STILL)]
+        if values and (body := int(body_of_row[mouth.row])) >= 0:
+            cells.setdefault((mouth.speaker, body), []).append(values)
     if not cells:
         return Matching({}, False)
-    speakers, bodies = np.max(list(cells), axis=0) + 1
-    variance = _variance(list(cells.values()))
-    # A column for each body, then one for each speaker to have none.
-    log_odds = np.hstack([np.full((speakers, bodies), _FORBIDDEN), np.zeros((speakers, speakers))])
-    rises = {}
+    measure, (speakers, bodies) = _BY_SOUND if heard else _BY_MOVEMENT, np.max([*cells], axis=0) + 1
+    variance = _variance(list(cells.values()), measure.spread)
+    # At each offset: a column for each body, then one for each speaker to have none.
+    log_odds = np.zeros((len(OFFSETS) if heard else 1, speakers, bodies + speakers))
+    log_odds[..., :bodies], rises = _FORBIDDEN, {}
     for (speaker, body), own in cells.items():
-        others = [x for (s, b), xs in cells.items() if b == body and s != speaker for x in xs]
-        if others and speaker not in pinned and body not in pinned.values():
-            rise = rises[speaker, body] = float(np.mean(own) - np.median(others))
-            weight = 1 / (1 / len(own) + 1 / len(others))
-            log_odds[speaker, body] = weight * _SPEAKING * (rise - _SPEAKING / 2) / variance
+        rise, error = np.mean(own, axis=0), variance / len(own) + measure.bias**2
+        if not heard:  # one person mumbles, so movement is compared with the same mouth's at rest
+            others = [x for (s, b), xs in cells.items() if b == body and s != speaker for x in xs]
+            if not others:
+                continue
+            rise, error = rise - np.median(others), error + variance / len(others)
+        if speaker not in pinned and body not in pinned.values():
+            rises[speaker, body], due = rise, np.array(measure.rises)[:, None]
+            log_odds[:, speaker, body] = logsumexp(due * (rise - due / 2) / error, 0, 1 / len(due))
 
-    best, columns = _solve(log_odds)
-    matches = {}
-    for speaker, body in enumerate(columns):
+    totals = _totals(log_odds)
+    best, matches = int(totals.argmax()), {}
+    for speaker, body in enumerate(linear_sum_assignment(log_odds[best], True)[1].tolist()):
         if body < bodies:
             without = log_odds.copy()
-            without[speaker, body] = _FORBIDDEN
-            sure = best - _solve(without)[0] >= _SURE
-            ratio = math.exp(rises[speaker, body])
-            matches[speaker] = Match(body, sure, ratio, len(cells[speaker, body]))
-    in_order = float(log_odds[:, :bodies].diagonal().clip(0).sum())
-    return Matching(matches, best - in_order >= _SURE)
+            without[:, speaker, body] = _FORBIDDEN
+            found = rises[speaker, body][best]
+            how = f"moves {math.exp(found):.1f} times as much"
+            if heard:
+                how = f"follows the sound with a correlation of {found:.2f}"
+            matches[speaker] = Match(
+                body,
+                logsumexp(totals) - logsumexp(_totals(without)) >= _SURE,
+                f"that mouth {how} in {len(cells[speaker, body])} s of their speech",
+            )
+    in_order = log_odds[..., :bodies].diagonal(0, 1, 2).clip(0).sum(axis=1)
+    offset = float(OFFSETS[best]) if heard and any(one.sure for one in matches.values()) else None
+    return Matching(matches, logsumexp(totals) - logsumexp(in_order) >= _SURE, offset)
 
 
-def _variance(cells: Sequence[Sequence[float]]) -> float:
-    squares = sum(float(np.var(cell)) * len(cell) for cell in cells)
+def _variance(cells: Sequence[Sequence[Sequence[float]]], usual: float) -> float:
+    squares = sum(float(np.var(cell, axis=0).mean()) * len(cell) for cell in cells)
     freedom = sum(len(cell) - 1 for cell in cells)
-    return (squares + _USUAL_SPREAD_WEIGHT * _USUAL_SPREAD**2) / (freedom + _USUAL_SPREAD_WEIGHT)
+    return (squares + _SPREAD_WEIGHT * usual**2) / (freedom + _SPREAD_WEIGHT)
 
 
-def _solve(log_odds: NDArray[np.float64]) -> tuple[float, list[int]]:
-    rows, columns = linear_sum_assignment(log_odds, maximize=True)
-    return float(log_odds[rows, columns].sum()), columns.tolist()
+def _totals(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The log odds of the best assignment at each offset."""
+    return np.array([odds[linear_sum_assignment(odds, True)].sum() for odds in log_odds])

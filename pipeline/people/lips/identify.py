@@ -26,11 +26,32 @@ def identify_with_lips(
     if game.order_by_lips and not game.pose_ids_are_players and len(tracks.step):
         return _order_by_lips(tracks, game, anchors, mouths)
     given = identify(tracks, game, anchors)
+    if given.withholds_names and (settling := _anchors_by_lips(tracks, game, anchors, mouths)):
+        given = identify(tracks, game, [*anchors, *settling])
     anchored = {anchor.player: anchor.player for anchor in anchors}
     matching = match_speakers(mouths, given.player, anchored)
     if not matching.disputes_order:
         return given
     return replace(given, doubts=(_disagreement(game, matching.matches, mouths), *given.doubts))
+
+
+def _anchors_by_lips(
+    tracks: Tracks, game: Game, anchors: Sequence[Anchor], mouths: Sequence[Mouth]
+) -> list[Anchor]:
+    """An anchor on the first sight of each body that lips are sure of."""
+    body_of_row, centres = (
+        identify(tracks, game, anchors, is_in_order=True).player,
+        measure(tracks).centre,
+    )
+    pinned, found = {anchor.player: anchor.player for anchor in anchors}, []
+    for player, match in match_speakers(mouths, body_of_row, pinned).matches.items():
+        if match.sure:
+            row = int(np.argmax(body_of_row == match.body))
+            time, (x, y) = float(tracks.step[row] / tracks.fps), centres[row].tolist()
+            found.append(Anchor(game.name, time, player, x, y))
+            who = f"the person at {x:.0f},{y:.0f} at {time:.1f} s for {game.players[player]}"
+            notice(f"{game.name}: took {who} (sure: {match.evidence})")
+    return found
 
 
 def _disagreement(game: Game, matches: Mapping[int, Match], mouths: Sequence[Mouth]) -> Doubt:
@@ -54,7 +75,7 @@ def _order_by_lips(
 ) -> Identities:
     body_of_row, bodies = _find_bodies(tracks, game)
     pinned = _anchored_bodies(tracks, body_of_row, anchors)
-    matches = match_speakers(mouths, body_of_row, pinned).matches
+    matching = match_speakers(mouths, body_of_row, pinned)
     seats: list[int | None] = [None] * bodies  # the Player# of each body
     reasons = {}
     for player, body in pinned.items():
@@ -63,9 +84,9 @@ def _order_by_lips(
         else:
             seats[body] = player
         reasons[player] = "by an anchor"
-    for player, match in matches.items():
+    for player, match in matching.matches.items():
         if match.sure:
-            seats[match.body], reasons[player] = player, f"sure: {_evidence(match)}"
+            seats[match.body], reasons[player] = player, f"sure: {match.evidence}"
     # Nobody gets a body for being the last one left: they may be off camera.
     left = [player for player in range(len(game.players)) if player not in seats]
 
@@ -74,9 +95,11 @@ def _order_by_lips(
         + ("nobody" if one is None else f"{game.players[one]} ({reasons[one]})")
         for body, one in enumerate(seats)
     ]
+    if matching.offset is not None:
+        report.append(f"  The sound is {1000 * matching.offset:+.0f} ms from the picture.")
     notice("\n".join([f"{game.name}: who is who by lips, with places as first seen", *report]))
     found = _identify_in_order(tracks, game, anchors, seats)
-    unsure = [_no_body(game, player, matches.get(player), mouths) for player in left]
+    unsure = [_no_body(game, player, matching.matches.get(player), mouths) for player in left]
     return replace(found, doubts=(*unsure, *found.doubts))
 
 
@@ -105,7 +128,7 @@ def _identify_in_order(
         for body, one in enumerate(seats)
     )
     moved = [replace(anchor, player=seats.index(anchor.player)) for anchor in anchors]
-    found = identify(tracks, replace(game, players=names), moved)
+    found = identify(tracks, replace(game, players=names), moved, is_in_order=True)
     # NOBODY is -1, and so picks the last entry.
     numbers = np.array([*(NOBODY if one is None else one for one in seats), NOBODY])
     return replace(found, player=numbers[found.player])
@@ -128,11 +151,11 @@ def _anchored_bodies(
 def _no_body(game: Game, player: int, match: Match | None, mouths: Sequence[Mouth]) -> Doubt:
     time = _first_stretch(player, mouths)
     if match:
-        cause = f"lips only suggest the person {_place(match.body)} ({_evidence(match)})"
+        cause = f"lips only suggest the person {_place(match.body)} ({match.evidence})"
     elif time is None:
         cause = "no face is seen while they speak alone for a second"
     else:
-        cause = "no mouth in view moves clearly more when they speak"
+        cause = "no mouth in view clearly moves with their speech"
     fix = "If they are in view, click on them under “Who is who” on the page of `whom review`."
     heard = "" if time is None else f", who speaks at {format_clock(time)[:-4]},"
     return Doubt(f"{game.players[player]}{heard} has no body: {cause}. {fix}", time, is_grave=True)
@@ -140,12 +163,6 @@ def _no_body(game: Game, player: int, match: Match | None, mouths: Sequence[Mout
 
 def _first_stretch(player: int, mouths: Sequence[Mouth]) -> float | None:
     return next((mouth.start for mouth in mouths if mouth.speaker == player), None)
-
-
-def _evidence(match: Match) -> str:
-    return (
-        f"that mouth moves {match.ratio:.1f} times as much in {match.stretches} s of their speech"
-    )
 
 
 def _place(body: int) -> str:

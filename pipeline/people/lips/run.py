@@ -16,7 +16,14 @@ from pipeline.base.text.faults import collecting
 from pipeline.corpus.types import Corpus, Game
 from pipeline.people.lips.settings import LipsSettings
 from pipeline.people.lips.stretches import SpeechSpan
-from pipeline.people.lips.table import MOUTHS, Mouth, kept_mouths, origin_of, write_mouths
+from pipeline.people.lips.table import (
+    MOUTHS,
+    Mouth,
+    OpenSound,
+    kept_mouths,
+    origin_of,
+    write_mouths,
+)
 from pipeline.people.pose.tracks import Tracks, read_tracks
 
 
@@ -33,6 +40,7 @@ def game_mouths(
     turns: Sequence[SpeechSpan],
     machine: Machine,
     folder: Path | None,
+    open_sound: OpenSound,
 ) -> list[Mouth]:
     """From the video or, without it, from a study's `folder`.
 
@@ -52,7 +60,7 @@ def game_mouths(
     from pipeline.people.lips.mouths import mouths_for
 
     try:
-        return mouths_for(video, tracks, turns, machine)
+        return mouths_for(video, tracks, turns, open_sound, machine)
     except InputError as error:
         if game.order_by_lips:
             raise
@@ -67,6 +75,7 @@ def fill_lips_folder(
     folder: Path,
     settings: LipsSettings,
     machine: Machine,
+    open_sound: OpenSound,
 ) -> None:
     """A table for each game whose lips are wanted. Without its video, a game keeps what it has."""
     wanted = {
@@ -84,7 +93,7 @@ def fill_lips_folder(
                 keep_in_store(table, "lips")
             if video is None and not kept_mouths(table, tracks, turns[game.name]):
                 _restore(table, tracks, turns[game.name], earlier)
-            mouths = game_mouths(game, video, tracks, turns[game.name], machine, folder)
+            mouths = game_mouths(game, video, tracks, turns[game.name], machine, folder, open_sound)
             write_mouths(table, mouths, tracks)
     raise_if_any(faults)
 

@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 import numpy as np
 
 SECONDS = 1.0  # of a stretch: about four syllables
-_MOST_A_SPEAKER = 20
-_MOST_OF_THE_VIDEO = 1 / 3  # a second of lips costs about as much as one of poses
+_MOST_A_SPEAKER, _ALWAYS_A_SPEAKER = 20, 12  # stretches; fewer seldom make a match sure
+_MOST_OF_THE_VIDEO = 1 / 3  # a second of lips costs more than one of poses
 _ROUNDING = 1e-6
 
 
@@ -52,7 +52,10 @@ def choose_stretches(turns: Sequence[SpeechSpan], duration: float) -> dict[float
         first = (turn.start + turn.end - count * SECONDS) / 2
         starts[turn.speaker] += [round(first + n * SECONDS, 3) for n in range(count)]
     most, affordable = _MOST_A_SPEAKER, duration * _MOST_OF_THE_VIDEO / SECONDS
-    while most > 3 and sum(min(most, len(times)) for times in starts.values()) > affordable:
+    while (
+        most > _ALWAYS_A_SPEAKER
+        and sum(min(most, len(times)) for times in starts.values()) > affordable
+    ):
         most -= 1
     chosen = {
         float(part[len(part) // 2]): speaker

@@ -1,28 +1,34 @@
-"""How much each person's mouth moves in each stretch, as it is stored."""
+"""How each person's mouth moves in each stretch, as it is stored."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from pipeline.base.files import fingerprint
 from pipeline.base.tables import TableFormat
 from pipeline.people.lips.stretches import SpeechSpan, speakers_at
 from pipeline.people.pose.tracks import Tracks
 
-METHOD_VERSION = 1  # raise it when the same video, poses and stretches give other movements
+METHOD_VERSION = 2  # raise it when the same video, poses and stretches give other mouths
+OFFSET_STEP = 0.02  # seconds. An error of 0.08 s hides the likeness of lips and sound
+OFFSETS = np.arange(-15, 16) * OFFSET_STEP  # by which the sound may be later than the picture
 MOUTHS = TableFormat(
     "mouths",
-    1,
+    2,
     pa.schema(
         [
             ("start", pa.float64()),
             ("speaker", pa.int16()),
             ("row", pa.int32()),
             ("movement", pa.float64()),
+            ("follows", pa.list_(pa.float64())),  # not in version 1
         ]
     ),
 )
@@ -35,7 +41,15 @@ class Mouth:
     start: float  # seconds into the video
     speaker: int  # the Player# who speaks then, whoever this person is
     row: int  # the person, in the game's `Tracks`
-    movement: float  # see `movement_of`
+    movement: float  # how much it opens and shuts, which is all that a silent video gives
+    follows: Sequence[float] = ()  # its correlation with the sound, at each of OFFSETS
+
+
+class Heard(Protocol):
+    def between(self, start: float, end: float) -> NDArray[np.float32]: ...
+
+
+OpenSound = Callable[[Path], AbstractContextManager[Heard]]  # on the clock of the video
 
 
 def write_mouths(path: Path, mouths: Iterable[Mouth], tracks: Tracks) -> None:
@@ -44,7 +58,8 @@ def write_mouths(path: Path, mouths: Iterable[Mouth], tracks: Tracks) -> None:
 
 def read_mouths(path: Path) -> list[Mouth]:
     """Empty for a game that has no table."""
-    return [Mouth(**row) for row in MOUTHS.rows(path)] if path.exists() else []
+    rows = MOUTHS.rows(path) if path.exists() else []
+    return [Mouth(**row | {"follows": tuple(row.get("follows", ()))}) for row in rows]
 
 
 def kept_mouths(path: Path, tracks: Tracks, turns: Sequence[SpeechSpan]) -> list[Mouth] | None:
@@ -58,5 +73,6 @@ def kept_mouths(path: Path, tracks: Tracks, turns: Sequence[SpeechSpan]) -> list
 
 
 def origin_of(tracks: Tracks) -> str:
+    """It leaves out METHOD_VERSION, so an older table still serves where the video is away."""
     poses = hashlib.sha256(tracks.step.tobytes() + np.nan_to_num(tracks.keypoints).tobytes())
-    return fingerprint(METHOD_VERSION, tracks.fps, poses.hexdigest())
+    return fingerprint(1, tracks.fps, poses.hexdigest())

@@ -21,7 +21,7 @@ class _Proportions:
 
     neck: float = 0.65  # from the middle of the head to that of the shoulders
     trunk: float = 1.5
-    head_width: float = 0.45
+    head_width: float = 0.55  # the furthest that two joints of a head are apart
     box_width: float = 1.5
 
 
@@ -76,17 +76,21 @@ def measure(tracks: Tracks) -> Bodies:
         left, right = (points[:, JOINT[f"{side}_{part}"]] for side in ("left", "right"))
         return (left + right) / 2, length(left - right)
 
-    (chest, shoulders), (hips, _), (_, ears) = pair("shoulder"), pair("hip"), pair("ear")
-    head = mean_of_known(points[:, _HEAD], axis=1)
+    (chest, shoulders), (hips, _) = pair("shoulder"), pair("hip")
+    face = points[:, _HEAD]
+    head = mean_of_known(face, axis=1)
+    # In profile the ears lie on each other, but then the nose is as far from them.
+    head_width = length(np.fmax.reduce(face, axis=1) - np.fmin.reduce(face, axis=1))
     size = np.fmax.reduce(
         [
             shoulders,
             length(head - chest) / _PROPORTIONS.neck,
             length(hips - chest) / _PROPORTIONS.trunk,
+            head_width / _PROPORTIONS.head_width,
         ]
     )
     box = np.nan_to_num(tracks.box)
-    for guess in (ears / _PROPORTIONS.head_width, box[:, 2] / _PROPORTIONS.box_width, 1.0):
+    for guess in (box[:, 2] / _PROPORTIONS.box_width, 1.0):
         size = np.where(size >= 1, size, guess)
     centre = chest
     for guess in (

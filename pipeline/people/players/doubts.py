@@ -208,8 +208,8 @@ def reframings(casting: Casting, times: Iterable[float]) -> Iterator[Doubt]:
         yield Doubt(text, time, tuple(casting.found))
 
 
-def late_in_place(casting: Casting) -> Iterator[Doubt]:
-    """Someone hidden at the start looks like a late arrival, which shifts the order."""
+def late_in_place(casting: Casting) -> Iterator[tuple[Doubt, set[int]]]:
+    """Someone hidden at first looks like a late arrival. Gives the names that this would shift."""
     bodies, cast, anchored = casting.bodies, casting.cast, set(casting.anchored.values())
     before: list[int] = []
     for group in arrival_groups(bodies, cast, casting.found):
@@ -224,12 +224,13 @@ def late_in_place(casting: Casting) -> Iterator[Doubt]:
                 and bodies.clashes(rows, cast[other]).any()
             }
             if shifted and not anchored & {player, *shifted} and not walks_in(bodies, rows):
-                time = bodies.time(rows[0])
-                yield Doubt(
-                    f"{casting.names[player]} is first seen at {time:.1f} s, already in place, and "
-                    "was taken for a late arrival. If they were only hidden, add anchors.",
-                    time,
+                time, moved = bodies.time(rows[0]), set(range(min(shifted), player + 1))
+                text = (
+                    f"Someone is first seen at {time:.1f} s, already in place. They came late or "
+                    f"were hidden, so {casting.listed(moved, 'and')} are not named: add anchors, "
+                    "starting with that person."
                 )
+                yield Doubt(text, time, is_grave=True), moved
         before += group
 
 

@@ -32,6 +32,10 @@ class _Colours:
     # At this distance a stranger is as likely as the same person. In four-people.mp4 one person
     # stays within 0.18 of themselves, and the two men in grey are 0.30 apart.
     even_distance: float = 0.25
+    # Hair alone says little: its colours change with each turn of the head, and are alike in many
+    # people. Colours count this much where less than `min_shown` of the body's regions show.
+    hair_weight: float = 0.1
+    min_shown: float = 0.6
     single_row_allowance: float = 0.06  # added to it; shrinks with the square root of the rows
     cut_allowance: float = 0.04  # added to it across a cut, where the light may differ
     odds_per_distance: float = 50.0
@@ -57,6 +61,8 @@ class _Places:
     nearby_chance: float = 0.4
     anywhere_chance: float = 0.08
     min_size_spread: float = 0.04  # of one person in one seat
+    # Nobody takes over a seat within a moment, but a head in profile can be mismeasured by half.
+    any_size_at_once: float = 1.0
     moved_size_spread: float = 0.15  # added elsewhere, at another distance from the camera
     single_row_size_spread: float = 0.15  # added, over the number of rows that a size rests on
 
@@ -78,6 +84,7 @@ class Sighting:
     size: float
     size_spread: float  # of its logarithm
     appearance: NDArray | None
+    shows_clothes: bool  # most of the time; a close view shows only the hair
     rows: int  # that `size` and `appearance` rest on
 
 
@@ -107,6 +114,7 @@ def first_sighting(bodies: Bodies, rows: Rows) -> Sighting:
         float(size),
         float(spread),
         None if looks is None else mean_of_known(looks[rows]),
+        looks is not None and bool(np.isfinite(looks[rows]).mean() >= _COLOURS.min_shown),
         len(rows),
     )
 
@@ -156,7 +164,8 @@ def same_person_odds(before: Sighting, after: Sighting) -> float:
         weight = _COLOURS.place_weight_after_cut
     elif after.time - before.time > _COLOURS.absence:
         weight = _COLOURS.place_weight_after_absence
-    return weight * odds + slope * (limit - apart)
+    trust = 1.0 if before.shows_clothes and after.shows_clothes else _COLOURS.hair_weight
+    return (1 - trust * (1 - weight)) * odds + trust * slope * (limit - apart)
 
 
 def _place_odds(before: Sighting, after: Sighting) -> float:
@@ -178,6 +187,8 @@ def _place_odds(before: Sighting, after: Sighting) -> float:
     tight = math.hypot(before.size_spread, after.size_spread, _PLACES.min_size_spread)
     loose = math.hypot(tight, _PLACES.moved_size_spread)
     in_seat = bell(grown, tight, 0.2 / tight) + bell(grown, 2 * loose, 0.03)
+    if after.time - before.time <= _COLOURS.absence:
+        in_seat = max(in_seat, _PLACES.any_size_at_once)
     elsewhere = bell(grown, tight, 0.08 / tight) + bell(grown, loose, 0.15 / loose) + 0.01
     stayed = _PLACES.same_seat_chance * sat_again * in_seat
     left = (_PLACES.nearby_chance * walked_on + _PLACES.anywhere_chance) * elsewhere

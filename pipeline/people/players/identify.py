@@ -27,9 +27,13 @@ NOBODY = -1
 class Identities:
     player: NDArray[np.intp]  # (row,) Player#, or NOBODY; no player has two rows of one step
     doubts: tuple[Doubt, ...]
+    withholds_names: bool = False  # because the roster's order can be read in two ways
 
 
-def identify(tracks: Tracks, game: Game, anchors: Sequence[Anchor]) -> Identities:
+def identify(
+    tracks: Tracks, game: Game, anchors: Sequence[Anchor], is_in_order: bool = False
+) -> Identities:
+    """`is_in_order`: the roster is known to list a player who was hidden as a late arrival."""
     anchors = [anchor for anchor in anchors if anchor.game == game.name]
     if game.pose_ids_are_players:
         return _as_given(tracks, game, anchors)
@@ -69,7 +73,10 @@ def identify(tracks: Tracks, game: Game, anchors: Sequence[Anchor]) -> Identitie
         player[rows] = number
 
     casting = doubts.Casting(bodies, in_frame, names, cast, unnamed, likeness, naming, anchored)
+    hidden = [] if is_in_order else list(doubts.late_in_place(casting))
+    player[np.isin(player, [one for _, shifted in hidden for one in shifted])] = NOBODY
     kinds = [
+        [doubt for doubt, _ in hidden],
         missed,
         doubts.renamed_players(casting),
         doubts.unseen_players(casting),
@@ -77,13 +84,12 @@ def identify(tracks: Tracks, game: Game, anchors: Sequence[Anchor]) -> Identitie
         doubts.title_card(casting, card),
         doubts.unnamed_people(casting),
         doubts.guesses(casting, [(row, int(player[row])) for row in guessed]),
-        doubts.late_in_place(casting),
         doubts.reframings(casting, reframed),
     ]
     if tracks.appearance is None:
         without_pixels = doubts.told_by_seat, doubts.moved_unseen, doubts.traded_ids
         kinds += [check(casting) for check in without_pixels]
-    return Identities(player, doubts.open_doubts(casting, kinds))
+    return Identities(player, doubts.open_doubts(casting, kinds), bool(hidden))
 
 
 def _as_given(tracks: Tracks, game: Game, anchors: Sequence[Anchor]) -> Identities:

@@ -1,5 +1,7 @@
 """A second look at the people who were left over, now that what came after them is known too."""
 
+import math
+import statistics
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,8 +22,9 @@ from pipeline.people.players.likeness import PlayerLikeness
 @dataclass(frozen=True)
 class _Thresholds:
     # An old track may linger beside the new one, within both of these.
-    max_overlap_seconds: float = 1.0
+    max_overlap_seconds: float = 1.0  # each time that one takes over from the other
     max_overlap_share: float = 0.1  # of the shorter
+    handovers: int = 9  # that are weighed, spread over the recording; bounds the work
     elimination_odds: float = 4.0  # log odds for being the player whose absence one fills
 
     # Someone who walks in again may be another person if all of these are exceeded.
@@ -133,17 +136,30 @@ def _rows_free_in(bodies: Bodies, rows: Rows, host: Rows) -> Rows:
     """The rows that `host` has room for; none if the two are seen together for long."""
     clash = bodies.clashes(rows, host)
     allowed = min(
-        bodies.steps_in(_THRESHOLDS.max_overlap_seconds),
+        bodies.steps_in(_THRESHOLDS.max_overlap_seconds) * len(_stays(rows[~clash], host)),
         _THRESHOLDS.max_overlap_share * min(len(rows), len(host)),
     )
     return rows[~clash] if clash.sum() <= allowed else rows[:0]
 
 
 def _handover_odds(bodies: Bodies, rows: Rows, host: Rows) -> float:
-    """The odds where `rows` first take over from `host`, plus those where they first hand back."""
-    before, after = np.split(host, [np.searchsorted(host, rows[0])])
-    stay = rows[: np.searchsorted(rows, after[0])] if len(after) else rows
-    return continuation_odds(bodies, before, stay) + continuation_odds(bodies, stay, after)
+    """The odds where `rows` take over from `host`, plus those where they hand back.
+
+    It is the median over their stays. The first alone is a poor witness: it is the very one that
+    was not recognised.
+    """
+    stays, odds = _stays(rows, host), []
+    for stay in stays[:: math.ceil(len(stays) / _THRESHOLDS.handovers)]:
+        before, after = np.split(host, [np.searchsorted(host, stay[0])])
+        odds.append(
+            continuation_odds(bodies, before, stay) + continuation_odds(bodies, stay, after)
+        )
+    return statistics.median(odds)
+
+
+def _stays(rows: Rows, host: Rows) -> list[Rows]:
+    """`rows`, split wherever `host` is seen in between."""
+    return np.split(rows, np.flatnonzero(np.diff(np.searchsorted(host, rows))) + 1)
 
 
 def _fills_absence(bodies: Bodies, rows: Rows, host: Rows) -> bool:

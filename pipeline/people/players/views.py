@@ -48,7 +48,8 @@ def find_views(bodies: Bodies) -> tuple[Bodies, list[float]]:
                     same = [view]
                     reframed.append(bodies.time(rows[0]))
                     break
-        view = same[0] if same else int(shot[rows[0]])
+        # The oldest, so that one shot which was not recognised does not claim all that follow.
+        view = min(same, default=int(shot[rows[0]]))
         bodies.view[rows] = view
         shots.pop(view, None)
         shots[view] = rows

@@ -16,7 +16,10 @@ _SYLLABLES_A_SECOND = (3.0, 4.5)
 _LAUGHS = 0.05  # the chance that one listener does so during one line
 
 
-def simulate_mouths(scene: Scene, rng: np.random.Generator) -> Mouths:
+def simulate_mouths(
+    scene: Scene, rng: np.random.Generator, loudness: NDArray | None = None
+) -> Mouths:
+    """With the `loudness` of each frame, a speaker's mouth follows it."""
     times = np.arange(len(scene.keypoints)) / scene.fps
     mouths = np.zeros(scene.keypoints.shape[:2])
     ends = display_ends([turn.line for turn in scene.turns])
@@ -27,6 +30,9 @@ def simulate_mouths(scene: Scene, rng: np.random.Generator) -> Mouths:
                 syllables = (times[during] - turn.line.start) * rng.uniform(*_SYLLABLES_A_SECOND)
                 widths = rng.uniform(0.5, 1, during.sum())
                 mouths[during, player] = widths * np.sin(np.pi * syllables) ** 2
+        if loudness is not None and turn.speaker is not None and during.any():
+            heard = loudness.take(np.flatnonzero(during), mode="clip")
+            mouths[during, turn.speaker] = heard / heard.max()
     return mouths
 
 

@@ -1,6 +1,7 @@
 """A simulated game with sound, which whom must transcribe and match to bodies by itself."""
 
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from pipeline.base.files import atomic_file
 from pipeline.base.video.writer import write_video
 from pipeline.corpus.types import Alias, Game
 from pipeline.corpus.write import write_aliases
-from pipeline.sources.demo.draw import OUTFITS
+from pipeline.sources.demo.draw import OUTFITS, Image
 from pipeline.sources.demo.mouths import draw_scene, simulate_mouths
 from pipeline.sources.demo.scene import Scene, act_out
 from pipeline.sources.demo.talk import Absence, choose_names, line_times, simulate_talk
@@ -22,6 +23,7 @@ from pipeline.talk.transcripts.write import write_transcript
 NAME = "spoken"
 _LINES = 18  # about a minute
 _FPS = 10
+_SAMPLES = RATE // _FPS  # of a frame
 _ROOM_NOISE = 0.002
 
 
@@ -51,9 +53,16 @@ def simulate_spoken_game(lines: int, rng: np.random.Generator) -> SpokenGame:
 
 
 def write_spoken_video(path: Path, game: SpokenGame, rng: np.random.Generator) -> None:
+    by_frame = game.samples[: len(game.samples) // _SAMPLES * _SAMPLES].reshape(-1, _SAMPLES)
+    mouths = simulate_mouths(game.scene, rng, by_frame.std(axis=1))
+    write_with_sound(path, draw_scene(game.scene, mouths), _FPS, game.samples, RATE)
+
+
+def write_with_sound(
+    path: Path, frames: Iterable[Image], fps: float, samples: NDArray, rate: int
+) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        silent = Path(scratch, "silent.mp4")
-        write_video(silent, draw_scene(game.scene, simulate_mouths(game.scene, rng)), _FPS)
+        write_video(silent := Path(scratch, "silent.mp4"), frames, fps)
         options = {"fflags": "+bitexact", "movflags": "+faststart"}
         with (
             atomic_file(path) as partial,
@@ -61,13 +70,13 @@ def write_spoken_video(path: Path, game: SpokenGame, rng: np.random.Generator) -
             av.open(str(partial.absolute()), "w", "mp4", options) as output,
         ):
             pictures = output.add_stream_from_template(source.streams.video[0])
-            sound = output.add_stream("aac", RATE, layout="mono")
+            sound = output.add_stream("aac", rate, layout="mono")
             for packet in source.demux():
                 if packet.size:
                     packet.stream = pictures
                     output.mux(packet)
-            frame = av.AudioFrame.from_ndarray(game.samples[None], "fltp", "mono")
-            frame.rate, frame.pts = RATE, 0
+            frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "fltp", "mono")
+            frame.rate, frame.pts = rate, 0
             output.mux([*sound.encode(frame), *sound.encode()])
 
 

@@ -1,19 +1,33 @@
 """From mouths whose movement is known to who is who."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
+from benchmarks.lips import named
 from pipeline.base.errors import InputError
 from pipeline.base.machine import Machine
+from pipeline.base.tables import TableFormat
 from pipeline.corpus.types import Anchor, Corpus
 from pipeline.people.lips.identify import identify_with_lips
 from pipeline.people.lips.run import fill_lips_folder
 from pipeline.people.lips.settings import LipsSettings
+from pipeline.people.lips.sound import FRAMES, correlations, loudness_in
 from pipeline.people.lips.stretches import SpeechSpan, choose_stretches
-from pipeline.people.lips.table import Mouth, read_mouths, write_mouths
+from pipeline.people.lips.table import (
+    MOUTHS,
+    OFFSETS,
+    Mouth,
+    kept_mouths,
+    origin_of,
+    read_mouths,
+    write_mouths,
+)
 from pipeline.people.players.identify import NOBODY
+from pipeline.talk.speech.sound import open_sound
 from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene, game_of, write_pose_folder
 
 SHUT, TALKING = 0.003, 0.03
@@ -86,6 +100,85 @@ def test_the_true_order_is_not_disputed_even_where_no_lips_move(talking):
     assert by_lips(3, [0, 1, 2], order_by_lips=False, talking=talking) == ([0, 1, 2], [])
 
 
+def heard(tracks, seats, seat_of_speaker, late, rise=0.5, seed=0):
+    """Every mouth moves alike. `late` is the offset at which each speaker's follows the sound."""
+    rng = np.random.default_rng(seed)
+    found = []
+    for mouth in mouths_of(tracks, seats, seat_of_speaker):
+        peak = np.exp(-(((OFFSETS - late[mouth.speaker]) / 0.04) ** 2))
+        follows = rise * peak * (mouth.movement == TALKING) + rng.normal(0, 0.15, len(OFFSETS))
+        found.append(replace(mouth, movement=TALKING, follows=tuple(follows)))
+    return found
+
+
+def test_the_sound_tells_mouths_apart_that_all_move(capsys):
+    tracks, seats = seated()
+    mouths = heard(tracks, seats, [2, 0, 1], [0.2] * 3)
+    found = identify_with_lips(tracks, game_of(3, order_by_lips=True), (), mouths)
+    np.testing.assert_array_equal(found.player, np.array([1, 2, 0])[seats])
+    assert "The sound is +200 ms from the picture." in capsys.readouterr().err
+
+
+def test_a_likeness_at_another_offset_than_the_recordings_names_nobody():
+    tracks, seats = seated()
+    mouths = heard(tracks, seats, [0, 1, 2], [0.2, 0.2, -0.1])
+    found = identify_with_lips(tracks, game_of(3, order_by_lips=True), (), mouths)
+    np.testing.assert_array_equal(found.player, np.array([0, 1, NOBODY])[seats])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_mouths_that_follow_no_voice_get_no_name(seed):
+    tracks, seats = seated()
+    mouths = heard(tracks, seats, [0, 1, 2], [0] * 3, rise=0, seed=seed)
+    found = identify_with_lips(tracks, game_of(3, order_by_lips=True), (), mouths)
+    assert set(found.player) == {NOBODY}
+
+
+@pytest.mark.parametrize("late", [-0.2, 0, 0.14])
+def test_a_mouth_follows_a_tone_best_at_its_offset(late):
+    levels = np.random.default_rng(0).normal(size=60)
+
+    def level(times):
+        return np.interp(times, np.arange(60) / 12, levels)
+
+    def between(start, end):
+        times = start + np.arange(round((end - start) * 16_000)) / 16_000
+        return np.exp(level(times - late)) * np.sin(2000 * np.pi * times)
+
+    opening = level(2 + (np.arange(FRAMES) + 0.5) / FRAMES)
+    follows = correlations(
+        np.array([opening] * 2), loudness_in(SimpleNamespace(between=between), 2)
+    )
+    assert OFFSETS[np.argmax(follows)] == pytest.approx(late) and max(follows) > 0.95
+
+
+def test_silence_is_no_evidence():
+    assert loudness_in(SimpleNamespace(between=lambda *_: np.zeros(25_600)), 2) is None
+
+
+@pytest.mark.usefixtures("data")
+def test_four_real_faces_are_named_with_the_sound_late(tmp_path):
+    assert named(tmp_path, (0, 1, 2, 3), 0.2, (2, 0, 3, 1)) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("roster", [[0, 1, 2, 3], [1, 2, 3, 0]], ids=["hidden", "late"])
+def test_lips_settle_whether_someone_was_hidden_or_came_late(roster, capsys):
+    tracks, seats = Scene().seat(1, 2, 3).seat(0, start=4).build()
+    found = identify_with_lips(tracks, game_of(4), (), heard(tracks, seats, roster, [0] * 4))
+    np.testing.assert_array_equal(found.player, np.argsort(roster)[seats])
+    assert found.doubts == () and "for Ann (sure" in capsys.readouterr().err
+
+
+def test_a_table_from_before_the_sound_was_used_still_serves(tmp_path):
+    tracks, _ = seated()
+    first = TableFormat("mouths", 1, pa.schema(list(MOUTHS.schema)[:4]))
+    row = {"start": 1.0, "speaker": 0, "row": 7, "movement": 0.5}
+    first.write(tmp_path / "t.parquet", [row], {"origin": origin_of(tracks)})
+    assert kept_mouths(tmp_path / "t.parquet", tracks, [SpeechSpan(0, 3, 2)]) == [
+        Mouth(1, 2, 7, 0.5)
+    ]
+
+
 def test_stretches_leave_out_overlap_outsiders_and_what_the_video_lacks():
     turns = [
         SpeechSpan(0, 3, 0),
@@ -112,7 +205,7 @@ def test_shared_mouths_serve_without_the_video_until_the_poses_change(tmp_path):
         poses = write_pose_folder(tmp_path / "pose", {"game": tracks})
         corpus = Corpus(tmp_path, (game,), {}, {}, {})
         fill_lips_folder(
-            corpus, {"game": corrected}, poses, table.parent, LipsSettings(), Machine()
+            corpus, {"game": corrected}, poses, table.parent, LipsSettings(), Machine(), open_sound
         )
 
     fill(tracks)

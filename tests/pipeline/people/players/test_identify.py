@@ -57,9 +57,10 @@ def test_someone_found_a_step_late_keeps_their_place(scene):
     assert scene.seat(1, 2, 3).seat(0, start=0.8).check() == ""
 
 
-def test_someone_who_turns_up_already_seated_is_a_doubt(scene):
-    doubts = scene.add(0, 1, B).add(1, 2, C).add(2, 3, D).add(3, 4, A, start=10).check()
-    assert "Di is first seen at 10.0 s" in doubts
+def test_someone_who_turns_up_already_seated_shifts_no_name(scene):
+    scene.seat(0).add(NOBODY, 2, C, colour=2).add(NOBODY, 3, D, colour=3)
+    doubts = scene.add(NOBODY, 4, B, start=10, colour=1).check()
+    assert "first seen at 10.0 s" in doubts and "Bob, Cy and Di are not named" in doubts
 
 
 def test_a_passer_by_is_not_the_player_who_is_away(scene):
@@ -204,6 +205,17 @@ def test_many_fragments():
             scene.add(player, len(scene.parts), SEATS[player] + scene.rng.normal(0, 12), start, end)
             start = end + scene.rng.uniform(0, 3)
     scene.check(players=5)
+
+
+def test_hair_that_changes_with_each_turn_of_the_head_loses_nobody():
+    """A close view shows no clothes, and a head in profile is measured too small."""
+    scene = Scene(pixels=True, cuts=(20, 40))
+    for start in range(0, 60, 4):
+        for player in range(4):
+            size, hair = scene.rng.choice([30, 50]), scene.rng.random(3) + 1
+            scene.add(player, len(scene.parts), SEATS[player], start, start + 4, size=size)
+            scene.parts[-1][3][:] = [*hair, *[np.nan] * 9]
+    scene.check()
 
 
 def test_real_results_with_strays_and_a_borrowed_id(data):
