@@ -19,7 +19,12 @@ from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.people.pose.tracks import TRACKS, Tracks, read_origin, write_tracks
-from pipeline.people.pose.versions import METHOD_VERSIONS, method_key, version_1_was_right
+from pipeline.people.pose.versions import (
+    KEPT_VERSIONS,
+    METHOD_VERSIONS,
+    method_key,
+    version_1_was_right,
+)
 
 Report = Callable[[float], None]  # is told the share of a job that is done
 Origin = dict[str, Any]  # what a table was made from
@@ -87,10 +92,11 @@ class Job:
         return self.weights in (None, origin["weights"])
 
     def _accepts(self, stored: str | None) -> bool:
-        is_version_2 = self.media.kind == "video" and self.versions[self.method] == 2
-        if is_version_2 and stored == self._fingerprint_at(1):
+        number = self.versions[self.method]
+        kept = KEPT_VERSIONS.get((self.method, number), ())
+        if 1 in kept and stored == self._fingerprint_at(1):
             return self.source is None or version_1_was_right(self.source, self.media.hash)
-        return stored == self.fingerprint
+        return stored in map(self._fingerprint_at, (number, *kept))
 
     def compute(
         self, threads: int, report: Report, scratch_parent: Path | None = None

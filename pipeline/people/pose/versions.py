@@ -4,10 +4,12 @@ from pathlib import Path
 
 from pipeline.base.files import store_folder, write_text
 
-# Raise a number when that method's results change: every video is then processed again.
+# Raise a number when that method's results change. Every video is then processed again, but for
+# those whose tables are from one of its KEPT_VERSIONS.
 # `appearance` is the colours and cuts that are added to the poses of `alphapose` and `results`.
 # tests/pipeline/people/pose/test_golden.py fails when results change and the number does not.
-METHOD_VERSIONS = {"builtin": 2, "alphapose": 2, "results": 1, "appearance": 2}
+METHOD_VERSIONS = {"builtin": 3, "alphapose": 2, "results": 1, "appearance": 2}
+KEPT_VERSIONS = {("builtin", 3): (1, 2), ("alphapose", 2): (1,)}
 
 # whom 0.1 stored its poses under this hash of its source, so version 1 keeps that key.
 _KEY_OF_VERSION_1 = "ccf6601db861a1a619bb653a55e8ac15"

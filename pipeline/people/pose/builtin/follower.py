@@ -2,12 +2,13 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.people.pose.appearance import colour_difference, colour_histograms
+from pipeline.people.pose.builtin.carrying import Carrier
 from pipeline.people.pose.builtin.finder import Finder
 from pipeline.people.pose.builtin.landmarks import Pose, is_same_head
 from pipeline.people.pose.builtin.schedule import Schedule
@@ -30,6 +31,7 @@ class _Thresholds:
     max_growth: float = 1.6  # ratio of face widths
     neighbour_margin: float = 1.5  # times as far from any other head as from one's own last
     recrop_move: float = 0.08  # of a crop's side, after which the pose is taken again, centred
+    same_place: float = 0.6  # face widths, within which someone shows that there was no cut
     min_joints_in_frame: int = 4
 
     # Values of `colour_difference`.
@@ -39,6 +41,7 @@ class _Thresholds:
     same_clothes: float = 0.3  # for taking back a lost person whose pose is unclear
 
     # Seconds.
+    max_carried: float = 1.9  # for which a pose may go without the network
     max_faint: float = 1.0  # a pose that stays faint for longer is the furniture
     motionless: float = 4.0  # after this long without movement, a person may be a poster
     lost_memory: float = 2.0  # for which the place of a lost person is still tried
@@ -56,6 +59,7 @@ _THRESHOLDS = _Thresholds()
 class Person:
     track: int
     pose: Pose
+    carrier: Carrier  # of the last pose that the network gave
     appearance: NDArray[np.float32]  # at this step
     recent_appearance: NDArray[np.float32]  # averaged over about the last second
     moved_at: float  # when their part of the picture last changed
@@ -79,13 +83,15 @@ class Follower:
     def advance(self, picture: Picture) -> list[Person]:
         self._step += 1
         now = self._step / self._fps
-        if self._changes.advance(picture):
+        changed, before = self._changes.advance(picture), self._people
+        self._follow(picture, now)
+        # A camera that adjusts its exposure changes the whole picture too.
+        if changed and not _most_stayed(before, self._people):
             self.cuts.append(self._step)
             self._people, self._smallest_player = [], None
             self._false_faces.clear()
             self._lost.clear()
             self._schedule.start_shot(now)
-        self._follow(picture, now)
         self._search(picture, now)
         return self._people
 
@@ -93,9 +99,12 @@ class Follower:
         kept: list[Person] = []
         for index, person in enumerate(self._people):
             others = [other.pose.head for other in (*kept, *self._people[index + 1 :])]
-            pose = self._pose_near(picture, person.pose, others)
+            is_recent = now - person.carrier.time <= _THRESHOLDS.max_carried
+            carried = person.carrier.carried_to(picture) if is_recent else None
+            pose = carried or self._pose_near(picture, person.pose, others)
             if pose and _moved_smoothly(person.pose.head, pose.head, others):
                 moved = self._updated(person, pose, _colours(picture, pose), now)
+                moved.carrier = person.carrier if carried else Carrier(pose, picture, now)
                 confirmed = now - moved.confirmed_at <= _THRESHOLDS.max_faint
                 if confirmed and _is_same_person(person, moved.appearance, self._people):
                     kept.append(moved)
@@ -104,13 +113,13 @@ class Follower:
         self._people = _one_per_body(kept)
 
     def _updated(self, person: Person, pose: Pose, appearance: NDArray, now: float) -> Person:
-        recent_appearance = np.where(
-            np.isnan(person.recent_appearance), appearance, person.recent_appearance
-        )
-        recent_appearance += np.nan_to_num(appearance - recent_appearance) * min(0.5, 1 / self._fps)
+        recent = np.where(np.isnan(person.recent_appearance), appearance, person.recent_appearance)
+        recent += np.nan_to_num(appearance - recent) * min(0.5, 1 / self._fps)
         moved_at = now if self._changes.moves_inside(pose.area) else person.moved_at
         confirmed_at = person.confirmed_at if pose.is_faint else now
-        return Person(person.track, pose, appearance, recent_appearance, moved_at, confirmed_at)
+        return Person(
+            person.track, pose, person.carrier, appearance, recent, moved_at, confirmed_at
+        )
 
     def _pose_near(self, picture: Picture, last: Pose, others: list[Head]) -> Pose | None:
         crop = last.next_crop
@@ -178,8 +187,8 @@ class Follower:
             and not pose.is_clear
         ):
             return False
-        appearance = _colours(picture, pose)
-        person = Person(next(self._ids), pose, appearance, appearance, now, now)
+        appearance, carrier = _colours(picture, pose), Carrier(pose, picture, now)
+        person = Person(next(self._ids), pose, carrier, appearance, appearance, now, now)
         self._people = _one_per_body([*self._people, person])
         if len(self._people) > self._players + _THRESHOLDS.extra_people:
             self._people.remove(min(self._people, key=lambda person: person.pose.head.size))
@@ -225,6 +234,16 @@ def _is_lost_person(lost: Person, pose: Pose, picture: Picture) -> bool:
         colour_difference(lost.recent_appearance, _colours(picture, pose), "chest", "torso")
         < _THRESHOLDS.same_clothes
     )
+
+
+def _most_stayed(before: list[Person], now: list[Person]) -> bool:
+    stayed = sum(
+        one.track == other.track
+        and one.pose.head.distance(other.pose.head) < _THRESHOLDS.same_place
+        and colour_difference(one.recent_appearance, other.appearance) < _THRESHOLDS.same_clothes
+        for one, other in product(before, now)
+    )
+    return stayed >= max(1, len(before) / 2)
 
 
 def _one_per_body(people: list[Person]) -> list[Person]:

@@ -38,6 +38,7 @@ _CROP_MARGIN = 1.25  # round the body, as the model was trained
 _GREY = (128, 128, 128)
 
 _UPPER_BODY = indices(*UPPER_BODY)
+_HEAD_AND_SHOULDERS = 5  # joints of the upper body
 _TRUNK = indices("left_shoulder", "right_shoulder", "left_elbow", "right_elbow")
 
 
@@ -53,6 +54,7 @@ class _Thresholds:
     same_head: float = 0.6  # two heads cannot be closer
     same_trunk: float = 0.7  # on average over shoulders and elbows
     greyed_radius: float = 0.7  # covers a neighbour's face, and little of one's own shoulder
+    widest_close_crop: float = 14  # where the hips are below the frame
     clear_peak: float = 0.5  # of a heat map; below it, the joint stays where it was regressed
     peak_reach: int = 3  # heat map cells round the regressed joint
 
@@ -124,9 +126,16 @@ class Landmarks:
         raw[_COCO, :2] = refined * side
         points = raw[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
         keypoints = np.column_stack([points[_COCO], sigmoid(raw[_COCO, 3])]).astype(np.float32)
-        next_crop = body_crop(points[_BODY_CENTRE], points[_BODY_TOP])
-        quality = float(peaks[_UPPER_BODY].mean())
-        return Pose(keypoints, float(presence[0]), quality, head_of(keypoints[:, :2]), next_crop)
+        head, next_crop = head_of(keypoints[:, :2]), body_crop(*points[[_BODY_CENTRE, _BODY_TOP]])
+        shrink = _THRESHOLDS.widest_close_crop * head.size / next_crop.side
+        if next_crop.y > picture.height and shrink < 1:
+            # Hips below the frame are guessed lower at each step, until the pose falls apart.
+            x, y = head[:2] + shrink * np.subtract(next_crop[:2], head[:2])
+            next_crop = Crop(x, y, shrink * next_crop.side)
+        # In a close view the arms are beyond the frame, which says nothing against the pose.
+        shown = picture.contains(keypoints[_UPPER_BODY, :2])
+        quality = float(peaks[_UPPER_BODY] @ shown / max(shown.sum(), _HEAD_AND_SHOULDERS))
+        return Pose(keypoints, float(presence[0]), quality, head, next_crop)
 
 
 def body_crop(centre: NDArray, top: NDArray) -> Crop:

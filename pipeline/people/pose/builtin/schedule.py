@@ -10,10 +10,10 @@ class _Thresholds:
     """In seconds of video, where no other unit is given."""
 
     opening: float = 2.0  # of a shot, in which everyone should be found
-    # Between searches for faces. Each is just under 1, 2 or 5 steps at the default rate.
+    # Between searches for faces. Each is just under 1, 2 or 10 steps at the default rate.
     faces_gap_urgent: float = 0.39
     faces_gap_missing: float = 0.79
-    faces_gap_complete: float = 1.99
+    faces_gap_complete: float = 3.99
     head_count_memory: float = 30.0  # for which the largest number of people seen is expected
 
     # The slow detector's budget: a long absence costs few calls, and leaves some for an arrival.

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.identity_seated import named_shares
 from benchmarks.pose_quality import STILLS, skeletons_per_head
 from benchmarks.single_file import tracks_for
 from pipeline.base.errors import InputError
@@ -11,9 +12,12 @@ from pipeline.base.machine import Machine
 from pipeline.base.skeleton import JOINT, UPPER_BODY, indices
 from pipeline.base.video.frames import sample_frames
 from pipeline.base.video.writer import write_video
+from pipeline.people.pose.builtin.landmarks import Landmarks
 from pipeline.people.pose.builtin.litert import Network
 from pipeline.people.pose.builtin.model_files import LANDMARKS, model_folder
 from pipeline.people.pose.builtin.schedule import Schedule
+from pipeline.people.pose.frame_changes import FrameChanges
+from pipeline.people.pose.picture import Picture
 from pipeline.people.pose.settings import PoseSettings
 from pipeline.sources.demo.body import figure_keypoints
 from tests.helpers import ROOT, run
@@ -79,6 +83,28 @@ def test_someone_else_on_the_same_spot_is_another_track(track_frames):
 def test_a_bystander_does_not_hide_a_late_player(track_frames):
     tracks = track_frames([cartoon({0: 150})] * 3 + [cartoon({0: 150, 1: 480})] * 2, 1)
     assert spans(tracks) == [(0, 4), (3, 4)]
+
+
+def test_a_still_person_is_carried_along_without_the_network(track_frames, monkeypatch):
+    calls, take = [], Landmarks.__call__
+    monkeypatch.setattr(Landmarks, "__call__", lambda *given: calls.append(1) or take(*given))
+    tracks = track_frames([cartoon({0: 300 + 3 * step}) for step in range(5)], 1)
+    np.testing.assert_allclose(np.diff(noses(tracks), axis=0), [(3, 0)] * 4, atol=0.7)
+    assert len(calls) < 5
+
+
+def test_a_change_of_exposure_is_no_cut(track_frames, four):
+    frames = four[:4].copy()
+    frames[2:] = frames[2:] * 0.88
+    changes = FrameChanges()
+    assert [changes.advance(Picture(frame)) for frame in frames] == [False, False, True, False]
+    assert track_frames(frames, 4).cuts == ()
+
+
+@pytest.mark.usefixtures("data", "slow_detector")
+def test_real_heads_in_a_close_view_keep_their_names(tmp_path):
+    shares, wrong = named_shares(tmp_path, (0, 2, 4, 6), minutes=0.5)
+    assert shares.min() >= 0.98 and wrong == 0
 
 
 def test_torch_is_not_loaded_while_faces_find_everyone(tmp_path, models):

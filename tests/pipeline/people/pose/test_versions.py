@@ -33,6 +33,14 @@ def test_only_a_raised_version_of_their_own_method_outdates_poses():
     assert not any(map(is_met, jobs_without_sources(results=2)))
 
 
+def test_poses_of_the_built_in_version_2_are_kept(tmp_path):
+    job = Job(Media("game", "video", "hash", None, 4), None, PoseSettings(), Machine())
+    second = replace(job, versions={"builtin": 2}).fingerprint
+    origin = {"fingerprint": second, "weights": None, "without_slow_detector": False}
+    write_tracks(tmp_path / "t.parquet", read_tracks(STORED / "pose/game-01.parquet"), origin)
+    assert second != job.fingerprint and job.is_met_by(tmp_path / "t.parquet")
+
+
 def test_version_1_poses_of_a_video_are_kept_unless_it_was_misread(tmp_path, store):
     job = Job(Media("game", "video", "hash", None, 4), None, PoseSettings(), Machine())
     first = replace(job, versions={"builtin": 1}).fingerprint
