@@ -52,7 +52,7 @@ def with_aliases(lines: Sequence[Line], game: Game, aliases: Sequence[Alias]) ->
 
 
 def with_variables(lines: Iterable[Line], more: Mapping[str, str]) -> list[Line]:
-    return [replace(line, variables=(*(dict(line.variables) | more).items(),)) for line in lines]
+    return [replace(line, variables=(*dict(line.variables, **more).items(),)) for line in lines]
 
 
 def answer_rows(games: Games) -> Iterator[dict[str, Any]]:
@@ -60,7 +60,7 @@ def answer_rows(games: Games) -> Iterator[dict[str, Any]]:
     for game, (lines, answers) in games.items():
         for number, (line, questions) in enumerate(questions_by_line(lines, answers), 1):
             said = game, number, line.start_or_none, line.end, line.speaker, line.text
-            cells = dict(zip(LINE_COLUMNS, said, strict=True))
+            cells: dict[str, Any] = dict(zip(LINE_COLUMNS, said, strict=True))
             cells |= {"aliases": dict(line.aliases), "variables": dict(line.variables)}
             repeats_text = len(line.text) * (len(questions) - 1) <= _MOST_REPEATED
             questions = questions or [dict.fromkeys(QUESTION_COLUMNS) | reply_cells(line, None)]
@@ -138,6 +138,7 @@ def _question(
     label: str | None,
     answer: Answer | None,
 ) -> dict[str, Any]:
+    reply = answer.reply if answer else None
     return {
         "task": "pcr" if pronoun else "sti",
         "pronoun": pronoun and pronoun_reference(line.text, pronoun),
@@ -147,5 +148,5 @@ def _question(
         "probabilities": answer and dict(answer.probabilities),
         "model_record": answer and record_of(answer.predicted),
         "sentence": sentence and sentence_reference(line.text, sentence),
-        **(dict.fromkeys(REPLY_COLUMNS) if pronoun else reply_cells(line, answer and answer.reply)),
+        **(dict.fromkeys(REPLY_COLUMNS) if pronoun else reply_cells(line, reply)),
     }
