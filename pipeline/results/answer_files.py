@@ -37,6 +37,8 @@ from pipeline.talk.transcripts.replies import CHECKED
 from pipeline.talk.transcripts.types import ABSENT, EVERYONE, NOBODY, Line, Reply
 
 _REQUIRED = ("line", "speaker", "text", "task", "probabilities")
+# Here `sentence` is a part of the line, and cannot stand in for its text.
+_COLUMNS = {**COLUMNS, "text": [name for name in COLUMNS["text"] if name != "sentence"]}
 _OTHER_ANSWERS = {"sti": ("Everyone", "Nobody"), "pcr": ("Absent",)}
 _IMPOSSIBLE_LABELS = {"sti": (ABSENT,), "pcr": (EVERYONE, NOBODY)}
 _SUM_TOLERANCE = 0.02  # each of up to 102 probabilities is rounded to four places
@@ -146,7 +148,7 @@ def _file_copies(path: Path) -> list[_Copy]:
         return _copies(path, list(_json_rows(parse_json(text, path)["segments"])), faults)
     table = table_lines(path, {}) if suffix in (".csv", ".tsv", ".xlsx", ".xls") else []
     if has_header(table, COLUMNS, ["probabilities"]):
-        rows = read_sheet(path, COLUMNS, _REQUIRED, faults, ("start", "end", "answered"), table)
+        rows = read_sheet(path, _COLUMNS, _REQUIRED, faults, ("start", "end", "answered"), table)
         return _copies(path, rows, faults)
     lines = [LineRows(number, line, []) for number, line in enumerate(read_transcript(path), 1)]
     return [_Copy(path, "", lines)]

@@ -76,9 +76,6 @@ def network(
     if folder:
         write_folder(folder, networks, design, methods, guard)
         notice(f"Wrote the networks of {len(answered)} group(s) to {folder}. Open its {REPORT}.")
-        if hidden and (kept := next(folder.resolve().rglob("*.bak"), None)):
-            cause = "this copy of an overwritten file may hold real names"
-            warn(Fault(kept, cause, f"Move the .bak files out of {folder} before you share it."))
     return networks
 
 

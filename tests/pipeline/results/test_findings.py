@@ -209,3 +209,9 @@ def test_a_figure_says_which_arrows_it_leaves_out(tmp_path):
     network(answers_file(tmp_path / "a.csv", mon=talk), output=tmp_path / "out")
     figure = (tmp_path / "out" / "graphs" / "mon.svg").read_text()
     assert "Left out: 2 arrow(s) of fewer than 0.5 lines." in figure
+
+
+def test_answers_that_lost_their_text_column_are_refused(answers):
+    pd.read_csv(answers).drop(columns="text").to_csv(answers, index=False)
+    with pytest.raises(InputError, match="text"):
+        network(answers)
