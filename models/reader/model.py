@@ -119,6 +119,7 @@ class ReaderModel(Model):
         shared = (examples, talks, self.card.other_answers, self.network)
         if self.card.task == "sti":
             return AddresseeQuestions(*shared)
+        assert isinstance(self._encoder, Encoder)
         return PronounQuestions(*shared, self._encoder.word_meanings)
 
     def _read(self, examples: Sequence[Example], precision: str) -> list[Any]:

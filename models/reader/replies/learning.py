@@ -67,7 +67,8 @@ class _ReplyTrainer(TrainingLoop):
         seed = [self.settings.seed, self.position.epoch]
         order = np.random.default_rng(seed).permutation(len(self._stretches))
         for index in order[self.position.step :]:
-            yield self._step(*self._stretches[index], np.random.default_rng([*seed, index]))
+            talk, first, leaning = self._stretches[index]
+            yield self._step(talk, first, leaning, np.random.default_rng([*seed, index]))
 
     def validate(self) -> Figures:
         if not self._val or self._warming_up:
@@ -79,7 +80,7 @@ class _ReplyTrainer(TrainingLoop):
         torch.manual_seed(int(rng.integers(2**31)))
         # The lines on either side are there as context.
         seen = talk[max(first - REACH, 0) : first + _STRETCH + REACH // 2]
-        lines = varied(seen, self._train[rng.integers(len(self._train))], rng)
+        lines = varied(seen, self._train[int(rng.integers(len(self._train)))], rng)
         said = said_in(lines)
         index = torch.tensor([lines[each.line].index for each in said])
         is_asked = (index == PLANTED) | ((index >= first) & (index < first + _STRETCH))

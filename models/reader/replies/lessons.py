@@ -77,8 +77,9 @@ def with_planted(
 
 
 def _starting_at(line: Utterance, start: float) -> Utterance:
-    has_end = line.end is not None and math.isfinite(start)
-    return replace(line, start=start, end=line.end + start - line.start if has_end else None)
+    if line.end is None or not math.isfinite(start):
+        return replace(line, start=start, end=None)
+    return replace(line, start=start, end=line.end + start - line.start)
 
 
 def _without_backchannels(lines: Lines) -> list[Utterance]:

@@ -61,8 +61,9 @@ class Canvas:
 
     def text(self, place: Any, words: str, align: str = "left", **look: Any) -> None:
         look = {"va": "center", "color": INK, "rotation_mode": "anchor", "parse_math": False} | look
+        x, y = place
         self._figure.text(
-            *place, words, ha=align, transform=self._points, fontproperties=_font(words), **look
+            x, y, words, ha=align, transform=self._points, fontproperties=_font(words), **look
         )
 
     def save(self, paths: Iterable[Path]) -> None:

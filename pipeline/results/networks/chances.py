@@ -49,7 +49,8 @@ def addressee_chances(answered: AnsweredGame) -> Chances:
             rows.append(row)
             weights.append(1 / len(sentences))
     chances = np.reshape(rows, (len(rows), players + 2))
-    return Chances(*np.array([places, speakers], np.intp), chances, np.array(weights))
+    lines, whose = np.array([places, speakers], np.intp)
+    return Chances(lines, whose, chances, np.array(weights))
 
 
 def mention_chances(answered: AnsweredGame) -> Chances:
@@ -67,7 +68,8 @@ def mention_chances(answered: AnsweredGame) -> Chances:
             speakers.append(line.speaker)
             rows.append(1 - not_about)
     chances = np.reshape(rows, (len(rows), players))
-    return Chances(*np.array([places, speakers], np.intp), chances, np.ones(len(rows)))
+    lines, whose = np.array([places, speakers], np.intp)
+    return Chances(lines, whose, chances, np.ones(len(rows)))
 
 
 def _known(question: SavedAnswer) -> Mapping[int, float]:

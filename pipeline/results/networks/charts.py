@@ -43,7 +43,7 @@ def draw_timeline(
         canvas.box(left, y - 0.25, _WIDTH, 0.5, _FAINT)
     _draw_ticks(canvas, start.min(), end.max(), x, bottom)
     part = events[list(parts)].fillna("").agg(", ".join, axis=1) if parts else pd.Series()
-    changes = np.flatnonzero(part != part.shift())
+    changes = np.flatnonzero(part != part.shift()).tolist()
     for at in changes if len(changes) <= 12 else ():
         canvas.box(x(start[at]), bottom, 0.5, top - bottom + 14, INK)
         canvas.text((x(start[at]) + 3, top + 8), shortened(part.iloc[at]))

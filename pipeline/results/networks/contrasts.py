@@ -23,7 +23,7 @@ def contrasts_of(
     people: pd.DataFrame, groups: pd.DataFrame, levels: Mapping[str, str], unit: str
 ) -> pd.DataFrame:
     """`levels` has the variables to contrast. `unit` is the column that names a group."""
-    rows = []
+    rows: list[tuple] = []
     for variable, level in levels.items():
         table, measures = (people, _OF_PEOPLE) if level == "person" else (groups, _OF_GROUPS)
         values = table[variable].dropna().unique()

@@ -48,7 +48,8 @@ def events_of(game: AnsweredGame, addressees: Chances) -> pd.DataFrame:
     answer[target[later]] = later  # the first, as it is written last
 
     def at(values: np.ndarray, places: np.ndarray) -> np.ndarray:
-        return np.where(places >= 0, values[places], None if values.dtype == object else np.nan)
+        missing = np.array(None if values.dtype == object else np.nan)
+        return np.where(places >= 0, values[places], missing)
 
     columns = {
         "player": player,

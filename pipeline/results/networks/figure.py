@@ -89,7 +89,8 @@ def _draw_person(
     if colour:
         canvas.disc(seat, radius, colour)
     else:
-        canvas.box(*(seat - 0.75 * radius), 1.5 * radius, 1.5 * radius, GREY)
+        left, bottom = seat - 0.75 * radius
+        canvas.box(left, bottom, 1.5 * radius, 1.5 * radius, GREY)
     is_spoke, (x, y) = seats > _MOST_LEVEL_NAMES, way
     align = "center" if abs(x) < 0.1 and not is_spoke else "right" if x < 0 else "left"
     turn = np.degrees(np.arctan2(y, x)) + 180 * (x < 0) if is_spoke else 0

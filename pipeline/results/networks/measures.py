@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 
-def share(part: Array, whole: Array) -> Array:
+def share(part: np.ndarray, whole: np.ndarray) -> Array:
     return part / np.where(whole > 0, whole, np.nan)
 
 

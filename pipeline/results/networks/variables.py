@@ -117,7 +117,7 @@ def _with_people(games: Sequence[AnsweredGame], path: Path) -> list[AnsweredGame
                     if player is None and scope:
                         cause = f"{quoted(row['person'])} is not one person of {quoted(scope)}"
                         raise BadValue(cause, f"Write one of {listed(game.game.players)}.")
-                    if player in seen:
+                    if player is not None and player in seen:
                         cause = f"two rows fit {game.game.players[player]} of {game.game.name}"
                         raise BadValue(cause, "Keep one, or tell them apart by a `game` column.")
                     if player is not None:

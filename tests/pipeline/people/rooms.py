@@ -1,4 +1,4 @@
-"""A synthetic meeting in which listeners mostly face the speaker, and the speaker their addressee."""
+"""A synthetic meeting: listeners mostly face the speaker, who faces their addressee."""
 
 import numpy as np
 
