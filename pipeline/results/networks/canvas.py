@@ -60,10 +60,17 @@ class Canvas:
         self.fill([start + side, end + side, end - side, start - side], colour)
 
     def text(self, place: Any, words: str, align: str = "left", **look: Any) -> None:
-        look = {"va": "center", "color": INK, "rotation_mode": "anchor", "parse_math": False} | look
+        look = {"va": "center", "color": INK, "rotation_mode": "anchor", **look}
         x, y = place
         self._figure.text(
-            x, y, words, ha=align, transform=self._points, fontproperties=_font(words), **look
+            x,
+            y,
+            words,
+            ha=align,
+            transform=self._points,
+            fontproperties=_font(words),
+            parse_math=False,
+            **look,
         )
 
     def save(self, paths: Iterable[Path]) -> None:
