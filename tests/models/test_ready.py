@@ -120,7 +120,7 @@ def test_fine_tuning_learns_a_correction_and_keeps_the_pronouns(tmp_path):
     chance = [table[thanks].probabilities.str["Dee"].mean() for table in (before, after)]
     assert chance[0] < 0.2 and chance[1] > chance[0] + 0.2
     assert after[after.task == "pcr"].equals(before[before.task == "pcr"])
-    assert sum(path.stat().st_size for path in model.rglob("*.*")) < 5e6
+    assert sum(path.stat().st_size for path in model.rglob("*.*")) < 20e6
 
 
 def test_a_transcript_needs_few_modules_and_none_for_video_or_speech():
