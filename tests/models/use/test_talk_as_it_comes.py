@@ -53,7 +53,8 @@ def test_a_hundred_players_are_answered(bert, tmp_path):
     data = {"samples": {"context_before": 100}}
     model = untrained(tmp_path / "model", ["sti"], "pointer", language_model=bert, data=data)
     (chances,) = predict(meeting(tmp_path / "a.vtt", talk), model=model).probabilities
-    assert list(chances) == names and min(chances.values()) > 0
+    assert list(chances) == names
+    assert [name for name in names if not chances[name]] == names[-1:]  # the speaker
 
 
 def test_a_long_line_is_read_once_for_all_its_pronouns(model, tmp_path, monkeypatch):
