@@ -7,9 +7,15 @@ Add a folder whenever a format's version rises. Never rewrite one that was relea
 
 import shutil
 import sys
+from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import whom
+from pipeline.talk.transcripts.read import read_transcript
+from pipeline.talk.transcripts.types import NO_REPLY
+from pipeline.talk.transcripts.write import write_transcript
 from stages.tools.study import make_study
 from tests.models.tiny import SMALL_PAPER, tiny_language_model
 from tests.stages.study.studies import repro, set_params, small_corpus
@@ -24,6 +30,8 @@ SETTINGS = {
     "model.reader.components": 4,
     "model.reader.hidden_size": 4,
     "model.reader.members": 1,
+    "model.reader.reply_model": "tiny-bert",
+    "model.reader.reply_epochs": 1,
     "train.warmup_epochs": 1,
     "train.epochs": 3,
     "train.learning_rate": 0.01,
@@ -31,11 +39,22 @@ SETTINGS = {
 } | {f"model.paper.{name}": size for name, size in SMALL_PAPER.items()}
 
 
+def link_replies(transcript):
+    """Each line after a question answers it."""
+    lines = read_transcript(transcript)
+    links = [at - 1 if "?" in lines[at - 1].text else NO_REPLY for at in range(len(lines))]
+    transcript.unlink()
+    linked = [replace(line, replies_to=to) for line, to in zip(lines, links, strict=True)]
+    write_transcript(transcript.with_suffix(".csv"), linked)
+
+
 def freeze(target):
     with TemporaryDirectory() as temporary:
         study = Path(temporary) / "study"
         make_study(study, None, "demo")
         small_corpus(study / "corpus", rendered_games=0, games=3)
+        for transcript in list((study / "corpus" / "transcripts").iterdir()):
+            link_replies(transcript)
         tiny_language_model(study / "tiny-bert")
         for kind in KINDS:
             set_params(study, SETTINGS | {"model.kind": kind})
@@ -46,6 +65,9 @@ def freeze(target):
         for folder in ("corpus", "work", "tiny-bert"):
             shutil.copytree(study / folder, target / folder, ignore=shutil.ignore_patterns(".*"))
         shutil.copy(study / "params.yaml", target)
+    with chdir(target):
+        whom.predict("corpus", model="reader", all_lines=True, output="answers.csv")
+        whom.network("answers.csv").people.to_csv("people.csv", index=False)
 
 
 if __name__ == "__main__":

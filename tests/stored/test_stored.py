@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+import whom
 from models.core.saving import load_model
 from models.evaluation.scores import answer
 from pipeline.base.machine import load_machine
@@ -26,7 +27,7 @@ from stages.stored import stored_examples
 
 HERE = Path(__file__).parent
 STUDIES = sorted(path.parent.name for path in HERE.glob("*/params.yaml"))
-KINDS = {"v1": ("pointer", "paper"), "v2": ("pointer", "paper", "reader")}
+KINDS = {"v1": ("pointer", "paper")} | dict.fromkeys(("v2", "v3"), ("pointer", "paper", "reader"))
 each_model = pytest.mark.parametrize(
     ("study", "kind"),
     [(study, kind) for study in STUDIES for kind in KINDS[study]],
@@ -91,6 +92,17 @@ def test_stored_models_of_every_task_give_the_files_that_they_gave(command, kind
     CliRunner().invoke(app, [*map(str, [command, model, *arguments])], catch_exceptions=False)
     then, now = map(with_a_column_per_answer, (frozen / kind / f"{command}.csv", output))
     pd.testing.assert_frame_equal(now[then.columns], then, atol=2e-4)
+
+
+@pytest.mark.parametrize("study", ["v3"])
+def test_stored_reply_links_are_given_again_and_counted_as_they_were():
+    then = pd.read_csv("answers.csv")
+    now = whom.predict("corpus", model="reader", all_lines=True)
+    assert then.replies_to.notna().any()
+    np.testing.assert_allclose(now.answered, then.answered, atol=2e-4)
+    people = pd.read_csv("people.csv")
+    counted = whom.network("answers.csv").people[people.columns]
+    pd.testing.assert_frame_equal(counted, people, check_dtype=False)
 
 
 def with_a_column_per_answer(path):
