@@ -1,5 +1,7 @@
 """Stage: score one task's model on the test games, which no other stage shows it."""
 
+from dataclasses import replace
+
 from models.core.folders import CARD, read_card, skipped_reason
 from pipeline.base.errors import notice
 from pipeline.base.files import write_json
@@ -55,12 +57,13 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
     }
     (linked,) = stored_links("test") if model.card.links_replies else ([],)
     of_replies = score_replies(model, roster.games, linked) if linked else {}
-    log_scores(folder, summary.scores | by_corpus | of_replies)
+    summary = replace(summary, scores=summary.scores | of_replies)
+    log_scores(folder, summary.scores | by_corpus)
     write_predictions(folder / "predictions.parquet", answers)
     write_answer_sheet(folder / "predictions.csv", answers, roster.games)
     title = f"{task.upper()}, {'synthetic ' if roster.synthetic else ''}test samples"
     plot_confusion(folder / "confusion.png", answers, title)
-    print(summary.as_text(task), *(f"{k}: {v:.3f}" for k, v in of_replies.items()), sep="\n")
+    print(summary.as_text(task))
     return Outcome(
         task,
         selection=model.card.selection,

@@ -35,6 +35,8 @@ class Summary:
             line += f"; {self.scores['n'] - self.with_poses} samples had no poses"
         if self.synthetic_poses:
             line += "; with simulated keypoints"
+        for name, value in self.scores.items():
+            line += f"\n  {name}: {value:.3f}" * name.startswith(("replies/", "answered/"))
         return "\n".join(
             [line, *(each.as_text(f"  {name}") for name, each in self.corpora.items())]
         )

@@ -1,6 +1,7 @@
 """Scoring a saved model on any corpus, with the settings that it was trained with."""
 
 from models.core.card import ModelCard
+from models.evaluation.replies import score_replies
 from models.evaluation.scores import answer
 from models.evaluation.summary import Summary, summary_of
 from models.use.saved import SavedModel
@@ -35,6 +36,11 @@ def evaluate_corpus(
         given = answer(model.load(task), examples)
         summaries[task] = summary_of(card, examples, given, games, corpus.origins)
         answers += given
+        talks = [
+            r.utterances for r in chosen if any(u.replies_to is not None for u in r.utterances)
+        ]
+        if card.links_replies and talks:
+            summaries[task].scores.update(score_replies(model.load(task), games, talks))
     if not summaries:
         cause = f"the split {split!r} has no labelled sample of {' or '.join(model.cards)}"
         raise refuse(corpus.root, cause, "Choose another --split, or see `whom check`.")

@@ -17,6 +17,7 @@ Columns = Annotated[
     typer.Option(
         metavar="FIELD=HEADING",
         help="Your names for a table's columns or a JSON file's keys: \"speaker=Who|text=Said\". "
-        "Other fields are start, end, start_ms, end_ms, addressee, referents, game and sheet.",
+        "Other fields are start, end, start_ms, end_ms, addressee, referents, replies_to, game "
+        "and sheet.",
     ),
 ]

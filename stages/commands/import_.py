@@ -79,7 +79,7 @@ def ami(
     ] = False,
     seed: Annotated[int, typer.Option(min=0, help="Of the seatings and the noise.")] = 0,
 ) -> None:
-    """The AMI meetings that have addressee labels, from the manual annotations."""
+    """The AMI meetings that have addressees or reply links, from the manual annotations."""
     from pipeline.sources.labelled.ami import import_ami
 
     print(import_ami(source, destination, seed if synthetic_poses else None))

@@ -85,7 +85,8 @@ def test_any_roster_and_any_missing_part_gives_probabilities(model, players, mis
     gone = rng.random(players) < missing
     window.keypoints[gone], window.positions[gone], window.state[gone] = np.nan, np.nan, 0
     (row,) = probabilities_of(model, [example])
-    assert np.flatnonzero(row).tolist() == [*range(players), len(row) + EVERYONE]
+    listeners = [player for player in range(players) if player != example.sample.speaker]
+    assert np.flatnonzero(row).tolist() == [*listeners, len(row) + EVERYONE]
     assert row.sum() == pytest.approx(1)
 
 

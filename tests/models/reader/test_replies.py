@@ -8,7 +8,10 @@ from models.core.saving import load_model, save_model
 from models.evaluation.replies import reply_scores, score_replies
 from models.reader.replies.lessons import PLANTED, with_planted
 from models.training.fit import fit
+from models.use.corpus_evaluation import evaluate_corpus
+from models.use.saved import SavedModel
 from pipeline.base.machine import Machine
+from pipeline.corpus.read import read_corpus
 from pipeline.inputs.prepare import prepare_examples
 from pipeline.inputs.recording import Details, read_recording
 from pipeline.talk.samples.types import conversations_of
@@ -75,3 +78,13 @@ def test_planted_lines_answer_nothing_and_move_no_link(tmp_path):
     assert {line.replies_to for line in mixed if line.index == PLANTED} == {NO_REPLY}
     kept = [(line.index, line.replies_to) for line in mixed if line.index != PLANTED]
     assert kept == [(line.index, line.replies_to) for line in lines]
+
+
+def test_evaluate_scores_the_links_of_a_corpus(trained, tmp_path):
+    (tmp_path / "transcripts").mkdir()
+    talk(tmp_path / "transcripts", 9)
+    (tmp_path / "games.csv").write_text(f"game,players\ntalk9,{'|'.join(NAMES)}\n")
+    save_model(trained[0], trained[2] / "saved" / "sti")
+    summaries, _ = evaluate_corpus(SavedModel(trained[2] / "saved"), read_corpus(tmp_path), "all")
+    assert summaries["sti"].as_json()["replies/f1"] > 0.9
+    assert "replies/f1_by_turns: 0." in summaries["sti"].as_text("sti")

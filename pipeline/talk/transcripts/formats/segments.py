@@ -50,7 +50,7 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
     _check_keys(path, whole, longest_list(content), columns)
     unit = _seconds_a_unit(path, whole) if version is None else 1
     _tell_channels_apart(whole)
-    corrections = Corrections(path)
+    corrections, has_replies = Corrections(path), version or any("replies_to" in e for e in whole)
     faults: list[Fault] = []
     parts, places = list[list[Line]](), dict[float, int]()
     for number, segment in zip(_line_numbers(source, len(segments)), segments, strict=True):
@@ -60,8 +60,10 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
             line = _line(number, segment, unit)
             if version:  # other programs use this key with scales of their own
                 line = with_speaker_confidence(line, segment.get("speaker_confidence"))
-                line = with_reply(_with_variables(line, segment), _reply_target(segment), places)
-                places[parse_target(_string(segment, "line"))] = len(parts)
+                line = _with_variables(line, segment)
+            if has_replies:
+                line = with_reply(line, _reply_target(segment), places)
+                places[parse_target(_string(segment, "line")) or len(parts) + 1] = len(parts)
             parts.append(_labelled(line, segment, corrections))
     raise_if_any(faults)
     corrections.report()

@@ -92,3 +92,11 @@ def test_the_researchers_columns_travel(tmp_path, suffix, answers):
     write_transcript(path := tmp_path / f"out{suffix}", read_transcript(source), answers)
     own = [line.variables for line in read_transcript(path)]
     assert own == [(("Phase", "=1"), ("own_task", "maze")), ()]
+
+
+def test_links_are_read_from_json_that_someone_else_wrote(tmp_path):
+    (path := tmp_path / "talk.json").write_text(
+        '[{"start": 0, "speaker": "Ann", "text": "Is it late?"},'
+        ' {"start": 2, "speaker": "Bob", "text": "Yes.", "replies_to": 1}]'
+    )
+    assert [line.replies_to for line in read_transcript(path)] == [None, 0]
