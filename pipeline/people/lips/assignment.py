@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from pipeline.people.lips.table import OFFSETS, Mouth
 
@@ -21,10 +22,11 @@ class _Measure:
     bias: float  # the spread of a chance rise that more stretches do not average out
 
 
-_BY_SOUND = _Measure(rises=(0.2, 0.35, 0.5), spread=0.25, bias=0.04)  # correlation
+_BY_SOUND = _Measure(rises=(0.15, 0.3, 0.45), spread=0.23, bias=0.04)  # correlation
 _BY_MOVEMENT = _Measure(rises=(math.log(2),), spread=0.5, bias=0)  # log movement
 _STILL = 0.005  # added to a movement before its logarithm: what the mesh gives for a shut mouth
 _SPREAD_WEIGHT = 6  # stretches that a measure's own spread counts for
+_OWN_LEAD = 2  # offsets either way; some people's lips move earlier before their voice than others'
 _SURE = math.log(100)  # odds against the best assignment that gives a speaker another body, or none
 _FORBIDDEN = -1e9
 
@@ -72,8 +74,10 @@ def match_speakers(
                 continue
             rise, error = rise - np.median(others), error + variance / len(others)
         if speaker not in pinned and body not in pinned.values():
-            rises[speaker, body], due = rise, np.array(measure.rises)[:, None]
-            log_odds[:, speaker, body] = logsumexp(due * (rise - due / 2) / error, 0, 1 / len(due))
+            near = sliding_window_view(np.pad(rise, _OWN_LEAD, "edge"), 2 * _OWN_LEAD + 1)
+            rises[speaker, body], due = near.max(axis=1), np.array(measure.rises)[:, None, None]
+            each = due * (near - due / 2) / error  # (rise, offset, own lead)
+            log_odds[:, speaker, body] = logsumexp(each, (0, 2), 1 / each[:, 0].size)
 
     totals = _totals(log_odds)
     best, matches = int(totals.argmax()), {}
@@ -87,11 +91,12 @@ def match_speakers(
                 how = f"follows the sound with a correlation of {found:.2f}"
             matches[speaker] = Match(
                 body,
-                logsumexp(totals) - logsumexp(_totals(without)) >= _SURE,
+                bool(logsumexp(totals) - logsumexp(_totals(without)) >= _SURE),
                 f"that mouth {how} in {len(cells[speaker, body])} s of their speech",
             )
     in_order = log_odds[..., :bodies].diagonal(0, 1, 2).clip(0).sum(axis=1)
-    offset = float(OFFSETS[best]) if heard and any(one.sure for one in matches.values()) else None
+    is_timed = heard and any(one.sure for one in matches.values())
+    offset = round(float(OFFSETS @ softmax(totals)), 2) if is_timed else None
     return Matching(matches, logsumexp(totals) - logsumexp(in_order) >= _SURE, offset)
 
 

@@ -61,7 +61,7 @@ class _Places:
     nearby_chance: float = 0.4
     anywhere_chance: float = 0.08
     min_size_spread: float = 0.04  # of one person in one seat
-    # Nobody takes over a seat within a moment, but a head in profile can be mismeasured by half.
+    # Nobody takes over a seat within a moment, but a close head in profile can be half its size.
     any_size_at_once: float = 1.0
     moved_size_spread: float = 0.15  # added elsewhere, at another distance from the camera
     single_row_size_spread: float = 0.15  # added, over the number of rows that a size rests on
@@ -84,7 +84,7 @@ class Sighting:
     size: float
     size_spread: float  # of its logarithm
     appearance: NDArray | None
-    shows_clothes: bool  # most of the time; a close view shows only the hair
+    is_close: bool  # the picture shows little but the head
     rows: int  # that `size` and `appearance` rest on
 
 
@@ -114,7 +114,7 @@ def first_sighting(bodies: Bodies, rows: Rows) -> Sighting:
         float(size),
         float(spread),
         None if looks is None else mean_of_known(looks[rows]),
-        looks is not None and bool(np.isfinite(looks[rows]).mean() >= _COLOURS.min_shown),
+        looks is not None and bool(np.isfinite(looks[rows]).mean() < _COLOURS.min_shown),
         len(rows),
     )
 
@@ -164,7 +164,7 @@ def same_person_odds(before: Sighting, after: Sighting) -> float:
         weight = _COLOURS.place_weight_after_cut
     elif after.time - before.time > _COLOURS.absence:
         weight = _COLOURS.place_weight_after_absence
-    trust = 1.0 if before.shows_clothes and after.shows_clothes else _COLOURS.hair_weight
+    trust = _COLOURS.hair_weight if before.is_close or after.is_close else 1.0
     return (1 - trust * (1 - weight)) * odds + trust * slope * (limit - apart)
 
 
@@ -187,7 +187,7 @@ def _place_odds(before: Sighting, after: Sighting) -> float:
     tight = math.hypot(before.size_spread, after.size_spread, _PLACES.min_size_spread)
     loose = math.hypot(tight, _PLACES.moved_size_spread)
     in_seat = bell(grown, tight, 0.2 / tight) + bell(grown, 2 * loose, 0.03)
-    if after.time - before.time <= _COLOURS.absence:
+    if after.time - before.time <= _COLOURS.absence and (before.is_close or after.is_close):
         in_seat = max(in_seat, _PLACES.any_size_at_once)
     elsewhere = bell(grown, tight, 0.08 / tight) + bell(grown, loose, 0.15 / loose) + 0.01
     stayed = _PLACES.same_seat_chance * sat_again * in_seat
