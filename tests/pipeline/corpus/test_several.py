@@ -66,7 +66,7 @@ def test_a_moved_corpus_is_never_left_out_in_silence(two, tmp_path):
             InputError, match=r"talks: this link leads to .*elsewhere, which was mo"
         ):
             read_corpus(path)
-    with pytest.raises(InputError, match=r"no such folder\. If the corpus was moved"):
+    with pytest.raises(InputError, match=r"no such folder\. .*local\.yaml"):
         read_corpus(tmp_path / "elsewhere")
 
 

@@ -11,11 +11,14 @@ def read(folder, text, **details):
 
 
 def test_a_name_in_small_letters_gets_a_warning_that_an_alias_answers(tmp_path, capsys):
-    assert read(tmp_path, TALK.format("Is it, bob?")) == "Is it, bob?"
+    assert read(tmp_path, TALK.format("We owe bob a lot.")) == "We owe bob a lot."
     warning = capsys.readouterr().err
     assert "talk.txt:4" in warning and "bob" in warning and "--aliases" in warning
     (aliases := tmp_path / "aliases.csv").write_text("alias,player\nbob,Bob\n")
-    assert read(tmp_path, TALK.format("Is it, bob?"), aliases=aliases) == "Is it, [Player2]?"
+    assert (
+        read(tmp_path, TALK.format("We owe bob a lot."), aliases=aliases)
+        == "We owe [Player2] a lot."
+    )
     assert not capsys.readouterr().err
 
 

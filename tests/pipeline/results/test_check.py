@@ -13,7 +13,7 @@ from tests.pipeline.corpus.make import make_corpus
 def test_the_counts_of_werewolf_youtube(data):
     report = json.loads(whom("check", data / "werewolf-youtube", "--json").stdout)
     assert (report["games"], report["utterances"]) == (151, 20059)
-    assert report["samples"]["mpp"] == {"train": 2234, "val": 374, "test": 758}
+    assert report["samples"]["mpp"] == {"train": 2236, "val": 375, "test": 758}
     assert [each["speaker"] for each in report["not_on_roster"]] == ["Announcer"]
 
 

@@ -93,7 +93,7 @@ def test_sentences_pronouns_and_other_answers_are_saved_without_times(show, tmp_
         *(("Mm.", "Nobody"), ("Zoë?", None)),
     ]
     assert [each.name for each in read[1].referents] == ["Absent"]
-    assert list(network(path).edges.lines) == [1, 1, 0.55]
+    assert list(network(path).edges.lines) == [0.5, 0.5, 0.55]  # two sentences share a line
 
 
 def test_renamed_people_are_renamed_in_every_column(show, tmp_path):

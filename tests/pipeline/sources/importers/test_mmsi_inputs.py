@@ -6,7 +6,7 @@ import pytest
 from models.core.language import load_tokenizer
 from models.paper.poses import speaker_view
 from models.paper.text import NumberTemplater, spell
-from tests.pipeline.sources.importers.releases import examples_of, imported, person, samples_of
+from tests.pipeline.sources.importers.releases import examples_of, imported, person
 
 JOINT_OFFSETS = np.arange(17)[:, None] * (1, 2)
 
@@ -82,8 +82,8 @@ def test_windows_are_clamped_to_the_file_with_its_empty_last_frames(
 
 def tokens_of(folder, tokenizer, texts):
     lines = [f"[Player0] (00:01): {text}" for text in texts]
-    (sample,) = samples_of(imported(folder, plain=lines, labelled=lines))
-    return spell(NumberTemplater(tokenizer, 512).template(sample), range(6))
+    (example,) = examples_of(imported(folder, plain=lines, labelled=lines), "mpp")
+    return spell(NumberTemplater(tokenizer, 512).template(example.sample), range(6))
 
 
 def joined(tokenizer, texts):
