@@ -76,6 +76,10 @@ model:
     hidden_size: 64
     members: 3               # heads that are trained apart, and averaged
     recognised_share: 0.4    # of talks, also learnt in lower case and without punctuation
+    planted_share: 0.0       # of talks, also learnt among lines of another talk; needs reply_model
+    reply_model: null        # a sentence encoder, trained to link replies; sti then reads with it
+    reply_revision: null     # as model.revision
+    reply_epochs: 2          # with that encoder learning, after train.warmup_epochs without
   paper:
     max_players: 6
     point_size: 32

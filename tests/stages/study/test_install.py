@@ -124,6 +124,7 @@ def test_a_studio_token_on_the_machine_is_not_used(tmp_path, monkeypatch):
     make_study(tmp_path / "study", None, "demo")
     monkeypatch.setenv("DVC_STUDIO_TOKEN", "made-up")
     monkeypatch.setenv("DVC_STUDIO_REPO_URL", "made-up")
+    monkeypatch.delenv("DVC_STUDIO_OFFLINE")  # whom sets it, but `dvc` runs without whom
     assert get_studio_config(dvc_studio_config={})
     assert not get_studio_config(dvc_studio_config=Config(tmp_path / "study/.dvc")["studio"])
 

@@ -109,7 +109,7 @@ def test_no_frame_reaches_a_remote_unless_it_is_asked_for(study, tmp_path):
 
 def test_a_video_in_git_s_history_or_in_dvc_is_found(study):
     shutil.copy(study / "corpus" / "videos" / "game-01.mp4", study / "check.mp4")
-    git(study, "add", "check.mp4")
+    git(study, "add", "--force", "check.mp4")
     git(study, "commit", "-m", "By mistake")
     git(study, "rm", "check.mp4")
     git(study, "commit", "-m", "Taken out")

@@ -39,8 +39,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc")
 
 @pytest.fixture(autouse=True)
 def stand_ins(monkeypatch):
-    def transcribe(recording, _speakers):
-        return SimpleNamespace(lines=[Line(1, 0, 1, "Ann", recording.stem)], language="en")
+    def transcribe(files, _speakers, _steps):
+        lines = [Line(1, 0, 1, "Ann", files[0].stem)]
+        return SimpleNamespace(lines=lines, language="en", microphones=[])
 
     monkeypatch.setattr(store, "_EXTRA", ())
     monkeypatch.setattr(store, "_transcriber", lambda *_: transcribe)

@@ -43,6 +43,7 @@ def keypoints(study):
 
 def test_an_old_study_without_its_videos_or_store_loses_no_pose(old, tmp_path, monkeypatch):
     small_corpus(old / "corpus", games=3)
+    (old / "corpus" / "corpus.json").write_text('{"version": 1, "synthetic": true}')
     append(old / ".gitignore", "/corpus/videos/\n")
     set_params(old, QUICK | {"corpus": "corpus"})
     run("dvc", "repro", "identities", cwd=old, env={"PYTHONPATH": ""})
