@@ -1,7 +1,7 @@
 """How much of a long video seated people are named: `python -m benchmarks.identity_seated`.
 
 The video is composed: four real heads of Pointing'04 side by side, turned as the gaze labels of a
-35-minute AMI meeting say. Nobody leaves their chair, so the truth is the quarter of the frame.
+35-minute AMI meeting say. Nobody leaves their chair, so the truth is where a face is.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from benchmarks.common import DATA
 from benchmarks.composed import TILE, directions, frames
 from benchmarks.single_file import tracks_for
 from pipeline.base.machine import Machine
+from pipeline.base.skeleton import GAZE, indices
 from pipeline.base.video.writer import write_video
 from pipeline.corpus.types import Game
 from pipeline.people.players.identify import NOBODY, identify
@@ -37,7 +38,7 @@ def named_shares(folder: Path, cast: Sequence[int], minutes: float) -> tuple[np.
     write_video(video := folder / "seated.mp4", frames(list(cast), turned), settings.fps)
     tracks = tracks_for(video, len(cast), settings, Machine(workers=1))
     player = identify(tracks, Game("seated", tuple("ABCD")), ()).player
-    right = player == (tracks.box[:, 0] + tracks.box[:, 2] / 2) // TILE[0]
+    right = player == np.nanmean(tracks.keypoints[:, indices(*GAZE), 0], axis=1) // TILE[0]
     shares = np.bincount(player[right], minlength=len(cast)) / tracks.steps
     return shares, int((~right & (player != NOBODY)).sum())
 

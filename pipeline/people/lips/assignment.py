@@ -28,7 +28,18 @@ _STILL = 0.005  # added to a movement before its logarithm: what the mesh gives 
 _SPREAD_WEIGHT = 6  # stretches that a measure's own spread counts for
 _OWN_LEAD = 2  # offsets either way; some people's lips move earlier before their voice than others'
 _SURE = math.log(100)  # odds against the best assignment that gives a speaker another body, or none
+# Listeners laugh and chew, so beside the sound, movement only adds up to these log odds.
+_MOST_BY_MOVEMENT = 2
 _FORBIDDEN = -1e9
+
+
+@dataclass(frozen=True)
+class _Cell:
+    """One mouth while one person speaks, at each offset."""
+
+    rise: NDArray[np.float64]
+    log_odds: NDArray[np.float64]  # that it is theirs
+    stretches: int
 
 
 @dataclass(frozen=True)
@@ -54,30 +65,21 @@ def match_speakers(
     them cannot make a chance likeness sure.
     """
     heard = any(mouth.follows for mouth in mouths)
-    cells: dict[tuple[int, int], list[Sequence[float]]] = {}  # each is (stretch, offset)
-    for mouth in mouths:
-        values = mouth.follows if heard else [math.log(mouth.movement + _STILL)]
-        if values and (body := int(body_of_row[mouth.row])) >= 0:
-            cells.setdefault((mouth.speaker, body), []).append(values)
+    moved = _weigh(mouths, body_of_row, _BY_MOVEMENT)
+    cells = _weigh(mouths, body_of_row, _BY_SOUND) if heard else moved
     if not cells:
         return Matching({}, False)
-    measure, (speakers, bodies) = _BY_SOUND if heard else _BY_MOVEMENT, np.max([*cells], axis=0) + 1
-    variance = _variance(list(cells.values()), measure.spread)
+    speakers, bodies = np.max([*cells], axis=0) + 1
     # At each offset: a column for each body, then one for each speaker to have none.
     log_odds = np.zeros((len(OFFSETS) if heard else 1, speakers, bodies + speakers))
-    log_odds[..., :bodies], rises = _FORBIDDEN, {}
-    for (speaker, body), own in cells.items():
-        rise, error = np.mean(own, axis=0), variance / len(own) + measure.bias**2
-        if not heard:  # one person mumbles, so movement is compared with the same mouth's at rest
-            others = [x for (s, b), xs in cells.items() if b == body and s != speaker for x in xs]
-            if not others:
-                continue
-            rise, error = rise - np.median(others), error + variance / len(others)
+    log_odds[..., :bodies] = _FORBIDDEN
+    for (speaker, body), cell in cells.items():
         if speaker not in pinned and body not in pinned.values():
-            near = sliding_window_view(np.pad(rise, _OWN_LEAD, "edge"), 2 * _OWN_LEAD + 1)
-            rises[speaker, body], due = near.max(axis=1), np.array(measure.rises)[:, None, None]
-            each = due * (near - due / 2) / error  # (rise, offset, own lead)
-            log_odds[:, speaker, body] = logsumexp(each, (0, 2), 1 / each[:, 0].size)
+            log_odds[:, speaker, body] = cell.log_odds
+            if heard and (speaker, body) in moved:
+                log_odds[:, speaker, body] += moved[speaker, body].log_odds.clip(
+                    0, _MOST_BY_MOVEMENT
+                )
 
     totals = _totals(log_odds)
     best, matches = int(totals.argmax()), {}
@@ -85,19 +87,44 @@ def match_speakers(
         if body < bodies:
             without = log_odds.copy()
             without[:, speaker, body] = _FORBIDDEN
-            found = rises[speaker, body][best]
+            found = cells[speaker, body].rise[best]
             how = f"moves {math.exp(found):.1f} times as much"
             if heard:
                 how = f"follows the sound with a correlation of {found:.2f}"
             matches[speaker] = Match(
                 body,
                 bool(logsumexp(totals) - logsumexp(_totals(without)) >= _SURE),
-                f"that mouth {how} in {len(cells[speaker, body])} s of their speech",
+                f"that mouth {how} in {cells[speaker, body].stretches} s of their speech",
             )
     in_order = log_odds[..., :bodies].diagonal(0, 1, 2).clip(0).sum(axis=1)
     is_timed = heard and any(one.sure for one in matches.values())
     offset = round(float(OFFSETS @ softmax(totals)), 2) if is_timed else None
     return Matching(matches, logsumexp(totals) - logsumexp(in_order) >= _SURE, offset)
+
+
+def _weigh(
+    mouths: Sequence[Mouth], body_of_row: NDArray[np.intp], measure: _Measure
+) -> dict[tuple[int, int], _Cell]:
+    """By speaker and body."""
+    seen: dict[tuple[int, int], list[Sequence[float]]] = {}  # each is (stretch, offset)
+    for mouth in mouths:
+        values = mouth.follows if measure is _BY_SOUND else [math.log(mouth.movement + _STILL)]
+        if values and (body := int(body_of_row[mouth.row])) >= 0:
+            seen.setdefault((mouth.speaker, body), []).append(values)
+    cells, variance = {}, _variance(list(seen.values()), measure.spread)
+    for (speaker, body), own in seen.items():
+        rise, error = np.mean(own, axis=0), variance / len(own) + measure.bias**2
+        if measure is _BY_MOVEMENT:  # some people mumble, so a mouth is compared with itself
+            others = [x for (s, b), xs in seen.items() if b == body and s != speaker for x in xs]
+            if not others:
+                continue
+            rise, error = rise - np.median(others), error + variance / len(others)
+        near = sliding_window_view(np.pad(rise, _OWN_LEAD, "edge"), 2 * _OWN_LEAD + 1)
+        due = np.array(measure.rises)[:, None, None]
+        each = due * (near - due / 2) / error  # (rise, offset, own lead)
+        log_odds = logsumexp(each, (0, 2), 1 / each[:, 0].size)
+        cells[speaker, body] = _Cell(near.max(axis=1), log_odds, len(own))
+    return cells
 
 
 def _variance(cells: Sequence[Sequence[Sequence[float]]], usual: float) -> float:

@@ -59,7 +59,7 @@ def write_mouths(path: Path, mouths: Iterable[Mouth], tracks: Tracks) -> None:
 def read_mouths(path: Path) -> list[Mouth]:
     """Empty for a game that has no table."""
     rows = MOUTHS.rows(path) if path.exists() else []
-    return [Mouth(**row | {"follows": tuple(row.get("follows", ()))}) for row in rows]
+    return [Mouth(follows=tuple(row.pop("follows", ())), **row) for row in rows]
 
 
 def kept_mouths(path: Path, tracks: Tracks, turns: Sequence[SpeechSpan]) -> list[Mouth] | None:

@@ -86,9 +86,10 @@ def measure(tracks: Tracks) -> Bodies:
             shoulders,
             length(head - chest) / _PROPORTIONS.neck,
             length(hips - chest) / _PROPORTIONS.trunk,
-            head_width / _PROPORTIONS.head_width,
         ]
     )
+    # Shoulders at the frame's edge come out too narrow, but one stray joint widens a head.
+    size = np.fmax(size, np.fmin(head_width / _PROPORTIONS.head_width, 1.5 * size))
     box = np.nan_to_num(tracks.box)
     for guess in (box[:, 2] / _PROPORTIONS.box_width, 1.0):
         size = np.where(size >= 1, size, guess)

@@ -96,7 +96,7 @@ class Job:
         kept = KEPT_VERSIONS.get((self.method, number), ())
         if 1 in kept and stored == self._fingerprint_at(1):
             return self.source is None or version_1_was_right(self.source, self.media.hash)
-        return stored in map(self._fingerprint_at, (number, *kept))
+        return stored in [self._fingerprint_at(each) for each in (number, *kept)]
 
     def compute(
         self, threads: int, report: Report, scratch_parent: Path | None = None

@@ -13,7 +13,6 @@ from pipeline.people.pose.picture import Crop, Picture
 _HEAD = indices(*GAZE, "left_ear", "right_ear")
 _JOINTS = np.union1d(_HEAD, indices(*UPPER_BODY))
 _PIXELS, _FACES, _DROP = 256, 8, 2  # the patch's side, and its centre's depth below the head
-_FLOW = {"winSize": (15, 15), "maxLevel": 2}
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Carrier:
         if self._pose.is_faint or on_head.sum() < len(_HEAD):
             return None
         points, found, change = cv2.calcOpticalFlowPyrLK(
-            self._patch, self._cut_out(picture), self._points, self._points.copy(), **_FLOW
+            self._patch, self._cut_out(picture), self._points, None, winSize=(15, 15), maxLevel=2
         )
         # OpenCV finds no flow on plain cloth, where there is no movement to be seen either.
         found = found.ravel().astype(bool)
@@ -63,8 +62,9 @@ class Carrier:
             return None
         keypoints = self._pose.keypoints.copy()
         keypoints[self._joints, :2] += move * self._pose.head.size
-        head = head_of(keypoints[:, :2])
-        return replace(self._pose, keypoints=keypoints, head=head)
+        head, before, crop = head_of(keypoints[:, :2]), self._pose.head, self._pose.next_crop
+        crop = crop._replace(x=crop.x + head.x - before.x, y=crop.y + head.y - before.y)
+        return replace(self._pose, keypoints=keypoints, head=head, next_crop=crop)
 
     def _cut_out(self, picture: Picture) -> np.ndarray:
         return cv2.cvtColor(picture.cut_out(self._crop, _PIXELS), cv2.COLOR_RGB2GRAY)

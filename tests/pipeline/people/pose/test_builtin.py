@@ -95,7 +95,7 @@ def test_a_still_person_is_carried_along_without_the_network(track_frames, monke
 
 def test_a_change_of_exposure_is_no_cut(track_frames, four):
     frames = four[:4].copy()
-    frames[2:] = frames[2:] * 0.88
+    frames[2:] = frames[2:] * 0.8
     changes = FrameChanges()
     assert [changes.advance(Picture(frame)) for frame in frames] == [False, False, True, False]
     assert track_frames(frames, 4).cuts == ()
