@@ -29,7 +29,7 @@ _SPREAD_WEIGHT = 6  # stretches that a measure's own spread counts for
 _OWN_LEAD = 2  # offsets either way; some people's lips move earlier before their voice than others'
 _SURE = math.log(100)  # odds against the best assignment that gives a speaker another body, or none
 # Listeners laugh and chew, so beside the sound, movement only adds up to these log odds.
-_MOST_BY_MOVEMENT = 2
+_MOST_BY_MOVEMENT = 3
 _FORBIDDEN = -1e9
 
 

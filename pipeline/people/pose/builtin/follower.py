@@ -85,7 +85,7 @@ class Follower:
         now = self._step / self._fps
         changed, before = self._changes.advance(picture), self._people
         self._follow(picture, now)
-        # A camera that adjusts its exposure changes the whole picture too.
+        # Other light on a wall, or a new slide, changes much of the picture too.
         if changed and not _most_stayed(before, self._people):
             self.cuts.append(self._step)
             self._people, self._smallest_player = [], None

@@ -93,9 +93,10 @@ def test_a_still_person_is_carried_along_without_the_network(track_frames, monke
     assert len(calls) < 5
 
 
-def test_a_change_of_exposure_is_no_cut(track_frames, four):
+def test_other_light_round_people_who_stay_is_no_cut(track_frames, four):
     frames = four[:4].copy()
-    frames[2:] = frames[2:] * 0.8
+    frames[2:, :180] //= 2
+    frames[2:, 560:] //= 2
     changes = FrameChanges()
     assert [changes.advance(Picture(frame)) for frame in frames] == [False, False, True, False]
     assert track_frames(frames, 4).cuts == ()
