@@ -95,8 +95,8 @@ def test_a_still_person_is_carried_along_without_the_network(track_frames, monke
 
 def test_other_light_round_people_who_stay_is_no_cut(track_frames, four):
     frames = four[:4].copy()
-    frames[2:, :180] //= 2
-    frames[2:, 560:] //= 2
+    frames[2:, :180] ^= 64
+    frames[2:, 560:] ^= 64
     changes = FrameChanges()
     assert [changes.advance(Picture(frame)) for frame in frames] == [False, False, True, False]
     assert track_frames(frames, 4).cuts == ()
