@@ -53,7 +53,8 @@ def freeze(target):
         study = Path(temporary) / "study"
         make_study(study, None, "demo")
         small_corpus(study / "corpus", rendered_games=0, games=3)
-        for transcript in list((study / "corpus" / "transcripts").iterdir()):
+        # The first is the test game. Without labels, its links are the model's own.
+        for transcript in sorted((study / "corpus" / "transcripts").iterdir())[1:]:
             link_replies(transcript)
         tiny_language_model(study / "tiny-bert")
         for kind in KINDS:

@@ -96,9 +96,9 @@ def test_stored_models_of_every_task_give_the_files_that_they_gave(command, kind
 
 @pytest.mark.parametrize("study", ["v3"])
 def test_stored_reply_links_are_given_again_and_counted_as_they_were():
-    then = pd.read_csv("answers.csv")
+    then = pd.read_csv("answers.csv").query("task == 'sti'")
     now = whom.predict("corpus", model="reader", all_lines=True)
-    assert then.replies_to.notna().any()
+    assert then.answered.between(0.01, 0.99).any()
     np.testing.assert_allclose(now.answered, then.answered, atol=2e-4)
     people = pd.read_csv("people.csv")
     counted = whom.network("answers.csv").people[people.columns]

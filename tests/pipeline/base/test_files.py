@@ -115,7 +115,8 @@ def test_a_killed_run_does_not_block_the_next_and_is_cleared_by_it(tmp_path, exi
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_output_that_is_cut_short_is_an_error(tmp_path, unbuffered):
-    resource = pytest.importorskip("resource")
+    import resource
+
     with (tmp_path / "out.csv").open("wb") as output:
         result = subprocess.run(
             [sys.executable, "-B", "-m", "stages", "convert", "examples/meeting.vtt"],

@@ -75,10 +75,10 @@ model:
     hidden_size: 4
     members: 1               # heads that are trained apart, and averaged
     recognised_share: 0.4    # of talks, also learnt in lower case and without punctuation
-    planted_share: 0
-    reply_model: tiny-bert
-    reply_revision:
-    reply_epochs: 1
+    planted_share: 0.0       # of talks, also learnt among lines of another talk; needs reply_model
+    reply_model: tiny-bert   # a sentence encoder, trained to link replies; sti then reads with it
+    reply_revision:          # as model.revision
+    reply_epochs: 1          # with that encoder learning, after train.warmup_epochs without
   paper:
     max_players: 6
     point_size: 8
