@@ -81,6 +81,7 @@ def measure(tracks: Tracks) -> Bodies:
     head = mean_of_known(face, axis=1)
     # In profile the ears lie on each other, but then the nose is as far from them.
     head_width = length(np.fmax.reduce(face, axis=1) - np.fmin.reduce(face, axis=1))
+    head_width[np.isnan(pair("ear")[1])] = np.nan  # the other joints span too little of it
     size = np.fmax.reduce(
         [
             shoulders,
