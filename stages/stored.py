@@ -9,7 +9,7 @@ from pipeline.talk.samples.settings import SampleSettings
 from pipeline.talk.samples.table import read_samples
 from pipeline.talk.samples.types import conversations_of
 from pipeline.talk.transcripts.table import load_utterances
-from pipeline.talk.transcripts.types import Utterance
+from pipeline.talk.transcripts.types import Utterance, has_reply_labels
 from stages import layout
 
 
@@ -29,5 +29,5 @@ def stored_links(*splits: str) -> list[list[list[Utterance]]]:
     split_of, talks = read_splits(layout.SPLIT), dict[str, list[Utterance]]()
     for line in load_utterances(layout.TRANSCRIPTS):
         talks.setdefault(line.game, []).append(line)
-    linked = [lines for lines in talks.values() if any(e.replies_to is not None for e in lines)]
+    linked = [lines for lines in talks.values() if has_reply_labels(lines)]
     return [[lines for lines in linked if split_of[lines[0].game] == split] for split in splits]

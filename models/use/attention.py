@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from pipeline.inputs.recording import Recording
 from pipeline.inputs.speaking import turns_by_game
 from pipeline.inputs.visual import find_poses
 from pipeline.people.attention import Attention, learn_attention
-from pipeline.talk.transcripts.answer_rows import ATTENTION_COLUMN
+from pipeline.talk.transcripts.answer_rows import ATTENTION_COLUMN, with_variables
 from pipeline.talk.transcripts.types import Line
 
 
@@ -49,5 +48,5 @@ def with_attention_shares(
         shares = known_mean(np.where(is_oneself, np.nan, attention.mean(turn.start, turn.end)), 0)
         known = {n: round(float(s), 3) for n, s in zip(names, shares, strict=True) if s >= 0}
         cell = {ATTENTION_COLUMN: json.dumps(known, ensure_ascii=False)}
-        marked.append(replace(line, variables=(*(dict(line.variables) | cell).items(),)))
+        marked += with_variables([line], cell)
     return marked

@@ -11,6 +11,7 @@ from pipeline.corpus.types import Corpus, Game
 from pipeline.inputs.recording_corpus import game_recordings
 from pipeline.inputs.visual import StudyWork
 from pipeline.results.answers.table import Prediction
+from pipeline.talk.transcripts.types import has_reply_labels
 
 
 def evaluate_corpus(
@@ -36,9 +37,7 @@ def evaluate_corpus(
         given = answer(model.load(task), examples)
         summaries[task] = summary_of(card, examples, given, games, corpus.origins)
         answers += given
-        talks = [
-            r.utterances for r in chosen if any(u.replies_to is not None for u in r.utterances)
-        ]
+        talks = [each.utterances for each in chosen if has_reply_labels(each.utterances)]
         if card.links_replies and talks:
             summaries[task].scores.update(score_replies(model.load(task), games, talks))
     if not summaries:

@@ -20,6 +20,7 @@ from models.training.loop import TrainingLoop, rate_factor
 from models.training.resume import ResumeFile, run_fingerprint
 from pipeline.base.errors import notice
 from pipeline.base.files import fingerprint
+from pipeline.talk.transcripts.types import has_reply_labels
 
 _STRETCH = 160  # lines a step
 _PRIOR_LINES = 200  # A talk's share of replies is drawn towards the usual one, as if by these.
@@ -56,7 +57,7 @@ class _ReplyTrainer(TrainingLoop):
             (lines, first, leaning)
             for lines, leaning in zip(train, _leanings(train), strict=True)
             for first in range(0, len(lines), _STRETCH)
-            if any(line.replies_to is not None for line in lines[first : first + _STRETCH])
+            if has_reply_labels(lines[first : first + _STRETCH])
         ]
         super().__init__(replies, optimizer, settings, len(self._stretches))
         self.warmup_epochs = settings.warmup_epochs

@@ -104,6 +104,10 @@ class Utterance:
         return f"{self.speaker_name}: {self.text}" if self.speaker_name else self.text
 
 
+def has_reply_labels(lines: Sequence[Line | Utterance]) -> bool:
+    return any(line.replies_to is not None for line in lines)
+
+
 @dataclass(frozen=True)
 class Reply:
     """What a model says of one line's reply links."""

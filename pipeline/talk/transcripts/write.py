@@ -7,7 +7,7 @@ from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.files import write_text
 from pipeline.talk.transcripts.answer_rows import Games, answers_csv, probabilities_csv
 from pipeline.talk.transcripts.formats import sheet
-from pipeline.talk.transcripts.types import Answer, Line, has_times
+from pipeline.talk.transcripts.types import Answer, Line, has_reply_labels, has_times
 
 WRITTEN_SUFFIXES = (".txt", ".csv", ".tsv", ".vtt", ".srt", ".json", ".eaf")
 PREDICTION_SUFFIXES = (".csv", ".tsv", ".json", ".vtt", ".eaf")
@@ -24,7 +24,7 @@ def write_transcript(
 ) -> None:
     """Write in the format of the suffix, with the labels. An ELAN file links to `media`."""
     check_output(path, with_answers=answers is not None, lines=lines)
-    if path.suffix.lower() in _NO_LINKS and any(line.replies_to is not None for line in lines):
+    if path.suffix.lower() in _NO_LINKS and has_reply_labels(lines):
         warn(Fault(path, "this format cannot hold the reply labels", "For those, write a .csv."))
     write_text(path, render_transcript(path, lines, answers, media))
 

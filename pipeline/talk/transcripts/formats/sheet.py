@@ -44,7 +44,7 @@ from pipeline.talk.transcripts.replies import (
     with_reply,
 )
 from pipeline.talk.transcripts.sentence_labels import split_by_addressee
-from pipeline.talk.transcripts.types import NO_REPLY, NO_TIME, Line, Reply, Span
+from pipeline.talk.transcripts.types import NO_REPLY, NO_TIME, Line, Reply, Span, has_reply_labels
 
 _REQUIRED = ("speaker", "text")
 
@@ -254,7 +254,7 @@ def _read_lines(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:
 
 
 def render(lines: Sequence[Line], delimiter: str) -> str:
-    has_links, variables = any(line.replies_to is not None for line in lines), variable_names(lines)
+    has_links, variables = has_reply_labels(lines), variable_names(lines)
 
     def cells(number: int, line: Line) -> list[object]:
         said = line.start_or_none, line.end, line.speaker, labelled_text(line, addressee=False)
