@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
 
 from models.core.logits import Logits, labels_of, log_loss
 from pipeline.inputs.example import Example
@@ -18,6 +17,8 @@ _GAMES_OF_DOUBT = 1
 
 def fit_temperature(logits: Logits, labels: NDArray[np.int_]) -> float:
     """The divisor of the logits that makes held-out labels likeliest (Guo et al., 2017)."""
+    from scipy.optimize import minimize_scalar  # slow to import, and answering does not need it
+
     best = minimize_scalar(
         lambda log_temperature: log_loss(logits / np.exp(log_temperature), labels),
         bounds=np.log(_TEMPERATURES),

@@ -15,6 +15,10 @@ from pipeline.inputs.pretrained import LOCAL_AND_NO_CODE, loading
 # transformers is imported where it is used: that takes seconds, and `turns` does without it.
 Tokenizer = Any
 
+LANGUAGE_FIX = (
+    "Give the name of a text encoder on the Hugging Face Hub, or a folder that holds one."
+)
+
 # Without its vocabulary, transformers would make an empty tokenizer and say nothing.
 _SAVED_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
@@ -22,8 +26,7 @@ _SAVED_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 def _loading(name: str | Path) -> AbstractContextManager[None]:
     """A `Path` is part of a saved model, and a `str` is what the user gave: a name or a folder."""
     if isinstance(name, str):
-        fix = "Give the name of a text encoder on the Hugging Face Hub, or a folder that holds one."
-        return loading(name, "language model", fix)
+        return loading(name, "language model", LANGUAGE_FIX)
     for path in (name, *(name / file for file in _SAVED_FILES)):
         if not path.exists():
             raise refuse(path, "this part of the model is missing", COPY_AGAIN)

@@ -4,7 +4,7 @@ transformers computes every layer at every token, padding included. Here the tex
 end to end, as (token, feature), and the last layer is computed at the masks alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
@@ -34,12 +34,9 @@ def state_at_mask(language: Any, ids: Tensor, present: Tensor, mask_index: Tenso
         return _layer_at_masks(last, states.split(lengths), mask_index).float()
 
 
-def last_states(language: Any, texts: Sequence[Sequence[int]]) -> list[Tensor]:
+def last_states(layers: Iterable[Any], states: Tensor, lengths: list[int]) -> list[Tensor]:
     """(text, token, feature) for each run of texts that have one length. Long runs are fastest."""
-    lengths = list(map(len, texts))
-    runs = (torch.tensor(list(run), device=language.device) for _, run in groupby(texts, len))
-    states = torch.cat([language.embeddings(ids).flatten(0, 1) for ids in runs])
-    for layer in language.encoder.layer:
+    for layer in layers:
         states = _whole_layer(layer, states, lengths)
     return _runs(states, lengths)
 
@@ -66,7 +63,7 @@ def _whole_layer(layer: Any, states: Tensor, lengths: list[int]) -> Tensor:
             mixed.append(
                 (attention @ value.transpose(1, 2)).transpose(1, 2).flatten(2).flatten(0, 1)
             )
-    return _after_attention(layer, torch.cat(mixed), states)
+    return after_attention(layer, torch.cat(mixed), states)
 
 
 def _layer_at_masks(layer: Any, texts: tuple[Tensor, ...], mask_index: Tensor) -> Tensor:
@@ -89,10 +86,10 @@ def _layer_at_masks(layer: Any, texts: tuple[Tensor, ...], mask_index: Tensor) -
     # After dropout, the attention no longer sums to 1.
     total = torch.stack([each.sum(-1, keepdim=True) for each in attentions])
     mixed = mixed + total * own.value.bias.unflatten(0, heads)
-    return _after_attention(layer, mixed.flatten(1), states)
+    return after_attention(layer, mixed.flatten(1), states)
 
 
-def _after_attention(layer: Any, mixed: Tensor, states: Tensor) -> Tensor:
+def after_attention(layer: Any, mixed: Tensor, states: Tensor) -> Tensor:
     states = _add_and_normalise(layer.attention.output, mixed, states)
     return _add_and_normalise(layer.output, layer.intermediate(states), states)
 

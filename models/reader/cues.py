@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.signal import lfilter
 
 from models.reader.script import NO_PLAYER, Script
 
@@ -151,8 +150,12 @@ def _looking_back(
 
 def _faded(events: NDArray) -> NDArray:
     """Sums of the earlier events, in which the older count for less."""
-    sums = [lfilter([0, 1], [1, -fade], events.astype(float), axis=0) for fade in _FADES]
-    return np.log1p(np.concatenate(sums, -1)) / 2
+    # A loop, as importing scipy.signal for its filter takes longer.
+    fades, fresh = np.repeat(_FADES, events.shape[-1]), np.tile(events, len(_FADES))
+    sums = np.zeros(fresh.shape)
+    for now in range(1, len(sums)):
+        sums[now] = fades * sums[now - 1] + fresh[now - 1]
+    return np.log1p(sums) / 2
 
 
 def _recency(events: NDArray, speaks: NDArray) -> NDArray:

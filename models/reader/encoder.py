@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from models.core.language import load_encoder, load_tokenizer, longest_input
-from pipeline.base.errors import refuse
+from models.core.language_layers import after_attention, last_states
+from models.reader.bert import Bert
 from pipeline.base.hashes import folder_hash
 
 _READY = ("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", 8, 512)
@@ -21,14 +22,13 @@ _READY = ("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
 # The heads are given the attention of this many layers: lower ones attend mostly to neighbours.
 _ATTENDING = 6
 
-_ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 _END_MARKS = 2
 
-_NAMES_AT_ONCE = 16
+_WORDS_AT_ONCE, _NAMES_AT_ONCE = 4096, 16
 _NAME_PROMPTS = (
-    ("This is my friend {name}. I think {mask} is very nice.", "she", "he"),
-    ("Have you seen {name}? I need to talk to {mask} today.", "her", "him"),
-    ("I asked {name}, and {mask} said yes.", "she", "he"),
+    ("This is my friend {name}. I think _ is very nice.", "she", "he"),
+    ("Have you seen {name}? I need to talk to _ today.", "her", "him"),
+    ("I asked {name}, and _ said yes.", "she", "he"),
 )
 # The model leans towards "he" for a name that it does not know, by about this many logits.
 _LEANING = -0.7
@@ -43,60 +43,55 @@ _PEOPLE = "friend doctor boss teacher neighbor kid baby person lawyer student co
 class Encoder:
     """A BERT-like masked language model, of which the lowest `layers` read the conversation."""
 
-    def __init__(
-        self, language: Any, tokenizer: Any, layers: int, window: int, source: str
-    ) -> None:
+    def __init__(self, bert: Bert, layers: int, window: int, source: str) -> None:
         """`window` is in tokens. `source` tells these weights from any others."""
         self.identity = (source, layers, window)
-        self.window = window
-        self._language = language.eval().requires_grad_(False)
-        self._layers = language.base_model.encoder.layer[:layers]
-        self.tokenizer = tokenizer
-        self.width: int = language.config.hidden_size
-        self.heads: int = language.config.num_attention_heads * len(self._layers[-_ATTENDING:])
+        self.window, self.width, self.tokenizer = window, bert.width, bert.tokenizer
+        self._bert = bert
+        self._layers: list[Any] = list(bert.layers[:layers])
+        self.heads = sum(e.attention.self.num_attention_heads for e in self._layers[-_ATTENDING:])
         self._known: dict[str, float] = {}
 
     @property
     def device(self) -> torch.device:
-        return self._language.device
+        return self._bert.device
 
     def move_to(self, device: torch.device | str) -> None:
-        self._language.to(device)
+        self._bert.to(device)
 
     @torch.no_grad()
-    def read(self, tokens: Sequence[int], bf16: bool) -> tuple[Tensor, Tensor]:
-        """States as (token, feature), and attention as (head, from token, to token)."""
-        device = self._language.device
-        marked = [self.tokenizer.cls_token_id, *tokens, self.tokenizer.sep_token_id]
-        states = self._language.base_model.embeddings(torch.tensor([marked], device=device))[0]
-        attentions = []
-        # The layers are run by hand, as transformers cannot stop short of the last.
-        with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+    def read(self, tokens: Sequence[int], rows: Tensor, bf16: bool) -> tuple[Tensor, Tensor]:
+        """States as (token, feature), and the attention from `rows` as (head, row, to token)."""
+        bert, attentions = self._bert, []
+        states = bert.embeddings([[bert.start, *tokens, bert.end]])
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=bf16):
             for layer in self._layers:
                 own = layer.attention.self
                 query, key, value = (
                     part(states).unflatten(1, (own.num_attention_heads, -1)).transpose(0, 1)
                     for part in (own.query, own.key, own.value)
                 )
-                attention = ((query / query.shape[-1] ** 0.5) @ key.mT).softmax(-1)
-                mixed = (attention @ value).transpose(0, 1).flatten(1)
-                states = layer.attention.output(mixed, states)
-                states = layer.output(layer.intermediate(states), states)
-                attentions.append(attention[:, 1:-1, 1:-1])
+                scores = (query[:, 1 + rows] * own.scaling) @ key.mT
+                attentions.append(scores.softmax(-1)[..., 1:-1])
+                mixed = functional.scaled_dot_product_attention(query[None], key[None], value[None])
+                states = after_attention(layer, mixed[0].transpose(0, 1).flatten(1), states)
         return states[1:-1].float().cpu(), torch.cat(attentions[-_ATTENDING:]).cpu()
 
     @cached_property
     def word_meanings(self) -> NDArray[np.float32]:
         """For each token of the vocabulary: how like a word for a person it is, and how female."""
-        vectors = self._language.get_input_embeddings().weight.float().cpu()
-        vectors = functional.normalize(vectors - vectors.mean(0))
+        vectors = self._bert.words.weight.cpu()
+        mean, meanings = vectors.mean(0), []
         women, men, people = (
-            vectors[[self._token(word) for word in words.split()]]
+            functional.normalize(vectors[self._first_tokens(words.split())] - mean)
             for words in (_WOMEN, _MEN, _PEOPLE)
         )
-        likeness = (vectors @ torch.cat([women, men, people]).T).topk(3).values.mean(1)
-        female = vectors @ functional.normalize(women.mean(0) - men.mean(0), dim=0)
-        return torch.stack([likeness, female], dim=1).numpy()
+        female = functional.normalize(women.mean(0) - men.mean(0), dim=0)
+        for some in vectors.split(_WORDS_AT_ONCE):
+            some = functional.normalize(some - mean)
+            likeness = (some @ torch.cat([women, men, people]).T).topk(3).values.mean(1)
+            meanings.append(torch.stack([likeness, some @ female], dim=1))
+        return torch.cat(meanings).numpy()
 
     def femininity(self, names: Sequence[str]) -> list[float]:
         """For each: from -1, for a name that goes with he, to 1 for one that goes with she."""
@@ -111,40 +106,29 @@ class Encoder:
 
     @torch.no_grad()
     def _odds_of_female(self, names: Sequence[str]) -> Tensor:
-        mask = self.tokenizer.mask_token
-        spelled = [name.title() if name.isupper() or name.islower() else name for name in names]
-        texts = [
-            prompt.format(name=name.replace(mask, " "), mask=mask)
-            for name in spelled
-            for prompt, _, _ in _NAME_PROMPTS
-        ]
-        batch = self.tokenizer(texts, padding=True, return_tensors="pt").to(self._language.device)
-
-        def keep_only_masks(_module: object, _arguments: object, output: Any) -> None:
-            is_mask = batch["input_ids"] == self.tokenizer.mask_token_id
-            output.last_hidden_state = output.last_hidden_state[is_mask][:, None]
-
-        with self._language.base_model.register_forward_hook(keep_only_masks):
-            logits = self._language(**batch).logits[:, 0].cpu()
-        pairs = torch.tensor([[*map(self._token, pair)] for _, *pair in _NAME_PROMPTS])
-        female, male = logits.gather(1, pairs.repeat(len(names), 1)).T
+        bert, texts, masks = self._bert, [], []
+        for name in names:
+            name = name.title() if name.isupper() or name.islower() else name
+            for prompt, _, _ in _NAME_PROMPTS:
+                head, tail = bert.tokens([part.format(name=name) for part in prompt.split(" _")])
+                texts.append([bert.start, *head, bert.mask, *tail, bert.end])
+                masks.append(1 + len(head))
+        runs = last_states(bert.layers, bert.embeddings(texts), list(map(len, texts)))
+        states = [text[at] for text, at in zip(chain(*runs), masks, strict=True)]
+        pairs = torch.tensor([self._first_tokens(pair) for _, *pair in _NAME_PROMPTS])
+        female, male = bert.word_logits(torch.stack(states), pairs.repeat(len(names), 1)).T
         return (female - male).view(len(names), -1).mean(1)
 
-    def _token(self, word: str) -> int:
-        return self.tokenizer(f" {word}", add_special_tokens=False)["input_ids"][0]
+    def _first_tokens(self, words: Sequence[str]) -> list[int]:
+        return [tokens[0] for tokens in self._bert.tokens([f" {word}" for word in words])]
 
 
 @lru_cache(maxsize=1)
 def load_frozen_encoder(name: str, revision: str | None, layers: int, max_tokens: int) -> Encoder:
     """Kept, as the models of both tasks share it."""
-    tokenizer = load_tokenizer(name, revision)
-    language: Any = load_encoder(name, mask_head=True, pretrained=True, revision=revision)[0]
-    if language.config.model_type not in _ARCHITECTURES:
-        cause = f"a reader model cannot use a language model of type {language.config.model_type}"
-        raise refuse(name, cause, f"Choose one of type {', '.join(_ARCHITECTURES)}.")
-    window = min(max_tokens, longest_input(language, tokenizer)) - _END_MARKS
+    bert = Bert(name, revision)
     source = folder_hash(Path(name)) if Path(name).is_dir() else f"{name}@{revision}"
-    return Encoder(language, tokenizer, layers, window, source)
+    return Encoder(bert, layers, min(max_tokens, bert.longest_input) - _END_MARKS, source)
 
 
 def ready_encoder() -> Encoder:

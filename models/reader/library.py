@@ -53,22 +53,27 @@ def hear_talk(talk: Conversation, replies: Replies) -> HeardTalk:
     return HeardTalk(key, script, links.vectors, replies.name_states(script), links=links)
 
 
-def read_talks(talks: Sequence[Conversation], encoder: Encoder, *, bf16: bool) -> list[ReadTalk]:
+def read_talks(
+    talks: Sequence[Conversation], encoder: Encoder, *, bf16: bool, whole: bool
+) -> list[ReadTalk]:
+    """Pronouns do not need the `whole` talk, but they use such a reading if there is one."""
     # Asked once for all, as many names at a time take hardly longer than one.
     encoder.femininity(sorted({name for talk in talks for name in talk.game.players}))
     scripts = [script_of(talk, encoder.femininity(talk.game.players)) for talk in talks]
     keys = [_key(script, encoder, bf16) for script in scripts]
     by_key = dict(zip(keys, scripts, strict=True))
     tokens = {key: tokens_of(script, encoder.tokenizer) for key, script in by_key.items()}
-    readings = {key: found for key in by_key if (found := _stored(key))}
+    suffix = "" if whole else "-pronouns"
+    readings = {key: found for key in by_key if (found := _stored(key) or _stored(key + suffix))}
     if unread := [key for key in by_key if key not in readings]:
         with progress_bars() as bars:
             bar = bars.add_task("Reading", total=sum(len(tokens[key].ids) for key in unread))
+            advance = partial(bars.advance, bar)
             for key in unread:
                 readings[key] = read_script(
-                    by_key[key], tokens[key], encoder, bf16=bf16, advance=partial(bars.advance, bar)
+                    by_key[key], tokens[key], encoder, bf16=bf16, whole=whole, advance=advance
                 )
-                with atomic_file(_entry(key)) as path, path.open("wb") as file:
+                with atomic_file(_entry(key + suffix)) as path, path.open("wb") as file:
                     np.savez(file, **vars(readings[key]))
     return [
         ReadTalk(key, script, tokens[key], readings[key])

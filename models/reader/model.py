@@ -137,7 +137,7 @@ class ReaderModel(Model):
             return [self._heard[talk] for talk in talks]
         on_cpu = self._encoder.device.type == "cpu"
         bf16 = precision == "bf16" or (precision == "auto" and on_cpu and cpu_has_bf16())
-        read = read_talks(talks, self._encoder, bf16=bf16)
+        read = read_talks(talks, self._encoder, bf16=bf16, whole=self.card.task == "sti")
         return [talk.for_addressees() for talk in read] if self.card.task == "sti" else read
 
     def _as_recognised(self, examples: Sequence[Example]) -> list[Example]:

@@ -41,8 +41,10 @@ def read_script(
     encoder: Encoder,
     *,
     bf16: bool,
+    whole: bool,
     advance: Callable[[int], None],
 ) -> Reading:
+    """Unless `whole`, only what pronouns need is read, and the sentences' fields stay at 0."""
     antecedents = torch.as_tensor(antecedents_of(tokens, encoder.word_meanings[:, 0]))
     sentence, is_heading = torch.as_tensor(tokens.sentence), torch.as_tensor(tokens.is_heading)
     pronouns = torch.as_tensor(tokens.pronouns)
@@ -61,31 +63,33 @@ def read_script(
         kept_states=torch.zeros(len(kept), encoder.width, dtype=torch.half),
     )
     for seen, core in _windows(len(sentence), encoder.window):
-        states, attention = encoder.read(tokens.ids[seen].tolist(), bf16)
-        inside = slice(core.start - seen.start, core.stop - seen.start)
+        advance(core.stop - core.start)
+        stored, here = _within(kept, core), _within(pronouns, core)
+        if not whole and not len(kept[stored]):
+            continue
+        asking = torch.arange(core.start, core.stop) if whole else pronouns[here]
+        states, attention = encoder.read(tokens.ids[seen].tolist(), asking - seen.start, bf16)
+        reading.kept_states[stored] = states[kept[stored] - seen.start].half()
         says = speaker[seen, None] == torch.arange(players)  # (token, player)
 
-        rows, local = sentence[core].unique(return_inverse=True)
-        means = functional.one_hot(local).T * ~is_heading[core] / words[rows, None].clamp(min=1)
-        reading.sentence_states[rows] += means @ states[inside]
-        outgoing = (means.to(attention.dtype) @ attention[:, inside]).float()
-        sides = (sentence[seen] < rows[:, None], sentence[seen] > rows[:, None])
-        for side, is_there in enumerate(sides):
-            to_players = (outgoing * is_there) @ says.float()
-            reading.sentence_attention[rows, :, side] += to_players.permute(1, 2, 0)
+        if whole:
+            rows, local = sentence[core].unique(return_inverse=True)
+            means = functional.one_hot(local).T * ~is_heading[core] / words[rows, None].clamp(min=1)
+            reading.sentence_states[rows] += means @ states[asking - seen.start]
+            outgoing = (means.to(attention.dtype) @ attention).float()
+            sides = (sentence[seen] < rows[:, None], sentence[seen] > rows[:, None])
+            for side, is_there in enumerate(sides):
+                to_players = (outgoing * is_there) @ says.float()
+                reading.sentence_attention[rows, :, side] += to_players.permute(1, 2, 0)
+            attention = attention[:, pronouns[here] - core.start]
 
-        here = _within(kept, core)
-        reading.kept_states[here] = states[kept[here] - seen.start].half()
-
-        here = _within(pronouns, core)
-        outgoing = attention[:, pronouns[here] - seen.start].float().permute(1, 2, 0)
+        outgoing = attention.float().permute(1, 2, 0)
         headings = (says & is_heading[seen, None]).float()
         reading.heading_attention[here] = (headings.T @ outgoing).half()
         places = antecedents[here, :, None] - seen.start
         in_view = (places >= 0) & (places < len(states))
         places = (places * in_view).expand(-1, -1, heads)
         reading.antecedent_attention[here] = (outgoing.gather(1, places) * in_view).half()
-        advance(core.stop - core.start)
     return reading
 
 

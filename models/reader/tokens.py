@@ -2,10 +2,10 @@
 
 from bisect import bisect
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 from models.reader.script import Script
 
@@ -38,11 +38,9 @@ class Tokens:
     is_she: NDArray[np.bool_]  # of each pronoun
 
 
-def tokens_of(script: Script, tokenizer: Any) -> Tokens:
+def tokens_of(script: Script, tokenizer: Tokenizer) -> Tokens:
     texts = [f"{each.heading} {each.text}" for each in script.sentences]
-    encoded = tokenizer(
-        texts, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
-    )
+    encoded = tokenizer.encode_batch(texts, add_special_tokens=False)
     ids: list[int] = []
     sentences: list[int] = []
     mentions: list[int] = []
@@ -52,7 +50,7 @@ def tokens_of(script: Script, tokenizer: Any) -> Tokens:
     is_capitalised: list[bool] = []
     is_she: list[bool] = []
     for index, (sentence, text) in enumerate(zip(script.sentences, texts, strict=True)):
-        spans, body = encoded["offset_mapping"][index], len(sentence.heading) + 1
+        spans, body = encoded[index].offsets, len(sentence.heading) + 1
         ends = [end for _, end in spans]
         mentions += [len(ids) + bisect(ends, body + start) for start, *_ in sentence.mentions]
         pronouns += [len(ids) + bisect(ends, body + start) for start, _ in sentence.pronouns]
@@ -61,7 +59,7 @@ def tokens_of(script: Script, tokenizer: Any) -> Tokens:
         is_word += [start >= body and _starts_a_word(text, start, end) for start, end in spans]
         is_capitalised += [start > body and text[start:end].istitle() for start, end in spans]
         sentences += [index] * len(spans)
-        ids += encoded["input_ids"][index]
+        ids += encoded[index].ids
     words = np.array(is_word, bool)
     words[mentions] = False
     return Tokens(

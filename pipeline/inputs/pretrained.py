@@ -14,13 +14,19 @@ LOCAL_AND_NO_CODE: dict[str, Any] = {"trust_remote_code": False, "local_files_on
 
 @contextmanager
 def loading(name: str | Path, what: str, fix: str) -> Iterator[None]:
-    """`what` is such as "language model", and `fix` is for a name or folder that is at fault."""
     # Imported late: that takes seconds, and much of whom does without it.
     from transformers.utils import logging
 
     # Unused and newly made heads are expected here, and would be listed on every run.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+    with explaining(name, what, fix):
+        yield
+
+
+@contextmanager
+def explaining(name: str | Path, what: str, fix: str) -> Iterator[None]:
+    """`what` is such as "language model", and `fix` is for a name or folder that is at fault."""
     try:
         yield
     except InputError:

@@ -3,19 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
 from scipy.ndimage import convolve1d
 from torch import Tensor, nn
 
-from models.core.language import load_encoder, load_tokenizer
 from models.core.language_layers import last_states
+from models.reader.bert import Bert
 from models.reader.replies.cues import NAME, REACH, Array, Said, cues_of, earlier
 from models.reader.replies.network import ReplyHead
 from models.reader.script import Script
-from pipeline.base.errors import refuse
 from pipeline.talk.transcripts.types import NO_REPLY, Reply
 
 PLAYER_CUES = 9
@@ -94,17 +92,13 @@ class Replies(nn.Module):
 
     def __init__(self, name: str, revision: str | None) -> None:
         super().__init__()
-        language: Any = load_encoder(name, mask_head=False, pretrained=True, revision=revision)[0]
-        if language.config.model_type not in ("bert", "roberta", "xlm-roberta"):
-            cause = f"replies cannot be learnt with a model of type {language.config.model_type}"
-            raise refuse(name, cause, "Choose one of type bert, roberta or xlm-roberta.")
-        layers = language.eval().requires_grad_(False).encoder.layer
-        self.width: int = language.config.hidden_size
-        self.layers, self.head = layers[len(layers) // 3 :].requires_grad_(), ReplyHead(self.width)
-        self._parts = language, load_tokenizer(name, revision)  # a tuple, which torch does not save
+        bert = Bert(name, revision)
+        self.width, self.head = bert.width, ReplyHead(bert.width)
+        self.layers = bert.layers[len(bert.layers) // 3 :].requires_grad_()
+        self._whole = (bert,)  # a tuple, which torch does not save
 
     def move_to(self, device: torch.device | str) -> None:
-        self._parts[0].to(device)
+        self._whole[0].to(device)
 
     def vectors(self, texts: Sequence[str]) -> Tensor:
         """(text, feature): the mean of each text's states."""
@@ -148,8 +142,10 @@ class Replies(nn.Module):
         ).cpu()
 
     def _tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        return self._parts[1](texts, split_special_tokens=True, verbose=False)["input_ids"]
+        return [each.ids for each in self._whole[0].tokenizer.encode_batch(texts)]
 
     def _states(self, texts: Sequence[Sequence[int]]) -> Iterator[Tensor]:
+        (bert,) = self._whole
         for first in range(0, len(texts), _TEXTS_AT_ONCE):
-            yield from last_states(self._parts[0], texts[first : first + _TEXTS_AT_ONCE])
+            some = texts[first : first + _TEXTS_AT_ONCE]
+            yield from last_states(bert.layers, bert.embeddings(some), list(map(len, some)))
