@@ -1,5 +1,6 @@
 """The `whom` command line."""
 
+import gc
 import importlib
 import io
 import os
@@ -80,6 +81,8 @@ def _group(
 def main() -> None:
     from pipeline.base.errors import InputError
 
+    # Imports and tables make millions of objects that last. By default, Python scans them often.
+    gc.set_threshold(100_000)
     _prepare_stdout()
     try:
         try:

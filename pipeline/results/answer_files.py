@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +101,19 @@ class _Copy:
     def saved(self) -> str:
         """When the review page saved it, if it did."""
         return max((row.optional("saved") or "" for row in self.rows), default="")
+
+    @cached_property
+    def probabilities(self) -> dict[str, dict[str, float]]:
+        """What each `probabilities` cell holds, by its text."""
+        faults, found = list[Fault](), {}
+        for row in self.rows:
+            with at_line(faults, self.path, row.line):
+                found[row.cells.get("probabilities", "")] = _probabilities(row)
+        raise_if_any(faults)
+        return found
+
+    def chances(self, row: Row) -> dict[str, float]:
+        return self.probabilities.get(row.cells.get("probabilities", ""), {})
 
     @cached_property
     def labelled(self) -> set[tuple[str, str, str]]:
@@ -239,6 +252,8 @@ def _games(copies: Sequence[_Copy], aliases: Path | None) -> list[AnsweredGame]:
 
 def _most_corrected(versions: Sequence[_Copy]) -> _Copy:
     """The last that the review page saved, or the one with the most labels, or the last named."""
+    if len(versions) == 1:
+        return versions[0]
     *others, best = sorted(versions, key=lambda each: (each.saved, len(each.labelled)))
     for other in others:
         name = other.game or other.path.stem
@@ -255,19 +270,20 @@ def _carried_aliases(versions: Iterable[_Copy]) -> Iterator[Alias]:
     for copy in versions:
         for row in {row["aliases"]: row for row in copy.rows}.values():
             with at_line(faults, copy.path, row.line):
-                yield from (Alias(key, str(name)) for key, name in _object(row, "aliases").items())
+                given = _object(row.optional("aliases"), "aliases")
+                yield from (Alias(key, str(name)) for key, name in given.items())
     raise_if_any(faults)
 
 
-def _object(row: Row, column: str) -> dict[str, Any]:
+def _object(cell: str | None, column: str) -> dict[str, Any]:
     try:
-        return dict(json.loads(row.optional(column) or "{}").items())
+        return dict(json.loads(cell or "{}").items())
     except (ValueError, AttributeError, RecursionError):
-        raise BadValue(f"`{column}` is {quoted(row[column])}, not JSON", _PREDICT_AGAIN) from None
+        raise BadValue(f"`{column}` is {quoted(cell or '')}, not JSON", _PREDICT_AGAIN) from None
 
 
 def _probabilities(row: Row) -> dict[str, float]:
-    chances = _object(row, "probabilities")
+    chances = _object(row.optional("probabilities"), "probabilities")
     total = sum(chances.values()) if _are_shares(chances) else math.nan
     if chances and not math.isclose(total, 1, abs_tol=_SUM_TOLERANCE):
         raise BadValue("the probabilities are not shares that add up to 1", _PREDICT_AGAIN)
@@ -276,12 +292,8 @@ def _probabilities(row: Row) -> dict[str, float]:
 
 def _roster(copy: _Copy) -> tuple[str, ...]:
     """Those whom the model chose among, silent or not. Without a model, the speakers."""
-    faults: list[Fault] = []
-    options: dict[tuple[str, str], None] = {}
-    for row in copy.rows:
-        with at_line(faults, copy.path, row.line):
-            options |= dict.fromkeys((row["task"].lower(), name) for name in _probabilities(row))
-    raise_if_any(faults)
+    kinds = dict.fromkeys((row["task"].lower(), *copy.chances(row)) for row in copy.rows)
+    options = [(task, name) for task, *names in kinds for name in names]
     if not options:
         return roster_of(line.said for line in copy.lines)
     # Where a player is called Nobody, they speak, or the other meaning has a suffix.
@@ -299,15 +311,15 @@ def _answered_game(game: Game, copy: _Copy, aliases: Sequence[Alias]) -> Answere
     said = [line.said for line in copy.lines]
     names = Names(game, aliases, {line.speaker for line in said}, is_in_one_case(said))
     faults: list[Fault] = []
-    lines, outdated = [], []
+    lines, outdated, code = [], [], cache(partial(label_code, names=names, game=game))
     for line in copy.lines:
         speaker = names.player(line.said.speaker)
         found: dict[tuple[str, str, str], SavedAnswer] = {}
         for row in (*line.rows, *_label_rows(line.said)):
             with at_line(faults, copy.path, row.line):
-                if answer := _saved_answer(row, speaker, game, names, copy.path):
+                if answer := _saved_answer(row, speaker, code, copy):
                     key = answer.task, answer.pronoun, answer.sentence
-                    found[key] = _merged(found.get(key, answer), answer)
+                    found[key] = _merged(found[key], answer) if key in found else answer
         outdated += [line.said.number for each in found.values() if each.is_outdated]
         questions = tuple(each for each in found.values() if not each.is_outdated)
         with at_line(faults, copy.path, line.said.number):
@@ -324,8 +336,9 @@ def _answered_game(game: Game, copy: _Copy, aliases: Sequence[Alias]) -> Answere
 
 def _attention(line: Line, names: Names) -> dict[int, float]:
     """Someone who was renamed since has none, until `whom predict` sees the video again."""
-    cell = dict(line.variables).get(ATTENTION_COLUMN)
-    shares = _object(_row(0, {ATTENTION_COLUMN: cell}), ATTENTION_COLUMN) if cell else {}
+    if not (cell := dict(line.variables).get(ATTENTION_COLUMN)):
+        return {}
+    shares = _object(cell, ATTENTION_COLUMN)
     if not _are_shares(shares):
         raise BadValue(f"`{ATTENTION_COLUMN}` does not hold shares", _PREDICT_AGAIN)
     return {who: share for name, share in shares.items() if (who := names.player(name)) is not None}
@@ -336,12 +349,12 @@ def _are_shares(values: Mapping[str, Any]) -> bool:
 
 
 def _saved_answer(
-    row: Row, speaker: int | None, game: Game, names: Names, path: Path
+    row: Row, speaker: int | None, code: Callable[[str], int], copy: _Copy
 ) -> SavedAnswer | None:
     answered = recorded_answer(row["model_record"])
     typed, predicted = row.optional("label") or "", row.optional("predicted") or ""
-    name = Corrections(path).settle(typed, predicted, answered, row.line)
-    chances = {label_code(key, names, game): p for key, p in _probabilities(row).items()}
+    name = Corrections(copy.path).settle(typed, predicted, answered, row.line)
+    chances = {code(key): chance for key, chance in copy.chances(row).items()}
     if not (name or chances or row["model_record"] == _OUTDATED):
         return None
     if chances and speaker is None:
@@ -351,12 +364,12 @@ def _saved_answer(
     task = row["task"].lower() or ("pcr" if row.optional("pronoun") else "sti")
     if task not in _OTHER_ANSWERS:
         raise BadValue(f"the task is {quoted(task)}", "Write sti or pcr.")
-    label = label_code(name, names, game) if name else None
+    label = code(name) if name else None
     if label in _IMPOSSIBLE_LABELS[task]:
         fix = f"Write a player, {', '.join(_OTHER_ANSWERS[task])} or Unknown."
         raise BadValue(f"{name} is not an answer in {task}", fix)
     answered = predicted if answered is None else answered
-    answer = label_code(answered, names, game) if answered else None
+    answer = code(answered) if answered else None
     if task == "sti" and answer is not None and answer == speaker:
         answer, chances = None, {}  # Most likely, someone has changed the speaker.
     pronoun, sentence = row.optional("pronoun") or "", row.optional("sentence") or ""

@@ -137,4 +137,4 @@ def test_a_transcript_needs_few_modules_and_none_for_video_or_speech():
     settings = {"pipeline.people", *sections, *(f"{section}.settings" for section in sections)}
     media = r"video|speech|people|pose|lips|windows|features|visual|media"
     assert not [name for name in ours - settings if re.search(media, name)]
-    assert not {"av", "cv2", "onnxruntime", "faster_whisper"}.intersection(loaded)
+    assert not {"av", "cv2", "onnxruntime", "faster_whisper", "transformers"}.intersection(loaded)

@@ -43,15 +43,16 @@ class Row:
     def __getitem__(self, column: str) -> str:
         """Empty where the file has no such column. A game's name is a file's, space for space."""
         cell = self.cells.get(column, "")
-        return cell if column == "game" else " ".join(cell.split())
+        return " ".join(cell.split()) if cell and column != "game" else cell
 
     def optional(self, column: str) -> str | None:
         """None for an empty cell, and for what R, pandas and people put in one."""
-        cell = self[column]
-        # Nan and Na are also names.
-        is_missing = cell.lower() in _MISSING and cell not in ("Nan", "Na")
-        is_missing &= not (cell == "NA" and column in self.never_missing)
-        return None if is_missing or not cell else cell
+        if not self.cells.get(column):
+            return None
+        if (cell := self[column]).lower() not in _MISSING:
+            return cell or None
+        is_name = cell in ("Nan", "Na") or (cell == "NA" and column in self.never_missing)
+        return cell if is_name else None
 
     @property
     def own_cells(self) -> dict[str, str]:
@@ -243,7 +244,7 @@ def _records(
         # Many programs write tab-separated text with no quoting, where a quote is only a quote.
         records = [(number, text.split("\t")) for number, text in enumerate(lines, first)]
     for line, cells in records:
-        yield line, [_unguarded(cell) for cell in cells]
+        yield line, [cell and _unguarded(cell) for cell in cells]
 
 
 def _holds_a_row(cell: str, cells: list[str], delimiter: str) -> bool:

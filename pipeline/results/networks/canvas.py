@@ -7,6 +7,8 @@ the rest, which tells in a study of a thousand games. So none of them is used.
 import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,9 +16,10 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib import font_manager
-from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Outline
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
@@ -74,9 +77,12 @@ class Canvas:
         )
 
     def save(self, paths: Iterable[Path]) -> None:
-        corners, colours = zip(*self._shapes, strict=True) if self._shapes else ((), ())
-        shapes = PolyCollection(corners, facecolors=colours, linewidths=0, transform=self._points)
-        self._figure.add_artist(shapes)
+        for colour, run in groupby(self._shapes, key=itemgetter(1)):
+            shapes = [corners for corners, _ in run]
+            codes = np.full(sum(map(len, shapes)), Outline.LINETO)
+            codes[np.cumsum([0, *map(len, shapes[:-1])])] = Outline.MOVETO
+            outline = Outline(np.concatenate(shapes), codes)
+            self._figure.add_artist(PathPatch(outline, fc=colour, lw=0, transform=self._points))
         with mpl.rc_context(_STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from font")  # `_font` has said so
             for path in paths:

@@ -47,13 +47,16 @@ def count_lines(lines: Chances, players: int, tilt: Tilt, *, one_target: bool) -
         bias = np.exp(shared + random.normal(0, tilt.pair, shared.shape))
         for first in range(0, len(chances), step):
             part, weight = chances[first : first + step], weights[first : first + step]
-            tilted = part * bias  # (draw, line, target)
             if one_target:
-                reached = tilted.cumsum(axis=2)
-                picked = random.random((_DRAWS, len(part), 1)) * reached[..., -1:]
-                up_to = weight @ (picked < reached)
+                # The running sums of the tilted chances, as (target, draw, line).
+                reached = (np.tri(targets)[:, None] * bias[:, 0]).astype(np.float32) @ np.float32(
+                    part.T
+                )
+                picked = random.random(reached.shape[1:], np.float32) * reached[-1]
+                up_to = np.stack([(picked < each) @ weight for each in reached], axis=1)
                 draws[:, speaker] += np.diff(up_to, axis=1, prepend=0)
             else:
+                tilted = part * bias  # (draw, line, target)
                 picked = random.random(tilted.shape) * (tilted + (1 - part))
                 draws[:, speaker] += weight @ (picked < tilted)
     return Counts(expected, draws)

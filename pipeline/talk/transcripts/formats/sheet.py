@@ -292,7 +292,8 @@ def _with_bare_times(row: Row) -> Row:
     times = {"start": row["start"]}
     if span := TIME_SPAN.fullmatch(row["start"]):
         times = {"start": span[1], "end": row["end"] or span[2]}
-    return replace(row, cells=row.cells | {key: cell.strip("[]() ") for key, cell in times.items()})
+    cells = row.cells | {key: cell.strip("[]() ") for key, cell in times.items()}
+    return row if cells == row.cells else replace(row, cells=cells)
 
 
 def _warn_of_unread_times(path: Path, row: Row) -> None:
