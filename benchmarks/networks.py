@@ -103,7 +103,11 @@ def main() -> None:
     options = parser.parse_args()
     if not options.answers.exists():
         write_answers(options.model, options.corpus, options.split, options.answers)
-    games = read_answer_files([options.answers])
+    games = [
+        game
+        for game in read_answer_files([options.answers])
+        if any(each.label is not None for line in game.lines for each in line.questions)
+    ]
     print(f"Meetings: {', '.join(each.game.name for each in games)}. Errors are mean absolute.")
     print(compare(games, Tilt(*options.tilt)).round(3).to_string())
 

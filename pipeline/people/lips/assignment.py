@@ -1,7 +1,7 @@
 """One assignment of speakers to bodies for a whole recording, and how sure each part of it is."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,9 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import logsumexp, softmax
 
 from pipeline.people.lips.table import OFFSETS, Mouth
+
+_Pair = tuple[int, int]  # a speaker and a body
+_Seen = dict[_Pair, list[Sequence[float]]]  # each is (stretch, offset)
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class _Measure:
     bias: float  # the spread of a chance rise that more stretches do not average out
 
 
-_BY_SOUND = _Measure(rises=(0.15, 0.3, 0.45), spread=0.23, bias=0.04)  # correlation
+_BY_SOUND = _Measure(rises=(0.15, 0.3, 0.45), spread=0.2, bias=0.04)  # correlation
 _BY_MOVEMENT = _Measure(rises=(math.log(2),), spread=0.5, bias=0)  # log movement
 _STILL = 0.005  # added to a movement before its logarithm: what the mesh gives for a shut mouth
 _SPREAD_WEIGHT = 6  # stretches that a measure's own spread counts for
@@ -65,8 +68,11 @@ def match_speakers(
     them cannot make a chance likeness sure.
     """
     heard = any(mouth.follows for mouth in mouths)
-    moved = _weigh(mouths, body_of_row, _BY_MOVEMENT)
-    cells = _weigh(mouths, body_of_row, _BY_SOUND) if heard else moved
+    movements = _by_pair(mouths, body_of_row, lambda one: [math.log(one.movement + _STILL)])
+    cells = moved = _weigh(movements, _BY_MOVEMENT, _while_others_speak(movements))
+    if heard:
+        follows = _by_pair(mouths, body_of_row, lambda one: one.follows)
+        cells = _weigh(follows, _BY_SOUND, dict.fromkeys(follows, (0.0, math.inf)))
     if not cells:
         return Matching({}, False)
     speakers, bodies = np.max([*cells], axis=0) + 1
@@ -102,23 +108,36 @@ def match_speakers(
     return Matching(matches, logsumexp(totals) - logsumexp(in_order) >= _SURE, offset)
 
 
-def _weigh(
-    mouths: Sequence[Mouth], body_of_row: NDArray[np.intp], measure: _Measure
-) -> dict[tuple[int, int], _Cell]:
-    """By speaker and body."""
-    seen: dict[tuple[int, int], list[Sequence[float]]] = {}  # each is (stretch, offset)
+def _by_pair(
+    mouths: Sequence[Mouth],
+    body_of_row: NDArray[np.intp],
+    values_of: Callable[[Mouth], Sequence[float]],
+) -> _Seen:
+    seen: _Seen = {}
     for mouth in mouths:
-        values = mouth.follows if measure is _BY_SOUND else [math.log(mouth.movement + _STILL)]
-        if values and (body := int(body_of_row[mouth.row])) >= 0:
+        if (values := values_of(mouth)) and (body := int(body_of_row[mouth.row])) >= 0:
             seen.setdefault((mouth.speaker, body), []).append(values)
+    return seen
+
+
+def _while_others_speak(seen: _Seen) -> dict[_Pair, tuple[float, float]]:
+    """Some people mumble, so a mouth is compared with itself."""
+    levels = {}
+    for speaker, body in seen:
+        if others := [x for (s, b), xs in seen.items() if b == body and s != speaker for x in xs]:
+            levels[speaker, body] = float(np.median(others)), float(len(others))
+    return levels
+
+
+def _weigh(
+    seen: _Seen, measure: _Measure, at_rest: Mapping[_Pair, tuple[float, float]]
+) -> dict[_Pair, _Cell]:
+    """`at_rest` is what a mouth gives for another's voice, and in how many stretches."""
     cells, variance = {}, _variance(list(seen.values()), measure.spread)
-    for (speaker, body), own in seen.items():
-        rise, error = np.mean(own, axis=0), variance / len(own) + measure.bias**2
-        if measure is _BY_MOVEMENT:  # some people mumble, so a mouth is compared with itself
-            others = [x for (s, b), xs in seen.items() if b == body and s != speaker for x in xs]
-            if not others:
-                continue
-            rise, error = rise - np.median(others), error + variance / len(others)
+    for (speaker, body), (level, stretches) in at_rest.items():
+        own = seen[speaker, body]
+        rise = np.mean(own, axis=0) - level
+        error = variance / len(own) + variance / stretches + measure.bias**2
         near = sliding_window_view(np.pad(rise, _OWN_LEAD, "edge"), 2 * _OWN_LEAD + 1)
         due = np.array(measure.rises)[:, None, None]
         each = due * (near - due / 2) / error  # (rise, offset, own lead)

@@ -16,6 +16,7 @@ from pipeline.people.pose.picture import Crop, Picture
 # Points of the mesh.
 _UPPER_LIP, _LOWER_LIP = [82, 13, 312], [87, 14, 317]  # their inner edges
 _MOUTH_CORNERS = 61, 291
+_CHIN = [152, 175, 199, 200]
 _FOREHEAD, _NOSE_BASE = 10, 2
 _RIGHT_EYE, _LEFT_EYE = 33, 263  # their outer corners
 
@@ -30,6 +31,7 @@ _PATCH_WIDTH, _PATCH_HEIGHT = 0.7, 0.45  # of the mouth's width, and of forehead
 class Face:
     gap: float  # between the lips, as a share of the way from forehead to nose
     darkness: float  # of the mouth's pixels against the skin around them, from 0 to 1
+    jaw: float  # from the nose to the chin, as the same share as `gap`
     crop: Crop  # where to look in the next frame
 
 
@@ -45,13 +47,15 @@ class FaceMesh:
             return None
         points = points.reshape(-1, 3)
         down = points[_NOSE_BASE] - points[_FOREHEAD]
-        gap = (points[_LOWER_LIP] - points[_UPPER_LIP]).mean(axis=0)
+        down = down / (down @ down)
+        gap = (points[_LOWER_LIP] - points[_UPPER_LIP]).mean(axis=0) @ down
+        jaw = (points[_CHIN] - points[_NOSE_BASE]).mean(axis=0) @ down
         in_frame = np.column_stack([points[:, :2], np.ones(len(points))]) @ crop.to_frame(side).T
         low, high = in_frame.min(axis=0), in_frame.max(axis=0)
         across, below = in_frame[_LEFT_EYE] - in_frame[_RIGHT_EYE]
         x, y = (low + high) / 2
         following = Crop(x, y, _MARGIN * (high - low).max(), math.atan2(below, across))
-        return Face(float(gap @ down / (down @ down)), _darkness(image, points[:, :2]), following)
+        return Face(float(gap), _darkness(image, points[:, :2]), float(jaw), following)
 
 
 def _darkness(image: NDArray[np.floating], points: NDArray[np.float32]) -> float:

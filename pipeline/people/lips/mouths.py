@@ -16,6 +16,7 @@ from pipeline.base.hashes import remembered_hash
 from pipeline.base.machine import Machine
 from pipeline.base.progress import progress_bars
 from pipeline.base.video.frames import frames_at
+from pipeline.base.video.timeline import read_timeline
 from pipeline.people.lips.mesh import Face, FaceMesh, face_crop
 from pipeline.people.lips.sound import FRAMES, correlations, loudness_in
 from pipeline.people.lips.stretches import SECONDS, SpeechSpan, choose_stretches
@@ -32,6 +33,7 @@ from pipeline.people.pose.picture import Crop, Picture
 from pipeline.people.pose.tracks import Tracks
 
 _FEWEST = 18  # frames of a stretch that must show a face
+_LEAST_FPS = 6  # With fewer, syllables are lost, and a head that turns passes for a mouth.
 _DRIFT = 0.06  # of a crop's side. A crop that followed every move would shake the mesh
 
 
@@ -65,6 +67,10 @@ def _measure(
     machine: Machine,
 ) -> list[Mouth]:
     if not stretches:
+        return []
+    timeline = read_timeline(video)
+    if len(timeline.times) < _LEAST_FPS * timeline.duration:
+        notice(f"{video}: under {_LEAST_FPS} frames a second, lips cannot show who speaks.")
         return []
     mesh = FaceMesh(machine.pose_models)
     offsets = (np.arange(FRAMES) + 0.5) * SECONDS / FRAMES
@@ -104,15 +110,15 @@ def _follow_faces(
 
 
 def _signs(faces: Mapping[int, Face]) -> NDArray[np.float64]:
-    """(gap or darkness, frame), with the frames that miss the face filled in."""
-    seen = np.array([(face.gap, face.darkness) for face in faces.values()]).T
+    """(gap, darkness or jaw; frame), with the frames that miss the face filled in."""
+    seen = np.array([(face.gap, face.darkness, face.jaw) for face in faces.values()]).T
     return np.array([np.interp(range(FRAMES), list(faces), sign) for sign in seen])
 
 
 def _movement(signs: NDArray[np.float64]) -> float:
     """The mean change in a tenth of a second, less the drift: a smile goes only one way.
 
-    Both signs must change, since the mesh's lips shake on a small face and a hand darkens a mouth.
+    Gap and darkness must both change: the mesh shakes on a small face, and a hand darkens a mouth.
     """
-    changes = np.diff(signs[:, np.linspace(1, FRAMES - 2, 10).round().astype(int)])
+    changes = np.diff(signs[:2, np.linspace(1, FRAMES - 2, 10).round().astype(int)])
     return math.sqrt((np.abs(changes).mean(axis=1) - np.abs(changes.mean(axis=1))).clip(0).prod())

@@ -9,7 +9,7 @@ from pipeline.people.lips.table import OFFSET_STEP, OFFSETS, Heard
 
 FRAMES = round(SECONDS / (2 * OFFSET_STEP))  # of a stretch, at 25 a second
 _VOWELS = 500, 3000  # Hz; this band is loud when the mouth is open
-_SYLLABLES = 0.7, 4  # frames; faster changes are the mesh's jitter, and slower ones a smile
+_SYLLABLES = 0.4, 4  # frames; faster changes are the mesh's jitter, and slower ones a smile
 
 
 def loudness_in(sound: Heard, start: float) -> NDArray[np.float64] | None:

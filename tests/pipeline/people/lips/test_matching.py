@@ -159,11 +159,7 @@ def test_silence_is_no_evidence():
 @pytest.mark.usefixtures("data")
 @pytest.mark.parametrize("case", [0, 1])
 def test_four_real_faces_are_named_with_the_sound_off(tmp_path, case):
-    cast, found = CASES[case][0], named(tmp_path, *CASES[case])
-    assert all(voice in (face, NOBODY) for voice, face in zip(found, cast, strict=True))
-    if found == [0, 1, 2, NOBODY]:
-        pytest.xfail("the fourth face follows its one sentence too weakly for a sure match")
-    assert found == list(cast)
+    assert named(tmp_path, *CASES[case]) == list(CASES[case][0])
 
 
 @pytest.mark.parametrize("roster", [[0, 1, 2, 3], [1, 2, 3, 0]], ids=["hidden", "late"])
