@@ -1,7 +1,6 @@
 """Finding the tasks in a model folder, and reading what they say of themselves, without torch."""
 
 import json
-from importlib.util import find_spec
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,8 +14,7 @@ from pipeline.talk.samples.types import TASKS
 CARD = "model.json"
 COPY_AGAIN = "Copy or train the model again."
 READY = "ready"
-# Beside whom.py, since a study copies the code and not these weights.
-_READY_FOLDER = Path(getattr(find_spec("whom"), "origin", None) or "").parent / "models" / READY
+_READY_FOLDER = Path(__file__).parents[1] / READY
 STUDY_COMMAND = (
     "In the folder of the study that trained it, put `python -m stages` in place of `whom`: "
     "`python -m stages evaluate MODEL CORPUS`, or `python -m stages predict MODEL TRANSCRIPT`."
@@ -59,12 +57,6 @@ def task_folders(model: Path) -> dict[str, Path]:
         fix = "Give `ready`, or a folder with sti, pcr or mpp in it, such as results/model."
         raise refuse(model, "there is no model here", fix)
     return folders
-
-
-def check_model(model: Path) -> None:
-    """Refuse now what would be refused on loading."""
-    for folder in task_folders(model).values():
-        read_card(folder)
 
 
 def read_card(folder: Path) -> ModelCard:

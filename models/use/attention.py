@@ -17,25 +17,25 @@ from pipeline.talk.transcripts.answer_rows import ATTENTION_COLUMN, with_variabl
 from pipeline.talk.transcripts.types import Line
 
 
-def attention_in(recording: Recording, model: SavedModel, caveats: list[str]) -> Attention | None:
-    """None unless the model heeds it and it can be trusted. If it cannot, the user is told."""
+def attention_in(recording: Recording, model: SavedModel) -> tuple[Attention | None, list[str]]:
+    """None unless the model heeds it. If it cannot be trusted, None and a caveat."""
     card, game = model.cards.get("sti"), recording.game
     if card is None or not card.heeds_attention:
-        return None
+        return None, []
     found = find_poses([recording], card.data, recording.rules_with(card.rules), model.machine)
     if game.name not in found or not len((poses := found[game.name].poses).state):
-        return None
+        return None, []
     turns = turns_by_game([game], recording.utterances)[game.name]
     attention = learn_attention(poses, turns, online=card.data.samples.online)
     if attention.trust.any():
-        return attention
-    caveats.append(
+        return attention, []
+    caveat = (
         f"The heads in {quoted(game.name)} do not show who attends to whom, so the answers come "
         "from the words alone. That needs a few minutes of three or more people in one room, "
         "each under the right name."
     )
-    warn(caveats[-1])
-    return None
+    warn(caveat)
+    return None, [caveat]
 
 
 def with_attention_shares(

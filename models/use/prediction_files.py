@@ -91,7 +91,7 @@ def predict_and_write(
         if recording.pose_source or recording.study:
             from models.use.attention import attention_in, with_attention_shares
 
-            if attention := attention_in(recording, model, []):
+            if attention := attention_in(recording, model)[0]:
                 players = (key.of_game(recording.game) if key else recording.game).players
                 lines = with_attention_shares(lines, players, recording, attention)
         games[name] = (lines := with_variables(lines, model.signature)), answers

@@ -55,7 +55,8 @@ def review_recording(
     if players and players.grave_doubts:
         notice("To settle who is who with a click, open the page's view “Who is who”.")
     lines = with_variables(recording.lines, model.signature)
-    if attention := attention_in(recording, model, caveats) if players else None:
+    attention, of_heads = attention_in(recording, model) if players else (None, [])
+    if attention:
         lines = with_attention_shares(lines, recording.game.players, recording, attention)
     review = Review(
         game=recording.game,
@@ -71,7 +72,7 @@ def review_recording(
         trained_on=", ".join(
             sorted({name for card in model.cards.values() for name in card.trained_on.corpora})
         ),
-        caveats=[*caveats, *(players.grave_doubts if players else ())],
+        caveats=[*caveats, *of_heads, *(players.grave_doubts if players else ())],
         sample=sample,
         aliases=recording.corpus.aliases,
         saved=None if source.is_dir() else saved_copy(source),
