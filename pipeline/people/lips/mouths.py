@@ -48,6 +48,10 @@ def mouths_for(
     key = fingerprint(METHOD_VERSION, remembered_hash(video), origin_of(tracks), list(stretches))
     entry = store_folder("lips") / f"{key}.parquet"
     if not entry.is_file():
+        timeline = read_timeline(video)
+        if round(len(timeline.times) / timeline.duration, 1) < _LEAST_FPS:
+            notice(f"{video}: under {_LEAST_FPS} frames a second, lips cannot show who speaks.")
+            return []
         with ExitStack() as stack:
             try:
                 sound = stack.enter_context(open_sound(video))
@@ -67,10 +71,6 @@ def _measure(
     machine: Machine,
 ) -> list[Mouth]:
     if not stretches:
-        return []
-    timeline = read_timeline(video)
-    if len(timeline.times) < _LEAST_FPS * timeline.duration:
-        notice(f"{video}: under {_LEAST_FPS} frames a second, lips cannot show who speaks.")
         return []
     mesh = FaceMesh(machine.pose_models)
     offsets = (np.arange(FRAMES) + 0.5) * SECONDS / FRAMES

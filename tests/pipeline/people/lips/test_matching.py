@@ -11,8 +11,11 @@ from benchmarks.lips import CASES, named
 from pipeline.base.errors import InputError
 from pipeline.base.machine import Machine
 from pipeline.base.tables import TableFormat
+from pipeline.base.video.writer import write_video
 from pipeline.corpus.types import Anchor, Corpus
 from pipeline.people.lips.identify import identify_with_lips
+from pipeline.people.lips.mesh import Face
+from pipeline.people.lips.mouths import mouths_for
 from pipeline.people.lips.run import fill_lips_folder
 from pipeline.people.lips.settings import LipsSettings
 from pipeline.people.lips.sound import FRAMES, correlations, loudness_in
@@ -154,6 +157,22 @@ def test_a_mouth_follows_a_tone_best_at_its_offset(late):
 
 def test_silence_is_no_evidence():
     assert loudness_in(SimpleNamespace(between=lambda *_: np.zeros(25_600)), 2) is None
+
+
+@pytest.mark.parametrize(("fps", "measured"), [(5, False), (6, True)])
+def test_lips_are_not_measured_in_a_video_of_few_frames(
+    tmp_path, monkeypatch, capsys, fps, measured
+):
+    def always_a_face(picture, crop):
+        return Face(0.1, 0.1, 0.5, crop)
+
+    monkeypatch.setattr("pipeline.people.lips.mouths.FaceMesh", lambda _: always_a_face)
+    write_video(video := tmp_path / "game.mp4", [np.zeros((32, 32, 3), np.uint8)] * 4 * fps, fps)
+    tracks, _ = Scene(seconds=4).seat(0).build()
+    for _ in ("first run", "second run"):
+        mouths = mouths_for(video, tracks, [SpeechSpan(0, 2, 0)], open_sound, Machine())
+        assert len(mouths) == 2 * measured
+        assert ("under 6 frames a second" in capsys.readouterr().err) != measured
 
 
 @pytest.mark.usefixtures("data")
