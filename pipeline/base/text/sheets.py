@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from pipeline.base.errors import Fault, InputError, muted, refuse, warn
+from pipeline.base.errors import Fault, InputError, refuse, warn
 from pipeline.base.files import write_text
 from pipeline.base.text.faults import BadValue, at_line, listed, quoted
 from pipeline.base.text.numbers import decimal_mark, parse_number, parse_time
@@ -74,7 +74,7 @@ def _rename(missing: list[str]) -> str:
 def read_sheet(
     path: Path,
     columns: Columns,
-    required: Sequence[str | tuple[str, ...]],
+    required: Sequence[str],
     faults: list[Fault],
     numeric: Collection[str] = (),
     lines: list[str] | None = None,
@@ -82,11 +82,13 @@ def read_sheet(
 ) -> list[Row]:
     """The rows under the header. One that does not fit the header is added to `faults` instead.
 
-    A tuple in `required` asks for any one of its columns. `lines` stand in for the file's own.
+    If `lines` are given, they are read in place of the file.
     """
     lines = read_lines(path) if lines is None else lines
-    choices = [(each,) if isinstance(each, str) else each for each in required]
-    delimiter, top, header = _find_header(path, lines, columns, choices, fix)
+    delimiter, top, header = _find_header(path, lines, columns, required, fix)
+    if title := sorted({index for index, _, _ in possible_headers(lines[:top])}):
+        cause = f"{len(title)} line(s) above the header were taken as a title"
+        warn(Fault(path, cause, "Move any data below the header.", title[0] + 1))
     places = _place_columns(path, top + 1, header, columns, fix)
     others = [place for place in range(len(header)) if place not in places.values()]
     records = []
@@ -108,10 +110,7 @@ def read_sheet(
 def has_header(lines: list[str], columns: Columns, required: Sequence[str]) -> bool:
     """Whether text that may be anything is a table with these columns."""
     try:
-        with muted():
-            delimiter, top, _ = _find_header(
-                Path(), lines, columns, [(r,) for r in required], _rename
-            )
+        delimiter, top, _ = _find_header(Path(), lines, columns, required, _rename)
     except InputError:
         return False
     below = [line for line in lines[top + 1 :] if line.strip()]
@@ -158,25 +157,19 @@ def possible_headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
 
 
 def _find_header(
-    path: Path, lines: list[str], columns: Columns, required: list[tuple[str, ...]], fix: HeaderFix
+    path: Path, lines: list[str], columns: Columns, required: Sequence[str], fix: HeaderFix
 ) -> tuple[str, int, list[str]]:
     """The delimiter, the index of the header's line, and its cells."""
-    known = [
-        {heading_key(heading) for name in choice for heading in (name, *columns[name])}
-        for choice in required
-    ]
+    known = {name: set(map(heading_key, (name, *columns[name]))) for name in required}
     tried: list[tuple[list[str], int, list[str]]] = []
     for index, delimiter, cells in possible_headers(lines):
         keys = set(map(heading_key, cells))
-        missing = [choice[0] for choice, own in zip(required, known, strict=True) if not own & keys]
+        missing = [name for name in required if not known[name] & keys]
         if not missing:
-            if above := {each for _, each, _ in tried} - {index}:
-                cause = f"{len(above)} line(s) above the header were taken as a title"
-                warn(Fault(path, cause, "Move any data below the header.", min(above) + 1))
             return delimiter, index, cells
         tried.append((missing, index, cells))
     if not tried:
-        raise refuse(path, "there is no header row", _rename([choice[0] for choice in required]))
+        raise refuse(path, "there is no header row", _rename(list(required)))
     missing, index, cells = min(tried, key=lambda each: (len(each[0]), -_short_cells(each[2])))
     cause = f"the header has no {' or '.join(f'`{name}`' for name in missing)} column"
     cause += f"; its headings are {listed(cells)}"

@@ -46,10 +46,7 @@ def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
         text = text.replace(line_end, "\n")
     if text.count("\n") > MAX_LINES:
         raise refuse(path, f"it is over the limit of {MAX_LINES:,} lines", "Cut it into parts.")
-    text = text.replace("\ufeff", "").removesuffix("\x1a")
-    # Text copied from a chat comes in a Markdown fence. Its first line stays, empty, for numbering.
-    fenced = re.fullmatch(r"```\w*(\n.*\n)```\s*", text, re.DOTALL)
-    return fenced[1] if fenced else text
+    return text.replace("\ufeff", "").removesuffix("\x1a")
 
 
 def read_lines(path: Path) -> list[str]:

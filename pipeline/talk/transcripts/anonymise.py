@@ -11,7 +11,7 @@ from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.corpus.types import Alias, Game
 from pipeline.talk.transcripts.calls import with_nicknames
 from pipeline.talk.transcripts.label_names import special_label
-from pipeline.talk.transcripts.labels import pronoun_spans, take_labels
+from pipeline.talk.transcripts.labels import SPECIAL_WORDS, pronoun_spans, take_labels
 from pipeline.talk.transcripts.names import Mention, Names, is_in_one_case
 from pipeline.talk.transcripts.stray_labels import check_no_stray_label
 from pipeline.talk.transcripts.types import (
@@ -27,7 +27,6 @@ from pipeline.talk.transcripts.wordlike import WORDLIKE
 
 # Stands for a name that cannot be given to one player.
 SOMEONE = "[Someone]"
-_LABEL_WORDS = ("everyone", "unknown", "nobody", "absent")
 _TYPED_MARKER = re.compile(r"\[(MASK|Player\d+)\]", re.IGNORECASE)
 
 
@@ -42,7 +41,7 @@ def anonymise(
     names = Names(game, every_alias, {line.speaker for line in lines}, any_case)
 
     def is_name(name: str) -> bool:
-        return bool(names.candidates(name)) or name.lower() in _LABEL_WORDS
+        return bool(names.candidates(name)) or name.lower() in SPECIAL_WORDS
 
     faults: list[Fault] = []
     utterances, doubtful = [], []

@@ -66,7 +66,13 @@ def unsettled_calls(lines: Sequence[Line], game: Game, aliases: Sequence[Alias])
     return [call for call in calls if call.name not in settled]
 
 
-def _calls(lines: Sequence[Line], game: Game, aliases: Sequence[Alias]) -> list[Call]:
+def _calls(lines: Sequence[Line], game: Game, aliases: Sequence[Alias]) -> tuple[Call, ...]:
+    """One command asks several times about one talk, so the scan is cached by what it reads."""
+    return _scan(tuple(lines), Game(game.name, game.players), tuple(aliases))
+
+
+@lru_cache(maxsize=4)
+def _scan(lines: tuple[Line, ...], game: Game, aliases: tuple[Alias, ...]) -> tuple[Call, ...]:
     speakers = {line.speaker for line in lines}
     names = Names(game, aliases, speakers, is_in_one_case(lines))
     players = [names.player(line.speaker) for line in lines]
@@ -92,7 +98,7 @@ def _calls(lines: Sequence[Line], game: Game, aliases: Sequence[Alias]) -> list[
             for word in reversed(found)
             if meant.get(at := word.start()) is None
         ]
-    return calls[::-1]
+    return tuple(reversed(calls))
 
 
 def with_nicknames(lines: Sequence[Line], game: Game, aliases: Sequence[Alias]) -> list[Alias]:

@@ -8,7 +8,6 @@ name throughout the file changes both, and turns no guess into a label.
 import re
 from bisect import bisect
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 
 from pipeline.base.errors import Fault, muted, notice, warn
@@ -63,18 +62,12 @@ def recorded_answer(record: str) -> str | None:
 
 def pronoun_reference(text: str, span: tuple[int, int]) -> str:
     """`his (2)` is the line's second pronoun. Unlike an offset, it outlives a corrected typo."""
-    return f"{text[slice(*span)]} ({bisect(_pronouns(text), span)})"
-
-
-@lru_cache(maxsize=8)
-def _pronouns(text: str) -> list[Span]:
-    """Kept, since a long line has a question for each."""
-    return pronoun_spans(text)
+    return f"{text[slice(*span)]} ({bisect(pronoun_spans(text), span)})"
 
 
 def referenced_pronoun(text: str, reference: str) -> tuple[int, int]:
     match = re.fullmatch(r"([a-z]+)(?: ?\((\d{1,4})\))?", reference.lower())
-    spans = _pronouns(text)
+    spans = pronoun_spans(text)
     if match and match[2]:
         spans = spans[int(match[2]) - 1 : int(match[2])]
     found = [span for span in spans if match and text[slice(*span)].lower() == match[1]]

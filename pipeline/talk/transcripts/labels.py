@@ -1,17 +1,20 @@
-"""Labels typed into a line: `[To Bob]` at its end, and `he[Cy]` on a pronoun."""
+"""Labels as typed: `[To Bob]` and `he[Cy]` in a line, and `he=Cy | his=Bob` in a cell."""
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from pipeline.base.text.faults import BadValue, quoted
 from pipeline.base.text.limits import MAX_LABELS_IN_A_LINE, MAX_LINE_CHARACTERS
 from pipeline.base.text.text import tidy
 from pipeline.corpus.roster import check_name_length, name_key
-from pipeline.talk.transcripts.types import NO_TIME, Line, Referent
+from pipeline.talk.transcripts.types import NO_TIME, Line, Referent, Span
 
-_PRONOUN = r"\b(?P<pronoun>(?a:he|she|him|her|his))\b"
+SPECIAL_WORDS = ("everyone", "unknown", "nobody", "absent")  # labels that name no one player
+_WORD = "(?:he|she|him|her|his)"
+_PRONOUN = rf"\b(?P<pronoun>(?a:{_WORD}))\b"
 _PRONOUNS = re.compile(_PRONOUN, re.IGNORECASE)
 _REFERENT = re.compile(
     rf"{_PRONOUN}(?:['’](?:s|d|ll))?"
@@ -24,6 +27,9 @@ _ADDRESSEE = re.compile(
     r"|\( ?(?P<paper_to>to)(?:: ?| )(?P<paper>(?:[^()]|\([^()]{0,40}\)){1,120})\))",
     re.IGNORECASE,
 )
+_SEPARATOR = re.compile(rf"[|;]|,(?= ?{_WORD} ?[=:\[])|(?<=\]) (?={_WORD}\[)", re.IGNORECASE)
+_ITEM = re.compile(rf"({_WORD}) ?(?:[=:]|->|→|(?=\[)) ?(.*)", re.IGNORECASE)
+_FIX = "List every pronoun in order, with no name where there is no label: `he=Cy | he= | her=Di`."
 # `[To the group]` and `[To himself]` are stage directions, unless the roster has such a name.
 _DIRECTION = re.compile(r"\w \w|sel(?:f|ves)$|^(?:audience|camera|crowd|others)$")
 # What transcribers put in brackets.
@@ -34,7 +40,8 @@ _NOTE = re.compile(
 )
 
 
-def pronoun_spans(text: str) -> list[tuple[int, int]]:
+@lru_cache(maxsize=8)  # A long line has a question for each pronoun.
+def pronoun_spans(text: str) -> list[Span]:
     """Where he, she, him, her and his stand, in order."""
     return [match.span() for match in _PRONOUNS.finditer(text)]
 
@@ -44,16 +51,16 @@ def is_note(bracketed: str) -> bool:
     return bool(_NOTE.search(bracketed))
 
 
-def make_line(number: int, start: float, end: float | None, speaker: str, text: str) -> Line:
+def make_line(number: int, start: float | None, end: float | None, speaker: str, text: str) -> Line:
     """Where every format's reader ends: checks the parts, and takes the labels out of `text`."""
     if len(text) > MAX_LINE_CHARACTERS:
         cause = f"this utterance has {len(text):,} characters; the limit is {MAX_LINE_CHARACTERS:,}"
         raise BadValue(cause, "Cut it into several, each with its time.")
-    if start < 0:
+    if start is not None and start < 0:
         raise BadValue("the time is negative", "Give the time from the start of the recording.")
     check_name_length(speaker := tidy(speaker))
     end = None if end is None else round(end, 3)
-    start = NO_TIME if math.isnan(start) else round(start, 3)
+    start = NO_TIME if start is None or math.isnan(start) else round(start, 3)
     return take_labels(Line(number, start, end, speaker, tidy(text)))
 
 
@@ -116,6 +123,38 @@ def labelled_text(line: Line, addressee: bool = True) -> str:
     return text
 
 
+def format_referents(text: str, names: Mapping[Span, str | None]) -> str:
+    spans = pronoun_spans(text)
+    return " | ".join(f"{text[slice(*span)]}={names.get(span) or ''}" for span in spans)
+
+
+def parse_referents(text: str, cell: str) -> dict[Span, str]:
+    """Also takes bare names, one per pronoun, and a part of the list where that leaves no doubt."""
+    if not cell:
+        return {}
+    spans = pronoun_spans(text)
+    items = [_item(part.strip()) for part in _SEPARATOR.split(cell)]
+    words = [text[slice(*span)].lower() for span in spans]
+    if len(items) == len(spans) and all(
+        word in (None, actual) for (word, _), actual in zip(items, words, strict=True)
+    ):
+        return {span: name for span, (_, name) in zip(spans, items, strict=True)}
+    names: dict[Span, str] = {}
+    for word in {word for word, name in items if word or name}:
+        given = [name for each, name in items if each == word]
+        places = [span for span, actual in zip(spans, words, strict=True) if actual == word]
+        if len(given) != len(places):
+            found = ", ".join(words) or "none"
+            raise BadValue(f"{quoted(cell)} does not fit the line's pronouns ({found})", _FIX)
+        names.update(zip(places, given, strict=True))
+    return names
+
+
+def _item(text: str) -> tuple[str | None, str]:
+    match = _ITEM.fullmatch(text)
+    return (match[1].lower(), match[2].strip(" []")) if match else (None, text)
+
+
 def _take_addressee(line: Line, match: re.Match[str], is_name: Callable[[str], bool]) -> Line:
     name = (match["paper"] or match["name"]).strip(" []")
     if _NOTE.search(name):
@@ -154,8 +193,7 @@ def _cut(line: Line, start: int, end: int) -> Line:
 
 def _spelled(name: str) -> str:
     check_name_length(name)
-    is_special = name.lower() in ("everyone", "unknown", "nobody", "absent")
-    return name.capitalize() if is_special else name
+    return name.capitalize() if name.lower() in SPECIAL_WORDS else name
 
 
 def _inline(name: str) -> str:

@@ -10,9 +10,9 @@ from pathlib import Path
 from pipeline.base.errors import Fault, InputError, muted, refuse, warn
 from pipeline.base.text.faults import quoted
 from pipeline.base.text.numbers import format_clock
-from pipeline.base.text.text import read_lines
 from pipeline.corpus.columns import NamedColumns
 from pipeline.corpus.folders import TRANSCRIPT_SUFFIXES
+from pipeline.talk.transcripts.formats.source import source_lines
 from pipeline.talk.transcripts.formats.speakers import (
     PAUSE,
     carry_speakers,
@@ -43,7 +43,7 @@ def is_meeting_chat(path: Path) -> bool:
         return False
     try:
         with muted():
-            messages = [m for row in read_lines(path) if (m := _CHAT_MESSAGE.match(row))]
+            messages = [m for row in source_lines(path) if (m := _CHAT_MESSAGE.match(row))]
     except InputError:
         return False
     # In other languages than English, only the file's name and a stray space give it away.
@@ -65,11 +65,11 @@ def _read_format(path: Path, columns: NamedColumns) -> list[Line]:
         case ".txt" | ".docx":
             from pipeline.talk.transcripts.formats import text
 
-            return text.read(path, columns)
+            return text.read(path, source_lines(path), columns)
         case ".vtt" | ".srt" | ".sbv":
             from pipeline.talk.transcripts.formats import subtitles
 
-            return subtitles.read(path)
+            return subtitles.read(path, source_lines(path))
         case ".csv" | ".tsv" | ".xlsx" | ".xls":
             from pipeline.talk.transcripts.formats import sheet
 
@@ -89,7 +89,7 @@ def _read_format(path: Path, columns: NamedColumns) -> list[Line]:
         case ".cha":
             from pipeline.talk.transcripts.formats import chat
 
-            return chat.read(path)
+            return chat.read(path, source_lines(path))
     fix = f"Save it as one of: {' '.join(TRANSCRIPT_SUFFIXES)}."
     raise refuse(path, "this is not a kind of transcript that whom reads", fix)
 

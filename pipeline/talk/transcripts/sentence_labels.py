@@ -9,7 +9,7 @@ from functools import lru_cache
 from pipeline.base.text.faults import BadValue, quoted
 from pipeline.corpus.roster import name_key
 from pipeline.talk.transcripts.labels import with_addressee
-from pipeline.talk.transcripts.types import Line, Referent, Span
+from pipeline.talk.transcripts.types import Line, Span
 
 _NUMBERED_ITEM = re.compile(r"(?:^|[|;,] ?)(\d{1,5}) ?= ?")
 
@@ -60,18 +60,8 @@ def split_by_addressee(line: Line, labels: Mapping[Span, str]) -> list[Line]:
     parts = [(span, name) for span, name in parts if line.text[slice(*span)].strip()]
     if len({name_key(name or "") for _, name in parts}) <= 1:
         return [with_addressee(line, parts[0][1]) if parts else line]
-    return [with_addressee(_part(line, *span), name) for span, name in parts]
-
-
-def _part(line: Line, start: int, end: int) -> Line:
-    words = line.text[start:end]
-    start += len(words) - len(words.lstrip())
-    referents = tuple(
-        Referent(each.start - start, each.end - start, each.name)
-        for each in line.referents
-        if start <= each.start < end
-    )
-    return replace(line, text=words.strip(), addressee=None, referents=referents)
+    unlabelled = replace(line, addressee=None)
+    return [with_addressee(unlabelled.part(*span), name) for span, name in parts]
 
 
 @lru_cache(maxsize=256)

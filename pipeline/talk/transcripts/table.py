@@ -30,12 +30,8 @@ UTTERANCES = TableFormat(
 
 
 def write_utterances(path: Path, utterances: Sequence[Utterance]) -> None:
-    columns = {
-        name: [getattr(utterance, name) for utterance in utterances]
-        for name in UTTERANCES.schema.names
-    }
-    columns["pronouns"] = [[vars(each) for each in pronouns] for pronouns in columns["pronouns"]]
-    UTTERANCES.write(path, columns)
+    rows = [vars(each) | {"pronouns": list(map(vars, each.pronouns))} for each in utterances]
+    UTTERANCES.write(path, rows)
 
 
 def load_utterances(path: Path) -> list[Utterance]:

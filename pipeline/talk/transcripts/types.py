@@ -62,6 +62,17 @@ class Line:
         """For JSON and CSV, which have no NaN."""
         return None if math.isnan(self.start) else self.start
 
+    def part(self, start: int, end: int) -> Self:
+        """This line with only `text[start:end]`, and the referents that lie within it."""
+        words = self.text[start:end]
+        start += len(words) - len(words.lstrip())
+        referents = tuple(
+            Referent(each.start - start, each.end - start, each.name)
+            for each in self.referents
+            if start <= each.start < end
+        )
+        return replace(self, text=words.strip(), referents=referents)
+
 
 def has_times(lines: Sequence[Line]) -> bool:
     """A transcript has a start on every line, or on none."""

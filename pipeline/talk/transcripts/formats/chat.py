@@ -7,9 +7,9 @@ from pathlib import Path
 from pipeline.base.errors import Fault, raise_if_any, refuse
 from pipeline.base.text.faults import BadValue, at_line, quoted
 from pipeline.base.text.numbers import checked_seconds
-from pipeline.base.text.text import read_lines, tidy
+from pipeline.base.text.text import tidy
 from pipeline.talk.transcripts.labels import make_line, with_addressee
-from pipeline.talk.transcripts.types import NO_TIME, Line
+from pipeline.talk.transcripts.types import Line
 
 _BULLET = re.compile(r'[\x15•·](?:%\w+:"[^"]*"_)?(\d{1,12})_(\d{1,12})-?[\x15•·]')
 _MAIN_TIER = re.compile(r"\*[^\s:]+:")
@@ -32,10 +32,10 @@ _CODES = [
 ]
 
 
-def read(path: Path) -> list[Line]:
+def read(path: Path, source: list[str]) -> list[Line]:
     import pylangacq
 
-    rows = [re.sub(r"^([*%@][^:\t]+:) *\t?", "\\1\t", row) for row in read_lines(path)]
+    rows = [re.sub(r"^([*%@][^:\t]+:) *\t?", "\\1\t", row) for row in source]
     numbers = _utterance_lines(path, rows)
     try:
         chat = pylangacq.CHAT.from_strs(
@@ -56,7 +56,7 @@ def read(path: Path) -> list[Line]:
     for number, utterance in zip(numbers, utterances, strict=True):
         code, tiers = utterance.participant or "", utterance.tiers or {}
         with at_line(faults, path, number):
-            start, end = NO_TIME, None
+            start = end = None
             if bullets := _BULLET.findall(tiers[code]):
                 start, end = (_seconds(time) for time in (bullets[0][0], bullets[-1][1]))
             line = make_line(number, start, end, names.get(code, code), _plain_words(tiers[code]))

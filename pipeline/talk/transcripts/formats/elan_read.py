@@ -9,9 +9,9 @@ from lxml import etree
 from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.text.faults import quoted
 from pipeline.base.text.limits import MAX_LINES
-from pipeline.base.text.text import read_text, tidy
-from pipeline.talk.transcripts.formats.tier_lines import read_tiers
-from pipeline.talk.transcripts.formats.tiers import Annotation, Document, Tier
+from pipeline.base.text.text import tidy
+from pipeline.talk.transcripts.formats.source import source_text
+from pipeline.talk.transcripts.formats.tiers import Annotation, SortTimes, Tier, read_tiers
 from pipeline.talk.transcripts.types import Line
 
 # A header property: {annotation ID: [its start, the time to sort it by]}. It keeps the order of a
@@ -22,25 +22,6 @@ _SAVE_AGAIN = "Open the file in ELAN and save it again."
 
 
 def read(path: Path) -> list[Line]:
-    return read_tiers(path, _read_document(path))
-
-
-def _parse_xml(path: Path) -> etree._Element:
-    text = read_text(path)
-    if (doctype := text.find("<!DOCTYPE")) >= 0:
-        cause = "it has a DOCTYPE, which can define entities; whom does not expand them"
-        raise refuse(path, cause, "Remove the DOCTYPE.", text.count("\n", 0, doctype) + 1)
-    if text.count("<") - text.count("</") > MAX_LINES:
-        raise refuse(path, f"it is over the limit of {MAX_LINES:,} elements", "Cut it into parts.")
-    try:
-        # The text is decoded already, so the encoding that it declares no longer applies.
-        return etree.fromstring(re.sub(r"<\?xml [^<>\n]*\?>", "", text, count=1).encode(), _PARSER)
-    except etree.XMLSyntaxError as error:
-        cause = f"this is not valid XML ({error.msg.partition(', line ')[0]})"
-        raise refuse(path, cause, _SAVE_AGAIN, error.lineno) from None
-
-
-def _read_document(path: Path) -> Document:
     root = _parse_xml(path)
     if root.tag != "ANNOTATION_DOCUMENT":
         raise refuse(path, "this XML is not an ELAN file", _SAVE_AGAIN)
@@ -97,10 +78,25 @@ def _read_document(path: Path) -> Document:
         )
         for tier in root.iterfind("TIER")
     ]
-    return Document(tiers, _sort_times(root, origin, path))
+    return read_tiers(path, tiers, _sort_times(root, origin, path))
 
 
-def _sort_times(root: etree._Element, origin: int, path: Path) -> dict[tuple[str, int], int]:
+def _parse_xml(path: Path) -> etree._Element:
+    text = source_text(path)
+    if (doctype := text.find("<!DOCTYPE")) >= 0:
+        cause = "it has a DOCTYPE, which can define entities; whom does not expand them"
+        raise refuse(path, cause, "Remove the DOCTYPE.", text.count("\n", 0, doctype) + 1)
+    if text.count("<") - text.count("</") > MAX_LINES:
+        raise refuse(path, f"it is over the limit of {MAX_LINES:,} elements", "Cut it into parts.")
+    try:
+        # The text is decoded already, so the encoding that it declares no longer applies.
+        return etree.fromstring(re.sub(r"<\?xml [^<>\n]*\?>", "", text, count=1).encode(), _PARSER)
+    except etree.XMLSyntaxError as error:
+        cause = f"this is not valid XML ({error.msg.partition(', line ')[0]})"
+        raise refuse(path, cause, _SAVE_AGAIN, error.lineno) from None
+
+
+def _sort_times(root: etree._Element, origin: int, path: Path) -> SortTimes:
     stored = root.findtext(f"HEADER/PROPERTY[@NAME='{ORDER_PROPERTY}']") or "{}"
     try:
         return {

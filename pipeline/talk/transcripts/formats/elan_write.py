@@ -5,18 +5,17 @@ import mimetypes
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate, count
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pipeline.talk.transcripts.corrections import record_of
 from pipeline.talk.transcripts.formats.elan_read import ORDER_PROPERTY
-from pipeline.talk.transcripts.referent_list import format_referents
+from pipeline.talk.transcripts.labels import format_referents
 from pipeline.talk.transcripts.replies import REPLY_TIERS, spoken_at
 from pipeline.talk.transcripts.sentence_labels import format_numbered, sentence_reference
 from pipeline.talk.transcripts.timing import display_ends
-from pipeline.talk.transcripts.types import Answer, Line
+from pipeline.talk.transcripts.types import Answer, Line, Span
 
 _LABEL_KINDS = ("addressee", "referents")
 _ANSWER_KINDS = (
@@ -33,14 +32,6 @@ _ROOT = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
-
-
-@dataclass
-class _Lane:
-    """One tier of speech. Its annotations may not overlap, so a speaker may need several."""
-
-    speaker: str
-    lines: list[int] = field(default_factory=list)
 
 
 def render(lines: Sequence[Line], answers: Sequence[Answer], path: Path, media: Path | None) -> str:
@@ -61,15 +52,16 @@ def render(lines: Sequence[Line], answers: Sequence[Answer], path: Path, media: 
     kinds += tuple(kind for kind in REPLY_TIERS if any(key[1] == kind for key in values))
     taken: set[str] = set()
     for lane in _lanes(lines, spans):
-        name = _unique(lane.speaker, taken) if lane.speaker else _unique("default", taken)
-        tier = _add_tier(root, name, "utterance", lane.speaker)
-        for index in lane.lines:
+        speaker = lines[lane[0]].speaker
+        name = _unique(speaker or "default", taken)
+        tier = _add_tier(root, name, "utterance", speaker)
+        for index in lane:
             times = {"TIME_SLOT_REF1": slots[index, 0], "TIME_SLOT_REF2": slots[index, 1]}
             _annotate(tier, "ALIGNABLE_ANNOTATION", index + 1, times, lines[index].text)
         for kind in kinds:
-            child = _add_tier(root, _unique(f"{name} {kind}", taken), kind, lane.speaker)
+            child = _add_tier(root, _unique(f"{name} {kind}", taken), kind, speaker)
             child.set("PARENT_REF", name)
-            for index in lane.lines:
+            for index in lane:
                 if (value := values.get((index, kind))) is not None:
                     parent = {"ANNOTATION_REF": f"a{index + 1}"}
                     _annotate(child, "REF_ANNOTATION", next(ids), parent, value)
@@ -82,39 +74,33 @@ def render(lines: Sequence[Line], answers: Sequence[Answer], path: Path, media: 
 def _child_values(lines: Sequence[Line], answers: Sequence[Answer]) -> dict[tuple[int, str], str]:
     """By line and kind of tier. Beside each answer is an empty label to fill in."""
     values = {}
-    by_line: dict[int, list[Answer]] = defaultdict(list)
-    by_sentence: dict[int, list[Answer]] = defaultdict(list)
+
+    def add_guess(index: int, kind: str, guess: str, odds: str) -> None:
+        values[index, kind] = ""
+        values[index, f"predicted {kind}"] = guess
+        values[index, f"{kind} record"] = f"{record_of(guess)} || {odds}"
+
+    by_pronoun: dict[int, dict[Span, Answer]] = defaultdict(dict)
+    by_sentence: dict[int, dict[Span, Answer]] = defaultdict(dict)
     for answer in answers:
-        if answer.pronoun or answer.sentence:
-            (by_line if answer.pronoun else by_sentence)[answer.line].append(answer)
-            continue
-        values[answer.line, "addressee"] = ""
-        values[answer.line, "predicted addressee"] = answer.predicted or ""
-        values[answer.line, "addressee record"] = (
-            f"{record_of(answer.predicted)} || {_odds(answer)}"
-        )
+        if span := answer.pronoun or answer.sentence:
+            (by_pronoun if answer.pronoun else by_sentence)[answer.line][span] = answer
+        else:
+            add_guess(answer.line, "addressee", answer.predicted or "", _odds(answer))
+        if reply := answer.reply:
+            odds = f"{reply.confidence:.0%}; itself answered {reply.answered:.0%}"
+            add_guess(answer.line, "reply", spoken_at(lines, reply.target), odds)
     for index, asked in by_sentence.items():
-        text = lines[index].text
-        sentences = [sentence_reference(text, g.sentence) for g in asked if g.sentence]
-        predicted = format_numbered([answer.predicted or "" for answer in asked])
-        odds = "; ".join(f"{number}: {_odds(answer)}" for number, answer in enumerate(asked, 1))
+        sentences = [sentence_reference(lines[index].text, span) for span in asked]
         values[index, "sentences"] = format_numbered(sentences)
-        values[index, "addressee"] = ""
-        values[index, "predicted addressee"] = predicted
-        values[index, "addressee record"] = f"{record_of(predicted)} || {odds}"
-    for index, asked in by_line.items():
+        guess = format_numbered([answer.predicted or "" for answer in asked.values()])
+        odds = "; ".join(f"{n}: {_odds(answer)}" for n, answer in enumerate(asked.values(), 1))
+        add_guess(index, "addressee", guess, odds)
+    for index, asked in by_pronoun.items():
         text = lines[index].text
-        predicted = format_referents(text, {g.pronoun: g.predicted for g in asked if g.pronoun})
-        odds = "; ".join(f"{text[slice(*g.pronoun)]}: {_odds(g)}" for g in asked if g.pronoun)
-        values[index, "referents"] = ""
-        values[index, "predicted referents"] = predicted
-        values[index, "referents record"] = f"{record_of(predicted)} || {odds}"
-    for index, reply in {each.line: each.reply for each in answers if each.reply}.items():
-        values[index, "reply"] = ""
-        values[index, "predicted reply"] = guess = spoken_at(lines, reply.target)
-        values[index, "reply record"] = (
-            f"{record_of(guess)} || {reply.confidence:.0%}; itself answered {reply.answered:.0%}"
-        )
+        guess = format_referents(text, {span: answer.predicted for span, answer in asked.items()})
+        odds = "; ".join(f"{text[slice(*span)]}: {_odds(answer)}" for span, answer in asked.items())
+        add_guess(index, "referents", guess, odds)
     for index, line in enumerate(lines):
         if line.replies_to is not None:
             values[index, "reply"] = spoken_at(lines, line.replies_to)
@@ -131,14 +117,15 @@ def _odds(answer: Answer) -> str:
     return ", ".join(f"{name} {probability:.0%}" for name, probability in ranked)
 
 
-def _lanes(lines: Sequence[Line], spans: list[tuple[int, int]]) -> list[_Lane]:
-    lanes: dict[str, list[_Lane]] = {line.speaker: [] for line in lines}
+def _lanes(lines: Sequence[Line], spans: list[tuple[int, int]]) -> list[list[int]]:
+    """The lines on each tier of speech. They may not overlap, so a speaker may need several."""
+    lanes: dict[str, list[list[int]]] = {line.speaker: [] for line in lines}
     for index in sorted(range(len(lines)), key=lambda index: spans[index][0]):
         own = lanes[lines[index].speaker]
-        free = next((lane for lane in own if spans[lane.lines[-1]][1] <= spans[index][0]), None)
+        free = next((lane for lane in own if spans[lane[-1]][1] <= spans[index][0]), None)
         if free is None:
-            own.append(free := _Lane(lines[index].speaker))
-        free.lines.append(index)
+            own.append(free := [])
+        free.append(index)
     return [lane for own in lanes.values() for lane in own]
 
 
@@ -154,13 +141,8 @@ def _link(header: Element, media: Path, path: Path) -> None:
 
 def _note_order(header: Element, spans: list[tuple[int, int]]) -> None:
     starts = [start for start, _ in spans]
-    stepped_back = {
-        f"a{number}": [start, latest]
-        for number, (start, latest) in enumerate(
-            zip(starts, accumulate(starts, max), strict=True), 1
-        )
-        if start < latest
-    }
+    pairs = enumerate(zip(starts, accumulate(starts, max), strict=True), 1)
+    stepped_back = {f"a{n}": [start, latest] for n, (start, latest) in pairs if start < latest}
     if stepped_back:
         SubElement(header, "PROPERTY", NAME=ORDER_PROPERTY).text = json.dumps(stepped_back)
 

@@ -12,7 +12,7 @@ from typing import Any
 from pipeline.base.errors import Fault, raise_if_any, refuse, warn
 from pipeline.base.text.faults import BadValue, at_line, listed
 from pipeline.base.text.numbers import checked_seconds, parse_number, parse_time
-from pipeline.base.text.text import parse_json, read_text, tidy
+from pipeline.base.text.text import parse_json, tidy
 from pipeline.corpus.columns import NamedColumns, how_to_name
 from pipeline.talk.transcripts.answer_rows import questions_by_line, rounded
 from pipeline.talk.transcripts.corrections import (
@@ -27,10 +27,11 @@ from pipeline.talk.transcripts.formats.services import (
     find_segments,
     longest_list,
 )
+from pipeline.talk.transcripts.formats.source import source_text
 from pipeline.talk.transcripts.labels import bare_label, make_line, with_addressee, with_referent
 from pipeline.talk.transcripts.replies import checked_target, joined_parts, parse_target, with_reply
 from pipeline.talk.transcripts.sentence_labels import split_by_addressee
-from pipeline.talk.transcripts.types import NO_TIME, Answer, Line, Span
+from pipeline.talk.transcripts.types import Answer, Line, Span
 
 VERSION = 3  # 2 added `sentence`; 3 `speaker_confidence`, `aliases`, `variables` and replies
 _TIME_KEY = re.compile("start|begin|time|offset|onset|^end", re.IGNORECASE)
@@ -39,7 +40,7 @@ _SHAPE = 'Write {"segments": [{"start": 12.0, "speaker": "Ann", "text": "words"}
 
 
 def read(path: Path, columns: NamedColumns) -> list[Line]:
-    source = read_text(path)
+    source = source_text(path)
     content = parse_json(source, path)
     version = content.get("whom_version") if isinstance(content, dict) else None
     if version not in (None, *range(1, VERSION + 1)):
@@ -156,7 +157,9 @@ def _line_numbers(source: str, count: int) -> Sequence[int]:
 
 
 def _line(number: int, segment: Segment, unit: float) -> Line:
-    def time(key: str) -> float:
+    def time(key: str) -> float | None:
+        if not _has(segment, key):
+            return None
         if segment[key] is None and segment[f"{key}_ms"] is not None:
             return _seconds(segment[f"{key}_ms"], f"`{key}_ms`", 0.001)
         return _seconds(segment[key], f"`{key}`", unit)
@@ -164,9 +167,7 @@ def _line(number: int, segment: Segment, unit: float) -> Line:
     if segment["text"] is None:
         raise BadValue("a segment has no `text`", _SHAPE)
     speaker = _string(segment, "speaker") or _speaker_of_most_words(segment)
-    end = time("end") if _has(segment, "end") else None
-    start = time("start") if _has(segment, "start") else NO_TIME
-    return make_line(number, start, end, speaker, _string(segment, "text"))
+    return make_line(number, time("start"), time("end"), speaker, _string(segment, "text"))
 
 
 def _labelled(line: Line, segment: dict[str, Any], corrections: Corrections) -> list[Line]:

@@ -2,39 +2,30 @@
 
 import math
 import re
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from io import BytesIO
 from itertools import pairwise, starmap
 from pathlib import Path
 from statistics import median
 
-from pipeline.base.errors import Fault, InputError, muted, raise_if_any, refuse, warn
+from pipeline.base.errors import Fault, InputError, muted, raise_if_any, refuse, shell_line, warn
 from pipeline.base.text.faults import BadValue, at_line, listed, quoted
-from pipeline.base.text.limits import MAX_ANSWER_BYTES
 from pipeline.base.text.numbers import TIME_SPAN, checked_seconds
 from pipeline.base.text.sheets import WORKBOOK_SUFFIXES, Row, csv_text, has_header, read_sheet
-from pipeline.base.text.text import read_lines, read_text
 from pipeline.corpus.columns import NamedColumns, how_to_name
 from pipeline.talk.transcripts.answer_rows import QUESTION_COLUMNS, variable_names
-from pipeline.talk.transcripts.corrections import (
-    Corrections,
-    with_speaker_confidence,
-)
-from pipeline.talk.transcripts.formats.headings import (
-    COLUMNS,
-    with_named_headings,
-)
+from pipeline.talk.transcripts.corrections import Corrections, with_speaker_confidence
+from pipeline.talk.transcripts.formats.headings import COLUMNS, with_named_headings
+from pipeline.talk.transcripts.formats.source import source_lines
 from pipeline.talk.transcripts.labels import (
     bare_label,
     labelled_text,
     make_line,
+    parse_referents,
     with_addressee,
     with_referent,
 )
-from pipeline.talk.transcripts.referent_list import parse_referents
 from pipeline.talk.transcripts.replies import (
     UNLABELLED,
     checked_target,
@@ -44,7 +35,7 @@ from pipeline.talk.transcripts.replies import (
     with_reply,
 )
 from pipeline.talk.transcripts.sentence_labels import split_by_addressee
-from pipeline.talk.transcripts.types import NO_REPLY, NO_TIME, Line, Reply, Span, has_reply_labels
+from pipeline.talk.transcripts.types import NO_REPLY, Line, Reply, Span, has_reply_labels
 
 _REQUIRED = ("speaker", "text")
 
@@ -77,12 +68,7 @@ def read(path: Path, columns: NamedColumns) -> list[Line]:
 def table_lines(path: Path, columns: NamedColumns) -> list[str]:
     """The lines of a CSV or TSV file, or of the one sheet of a workbook that holds a transcript."""
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
-        source = (
-            read_text(path, MAX_ANSWER_BYTES).split("\n")
-            if _holds_answers(path)
-            else read_lines(path)
-        )
-        return with_named_headings(path, source, columns)
+        return with_named_headings(path, source_lines(path), columns)
     from pipeline.base.text.office import workbook_lines
 
     sheets = workbook_lines(path)
@@ -187,15 +173,8 @@ def _guessed_reply(rows: list[Row], places: dict[float, int]) -> Reply | None:
     return Reply(places.get(guess[0], NO_REPLY), guess[1], answered)
 
 
-def _holds_answers(path: Path) -> bool:
-    """A table of answers may be larger than a transcript, and its rows longer."""
-    with suppress(OSError), path.open("rb") if path.is_file() else BytesIO() as file:
-        return b"model_record" in file.read(1000).replace(b"\0", b"")
-    return False
-
-
 def _convert_command(path: Path) -> str:
-    return f"whom convert {shlex.quote(str(path))} -o FOLDER/"
+    return shell_line("whom convert", path, "-o", "FOLDER/")
 
 
 def _read_without_header(path: Path, source: list[str]) -> list[Line] | None:
@@ -305,22 +284,22 @@ def _warn_of_unread_times(path: Path, row: Row) -> None:
 
 
 def _line(row: Row) -> Line:
-    start = _time(row, "start") if row.optional("start") or row.optional("start_ms") else NO_TIME
-    end = _time(row, "end") if row.optional("end") or row.optional("end_ms") else None
     speaker = row.optional("speaker") or ""
     # A name pasted from a text transcript: `Ann:`, `**Ann:**`.
     speaker = re.sub(r"^(\*\*)?([^*:]+):?(?(1)\*\*):?$", r"\2", speaker)
-    line = make_line(row.line, start, end, speaker, row["text"])
+    line = make_line(row.line, _time(row, "start"), _time(row, "end"), speaker, row["text"])
     line = with_addressee(line, bare_label(row.optional("addressee") or ""))
     for span, name in parse_referents(line.text, row.optional("referents") or "").items():
         line = with_referent(line, span, name)
     return replace(line, variables=(*own.items(),)) if (own := row.own_cells) else line
 
 
-def _time(row: Row, column: str) -> float:
+def _time(row: Row, column: str) -> float | None:
     if row.optional(column):
         return row.seconds(column)
-    return checked_seconds(row.number(f"{column}_ms") / 1000, f"`{column}_ms`")
+    if row.optional(name := f"{column}_ms"):
+        return checked_seconds(row.number(name) / 1000, f"`{name}`")
+    return None
 
 
 def _read_questions(path: Path, rows: list[Row], faults: list[Fault]) -> list[Line]:

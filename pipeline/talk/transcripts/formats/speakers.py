@@ -115,12 +115,6 @@ def speakers_from_words(lines: Sequence[Line]) -> list[Line]:
     for line in lines:
         name, words = split_prefix(line.text) or ("", line.text)
         if name_key(name) in speakers:
-            shift = len(words) - len(line.text)
-            referents = tuple(
-                replace(each, start=each.start + shift, end=each.end + shift)
-                for each in line.referents
-                if each.start + shift >= 0
-            )
-            line = replace(line, speaker=name, text=words, referents=referents)
+            line = replace(line.part(len(line.text) - len(words), len(line.text)), speaker=name)
         named.append(line)
     return named

@@ -4,8 +4,14 @@ import html
 from collections.abc import Sequence
 
 from pipeline.base.text.numbers import format_clock
-from pipeline.talk.transcripts.formats.cues import BROKEN_TIMING, ENTITY, MARKUP, OWN_NOTE, VOICE
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
+from pipeline.talk.transcripts.formats.subtitles import (
+    BROKEN_TIMING,
+    ENTITY,
+    MARKUP,
+    OWN_NOTE,
+    VOICE,
+)
 from pipeline.talk.transcripts.labels import labelled_text
 from pipeline.talk.transcripts.replies import reply_cells
 from pipeline.talk.transcripts.timing import display_ends

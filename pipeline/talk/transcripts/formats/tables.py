@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -14,21 +15,21 @@ from pipeline.base.text.numbers import (
     CLOCK,
     TIME_SPAN,
     TIMECODE,
-    checked_seconds,
     decimal_mark,
+    parse_number,
     parse_time,
 )
 from pipeline.base.text.text import tidy
 from pipeline.talk.transcripts.formats.layouts import Heading, TextBlock, TextRow
 from pipeline.talk.transcripts.formats.speakers import looks_like_name, split_prefix
-from pipeline.talk.transcripts.formats.tiers import Annotation, Document, Tier, with_parents
+from pipeline.talk.transcripts.formats.tiers import Annotation, Tier, read_tiers, with_parents
 from pipeline.talk.transcripts.formats.turns import TextBlocks
-from pipeline.talk.transcripts.labels import make_line
-from pipeline.talk.transcripts.types import NO_TIME, Line
+from pipeline.talk.transcripts.types import Line
 
 _TIME = re.compile(rf"[(\[]?({TIMECODE}|{CLOCK}|\d+(?:[.,]\d+)?)[)\]]?:?")
 _ELAN_HEADING = re.compile(r"(Begin Time|End Time|Duration)(?: - \S+)?")
 _MOSTLY = 0.7  # the share of a column's cells that must be of its kind
+_EXAMPLE = "0:12⇥Ann⇥words"
 _Cells = dict[int, list[str]]  # by line number
 
 
@@ -96,14 +97,15 @@ def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> 
         return None
     turns.set_aside_unspoken()
     turns.doubt_later_rows()
-    in_milliseconds = is_elan and start is not None and all(map(str.isdecimal, columns[start]))
-    lines = _lines(turns, in_milliseconds, carries_names=not is_elan)
-    turns.settle("0:12⇥Ann⇥words")
-    if not is_elan:
-        return lines
-    return _as_tiers(
-        path, turns, lines, {turn.number: rows[turn.number][1] for turn in turns.found}
-    )
+    mark = decimal_mark((turn.heading.start for turn in turns.found), default=None)
+    if is_elan and start is not None:
+        tiers = _tiers(turns, rows, all(map(str.isdecimal, columns[start])), mark)
+        turns.settle(_EXAMPLE)
+        return read_tiers(path, with_parents(tiers))
+    # A row with no name continues the speaker above, as in Rev's transcripts.
+    for above, turn in pairwise(turns.found):
+        turn.heading = replace(turn.heading, name=turn.heading.name or above.heading.name)
+    return turns.lines(_EXAMPLE, [], mark)
 
 
 def _mostly(cells: Sequence[str], pattern: re.Pattern[str]) -> bool:
@@ -149,57 +151,35 @@ def _start_and_end(
     return start, end
 
 
-def _lines(turns: TextBlocks, in_milliseconds: bool, carries_names: bool) -> list[Line]:
-    """A row with no name continues the speaker above, as in Rev's transcripts."""
-    mark = decimal_mark((turn.heading.start for turn in turns.found), default=None)
-
-    def seconds(cell: str) -> float:
-        if in_milliseconds and cell.isdecimal():
-            return checked_seconds(int(cell[:15]) / 1000, "the time")
-        return parse_time(cell, mark=mark)
-
+def _tiers(turns: TextBlocks, rows: _Cells, in_milliseconds: bool, mark: str | None) -> list[Tier]:
+    """ELAN's export with a row per annotation, which starts with its tier and its participant."""
     faults: list[Fault] = []
-    lines, speaker = [], ""
-    for turn in turns.found:
-        heading = turn.heading
-        speaker = heading.name or (speaker if carries_names else "")
-        with at_line(faults, turns.path, turn.number):
-            start = seconds(heading.start) if heading.start else NO_TIME
-            end = seconds(heading.end) if heading.end else None
-            # An annotation keeps its labels until its tier is known.
-            words = turn.text if carries_names else ""
-            lines.append(make_line(turn.number, start, end, speaker, words))
-    raise_if_any(faults)
-    return lines
-
-
-def _as_tiers(
-    path: Path, turns: TextBlocks, lines: list[Line], participants: dict[int, str]
-) -> list[Line]:
-    from pipeline.talk.transcripts.formats.tier_lines import read_tiers
-
     tiers: dict[str, Tier] = {}
-    for turn, line in zip(turns.found, lines, strict=True):
-        new = Tier(line.speaker, line.number, [], participants[line.number])
-        end = None if line.end is None else round(line.end * 1000)
-        tiers.setdefault(line.speaker, new).annotations.append(
-            Annotation(str(line.number), line.number, turn.text, round(line.start * 1000), end)
-        )
-    return read_tiers(path, Document(with_parents(list(tiers.values()))))
+    for turn in turns.found:
+        heading, number = turn.heading, turn.number
+        tier = tiers.setdefault(heading.name, Tier(heading.name, number, [], rows[number][1]))
+        with at_line(faults, turns.path, number):
+            start = _milliseconds(heading.start, in_milliseconds, mark)
+            end = _milliseconds(heading.end, in_milliseconds, mark) if heading.end else None
+            tier.annotations.append(Annotation(str(number), number, turn.text, start, end))
+    raise_if_any(faults)
+    return list(tiers.values())
+
+
+def _milliseconds(cell: str, in_milliseconds: bool, mark: str | None) -> int:
+    if in_milliseconds:
+        return round(parse_number(cell, "the time", mark))
+    return round(parse_time(cell, mark=mark) * 1000)
 
 
 def _column_per_tier(path: Path, header: list[str], rows: _Cells) -> list[Line]:
     """ELAN's export with "separate column for each tier"."""
-    from pipeline.talk.transcripts.formats.tier_lines import read_tiers
 
     def milliseconds(cells: list[str], heading: str) -> int | None:
         place = next((p for p, name in enumerate(header) if name.startswith(heading)), None)
         if place is None:
             return None
-        scale = 1 if header[place].endswith("- msec") else 1000
-        if scale == 1 and cells[place].isdecimal():
-            return int(cells[place][:15])
-        return round(parse_time(cells[place], mark=".") * scale)
+        return _milliseconds(cells[place], header[place].endswith("- msec"), ".")
 
     tiers = {
         place: Tier(name, None, [])
@@ -218,4 +198,4 @@ def _column_per_tier(path: Path, header: list[str], rows: _Cells) -> list[Line]:
                     key = f"{number}.{place:04}"
                     tier.annotations.append(Annotation(key, number, cells[place], start, end))
     raise_if_any(faults)
-    return read_tiers(path, Document(with_parents(list(tiers.values()))))
+    return read_tiers(path, with_parents(list(tiers.values())))

@@ -6,9 +6,14 @@ from pathlib import Path
 
 from pipeline.base.errors import Fault, refuse, warn
 from pipeline.base.text.faults import quoted
-from pipeline.base.text.text import read_bytes, read_text, tidy
-from pipeline.talk.transcripts.formats.tier_lines import read_tiers
-from pipeline.talk.transcripts.formats.tiers import Annotation, Document, Tier, with_parents
+from pipeline.base.text.text import read_bytes, tidy
+from pipeline.talk.transcripts.formats.source import source_text
+from pipeline.talk.transcripts.formats.tiers import (
+    Annotation,
+    Tier,
+    read_tiers,
+    with_parents,
+)
 from pipeline.talk.transcripts.types import Line
 
 _STRING = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
@@ -21,7 +26,7 @@ def read(path: Path) -> list[Line]:
 
     if read_bytes(path).startswith(b"ooBinaryFile"):
         raise refuse(path, "this TextGrid is binary", _SAVE_AGAIN)
-    source = read_text(path)
+    source = source_text(path)
     if not re.match(r'\s*File type = "ooTextFile', source):
         raise refuse(path, "this is not a TextGrid", _SAVE_AGAIN)
     places = _string_lines(source)
@@ -52,7 +57,7 @@ def read(path: Path) -> list[Line]:
             tiers.append(Tier(tidy(tier["name"]), top, annotations))
     except (PraatioException, ValueError, IndexError, OverflowError):
         raise refuse(path, "this TextGrid is damaged or cut short", _SAVE_AGAIN) from None
-    return read_tiers(path, Document(with_parents(tiers)))
+    return read_tiers(path, with_parents(tiers))
 
 
 def _milliseconds(seconds: str) -> int:

@@ -4,19 +4,22 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipeline.base.errors import Fault, InputError, refuse, warn
-from pipeline.base.text.faults import quoted
-from pipeline.base.text.numbers import CLOCK
+from pipeline.base.errors import Fault, InputError, raise_if_any, refuse, warn
+from pipeline.base.text.faults import at_line, quoted
+from pipeline.base.text.numbers import CLOCK, parse_time
 from pipeline.talk.transcripts.formats.layouts import (
     TIME_OF_DAY,
     TextBlock,
     TextRow,
     ends_in_preposition,
 )
-from pipeline.talk.transcripts.formats.speakers import PAUSE, looks_like_name
+from pipeline.talk.transcripts.formats.speakers import PAUSE, looks_like_name, split_interjections
 from pipeline.talk.transcripts.formats.unspoken import cover_sheet, section_headings, signature
+from pipeline.talk.transcripts.labels import make_line
+from pipeline.talk.transcripts.types import Line
 
 EXAMPLE = "Write each utterance as `Ann (00:12): words`."
+NO_NAME = "?"  # how whom writes a line with no speaker and no time
 _OPENS_WITH_A_TIME = re.compile(rf"([^\d:]{{0,60}}?(?:\d{{1,3}}\b)?)\W{{0,4}}(?<![\d:]){CLOCK}")
 # A layout may leave this many rows unexplained, or a tenth as many as it has turns.
 _FEW_ROWS = 2
@@ -66,6 +69,21 @@ class TextBlocks:
         self.skipped += rows
         for block in self.found:
             block.rows = [row for row in block.rows if row not in rows]
+
+    def lines(self, example: str, faults: list[Fault], mark: str | None = None) -> list[Line]:
+        """`example` shows the file's layout in messages, and `mark` is its decimal mark."""
+        lines = []
+        for turn in self.found:
+            heading = turn.heading
+            with at_line(faults, self.path, turn.number):
+                start = parse_time(heading.start, mark=mark) if heading.start else None
+                end = parse_time(heading.end, mark=mark) if heading.end else None
+                name = "" if heading.name == NO_NAME and not heading.start else heading.name
+                for speaker, words in split_interjections(name, turn.text):
+                    lines.append(make_line(turn.number, start, end, speaker, words))
+        raise_if_any(sorted(faults, key=lambda fault: fault.line or 0))
+        self.settle(example)
+        return lines
 
     def settle(self, example: str) -> None:
         """Refuse the layout unless it explains nearly every row, and warn of those it does not."""

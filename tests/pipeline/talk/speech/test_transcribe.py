@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.spoken_game import RATE, say
 from pipeline.base.errors import InputError
 from pipeline.base.video.writer import write_video
-from pipeline.sources.demo.voices import RATE, say
 from pipeline.talk.speech import store
 from pipeline.talk.speech.store import transcript_for
 from pipeline.talk.transcripts.read import read_transcript

@@ -190,7 +190,7 @@ def test_a_format_is_imported_only_for_a_file_that_has_it(tmp_path):
     )
     modules = run("python", "-c", program, source, cwd=ROOT).stdout.split()
     formats = {name.rpartition(".")[2] for name in modules if ".formats." in name}
-    assert formats == {"subtitles", "cues", "speakers", "sheet", "headings"}
+    assert formats == {"subtitles", "source", "speakers", "sheet", "headings"}
 
 
 def test_a_failed_convert_harms_no_file(tmp_path):
