@@ -1,4 +1,4 @@
-"""Measures of joints for the body cues. `points` are (..., joint, x y), and NaN where missing."""
+"""Measures of joints. `points` are (..., joint, x y), and NaN where missing."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ def width(points: NDArray, part: str) -> NDArray:
 
 
 def length(vectors: NDArray) -> NDArray:
-    return np.linalg.norm(vectors, axis=-1)
+    return np.hypot(vectors[..., 0], vectors[..., 1])
 
 
 def unit(vectors: NDArray) -> NDArray:
@@ -40,8 +40,9 @@ def first_known(best: NDArray, other: NDArray) -> NDArray:
 
 
 def known_mean(values: NDArray, axis: int = 1) -> NDArray:
-    """The mean of the known values. It is NaN, with no warning, where none is known."""
-    return np.nansum(values, axis) / if_positive(np.isfinite(values).sum(axis))
+    """The mean of the finite values. It is NaN, with no warning, where there is none."""
+    known = np.isfinite(values)
+    return np.where(known, values, 0).sum(axis) / if_positive(known.sum(axis))
 
 
 def head_angles(points: NDArray) -> NDArray:

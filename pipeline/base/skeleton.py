@@ -44,3 +44,10 @@ BONES = (
 def indices(*names: str) -> list[int]:
     """Where these joints stand on a joint axis."""
     return [JOINT[name] for name in names]
+
+
+# Places on a joint axis. Each pair is left, then right.
+HEAD = indices(*GAZE, "left_ear", "right_ear")
+EARS, SHOULDERS, ELBOWS, HIPS = (
+    indices(f"left_{part}", f"right_{part}") for part in ("ear", "shoulder", "elbow", "hip")
+)

@@ -22,10 +22,8 @@ _OFFSETS = np.arange(-90, 91)  # of the blocks that teach one: half an hour on e
 _FACE_JOINTS = 5  # the first ones
 # Of the turn and the tilt: how far they reach, their bins, and the blur in bins.
 _REACH, _BINS, _BLUR = (np.pi / 2, 1.0), (36, 12), (0.7, 0.6)
-_PRIOR_STEPS = (
-    50  # Each speaker's poses are drawn towards the usual ones, as if by this many steps,
-)
-_PRIOR_AT_A_POSE = 0.3  # and by more at a pose that is seldom seen.
+# Each speaker's poses are smoothed towards the usual ones by this many steps, and more if rare.
+_PRIOR_STEPS, _PRIOR_AT_A_POSE = 50, 0.3
 _NOBODY = 3.0  # the weight of a pose that comes whoever speaks
 _SAME_SEAT = 1.0  # shoulder widths that a person may move before their poses count as others
 # In standard errors, for no say and for a full one: how much heads tell of who speaks, and how much

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.skeleton import indices
+from pipeline.base.skeleton import HEAD, SHOULDERS
 from pipeline.people.pose.builtin.litert import Network, sigmoid
 from pipeline.people.pose.builtin.model_files import mesh_file
 from pipeline.people.pose.picture import Crop, Picture
@@ -20,8 +20,6 @@ _CHIN = [152, 175, 199, 200]
 _FOREHEAD, _NOSE_BASE = 10, 2
 _RIGHT_EYE, _LEFT_EYE = 33, 263  # their outer corners
 
-_HEAD = indices("nose", "left_eye", "right_eye", "left_ear", "right_ear")
-_SHOULDERS = indices("left_shoulder", "right_shoulder")
 _MARGIN = 1.5  # a crop's side, in faces, as the network was trained
 _IS_A_FACE = 0.5
 _PATCH_WIDTH, _PATCH_HEIGHT = 0.7, 0.45  # of the mouth's width, and of forehead to nose
@@ -69,12 +67,12 @@ def _darkness(image: NDArray[np.floating], points: NDArray[np.float32]) -> float
 
 def face_crop(keypoints: NDArray[np.float32]) -> Crop | None:
     """A first guess from a pose (joint, x y confidence), which the mesh then corrects."""
-    head = keypoints[_HEAD, :2]
+    head = keypoints[HEAD, :2]
     if np.isnan(head[:3]).any():
         return None
     # Seen from the side a head's joints lie close together, and the neck says more.
     width = np.linalg.norm(np.nanmax(head, axis=0) - np.nanmin(head, axis=0))
-    neck = np.linalg.norm(keypoints[_SHOULDERS, :2].mean(axis=0) - head[0])
+    neck = np.linalg.norm(keypoints[SHOULDERS, :2].mean(axis=0) - head[0])
     side = float(np.fmax(2.0 * width, 1.4 * neck))
     x, y = head[:3].mean(axis=0)
     return Crop(float(x), float(y) + 0.06 * side, side) if side > 0 else None

@@ -1,49 +1,41 @@
 """Making the automatic choice agree with anchors.csv, changing as little else as will do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.skeleton import GAZE, indices
+from pipeline.base.geometry import known_mean, length
+from pipeline.base.skeleton import GAZE, HIPS, indices
 from pipeline.corpus.types import Anchor
-from pipeline.people.players.arrivals import ARRIVALS
-from pipeline.people.players.bodies import Bodies, Rows, length, mean_of_known
-from pipeline.people.players.evidence import MATCHING, continuation_odds
+from pipeline.people.players.arrivals import OPENING
+from pipeline.people.players.bodies import Bodies, Rows
+from pipeline.people.players.evidence import MARGIN, continuation_odds
 from pipeline.people.players.leftovers import merged
 from pipeline.people.players.likeness import PlayerLikeness
 from pipeline.people.players.naming import name_people
 
-_HEAD_AND_HIPS = (indices(*GAZE), indices("left_hip", "right_hip"))
-
-
-@dataclass(frozen=True)
-class _Thresholds:
-    reach: float = 0.6  # body sizes beyond a person's joints that still count as on them
-    slack: float = 1.0  # seconds around an anchor in which its person is looked for
-    # Log odds that games.csv has the right order, and so that a contradicting anchor means a swap
-    # along the way. Seats alone never give this much against a swap; colours can.
-    roster_order_odds: float = 20.0
-
-
-_THRESHOLDS = _Thresholds()
+_REACH = 0.6  # body sizes beyond a person's joints that still count as on them
+_SLACK = 1.0  # seconds around an anchor in which its person is looked for
+# Log odds that games.csv has the right order, and so that a contradicting anchor means a swap
+# along the way. Seats alone never give this much against a swap; colours can.
+_ROSTER_ORDER_ODDS = 20.0
 
 
 def row_under(bodies: Bodies, anchor: Anchor, usable: NDArray[np.bool_]) -> int | None:
     """The usable row that an anchor points at, in the frame's own pixels."""
     fps, point = bodies.tracks.fps, np.array([anchor.x, anchor.y])
-    step, slack = round(min(anchor.time * fps, 2**30)), bodies.steps_in(_THRESHOLDS.slack)
+    step, slack = round(min(anchor.time * fps, 2**30)), bodies.steps_in(_SLACK)
     for near in sorted(range(step - slack, step + slack + 1), key=lambda one: abs(one - step)):
         rows = bodies.at(near)
         rows = rows[usable[rows]]
         size, joints = bodies.size[rows], bodies.tracks.keypoints[rows, :, :2]
-        reach = _THRESHOLDS.reach * size[:, None]
+        reach = _REACH * size[:, None]
         low, high = np.fmin.reduce(joints, axis=1), np.fmax.reduce(joints, axis=1)
         within = ((low - reach <= point) & (point <= high + reach)).all(axis=1)
         if within.any():
             # Arms cross in front of neighbours, so the head and trunk count for more.
-            head, hips = (mean_of_known(joints[:, part], axis=1) for part in _HEAD_AND_HIPS)
+            head, hips = (known_mean(joints[:, part], axis=1) for part in (indices(*GAZE), HIPS))
             chest = bodies.centre[rows]
             trunk = np.fmin.reduce(
                 length(np.array([head, chest, (chest + hips) / 2, hips]) - point)
@@ -82,13 +74,10 @@ def apply_anchors(
             since = max(anchored_at.get(person, -1), anchored_at.get(holder, -1))
             one, other = people[person], people[holder]
             cost, moment = _cheapest_exchange(bodies, one, other, since, step)
-            opening = (
-                bodies.time(row) - bodies.time(one[0]) <= ARRIVALS.opening
-                and person in names.values()
-            )
+            opening = bodies.time(row) - bodies.time(one[0]) <= OPENING and person in names.values()
             if (
                 since < 0
-                and (cost > _THRESHOLDS.roster_order_odds or opening)
+                and (cost > _ROSTER_ORDER_ODDS or opening)
                 and bodies.clashes(one, other).any()
             ):
                 holder = person  # renamed throughout
@@ -101,7 +90,7 @@ def apply_anchors(
                 if (
                     len(other)
                     and other[0] > one[-1]
-                    and continuation_odds(bodies, one, other) < MATCHING.margin
+                    and continuation_odds(bodies, one, other) < MARGIN
                 ):
                     guessed.append(int(other[0]))
             else:

@@ -1,23 +1,16 @@
 """The order in which people are first seen, which is the order of the roster."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from pipeline.people.players.bodies import Bodies, Rows, upper_median
 from pipeline.people.players.evidence import is_resting
 
+# These are in seconds, where no other unit is given.
 
-@dataclass(frozen=True)
-class _Arrivals:
-    """In seconds, where no other unit is given."""
-
-    opening: float = 2.0  # within which people count as first seen together; detectors are late
-    opening_share: float = 0.25  # of a very short recording, in its place
-    opening_if_walking: float = 0.5  # someone who walks in later than this is a late arrival
-    first_place: float = 0.4  # over which the place of first sighting is taken
-
-
-ARRIVALS = _Arrivals()
+OPENING = 2.0  # within which people count as first seen together; detectors are late
+_OPENING_SHARE = 0.25  # of a very short recording, in its place
+_OPENING_IF_WALKING = 0.5  # someone who walks in later than this is a late arrival
+_FIRST_PLACE = 0.4  # over which the place of first sighting is taken
 
 
 def arrival_groups(
@@ -48,18 +41,18 @@ def order_if_hidden(bodies: Bodies, people: Sequence[Rows], chosen: Iterable[int
 
 
 def first_x(bodies: Bodies, rows: Rows) -> float:
-    return float(upper_median(bodies.centre[rows[: bodies.steps_in(ARRIVALS.first_place)], 0]))
+    return float(upper_median(bodies.centre[rows[: bodies.steps_in(_FIRST_PLACE)], 0]))
 
 
 def walks_in(bodies: Bodies, rows: Rows) -> bool:
-    return not is_resting(bodies, rows[: bodies.steps_in(ARRIVALS.opening)])[0]
+    return not is_resting(bodies, rows[: bodies.steps_in(OPENING)])[0]
 
 
 def arrives_with(bodies: Bodies, rows: Rows, first: Rows) -> bool:
     """Someone found a little late was probably there already, unless they are walking in."""
     if bodies.step[rows[0]] > bodies.step[first[-1]]:
         return False
-    grace = min(ARRIVALS.opening, ARRIVALS.opening_share * bodies.tracks.steps / bodies.tracks.fps)
+    grace = min(OPENING, _OPENING_SHARE * bodies.tracks.steps / bodies.tracks.fps)
     if walks_in(bodies, rows):
-        grace = min(grace, ARRIVALS.opening_if_walking)
+        grace = min(grace, _OPENING_IF_WALKING)
     return bodies.time(rows[0]) - bodies.time(first[0]) <= grace

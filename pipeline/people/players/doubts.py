@@ -6,23 +6,18 @@ from itertools import combinations
 
 import numpy as np
 
+from pipeline.base.geometry import length
 from pipeline.people.players.anchoring import breaks
 from pipeline.people.players.arrivals import arrival_groups, arrives_with, first_x, walks_in
-from pipeline.people.players.bodies import Bodies, Rows, length, upper_median
+from pipeline.people.players.bodies import Bodies, Rows, upper_median
 from pipeline.people.players.evidence import first_sighting, last_sighting, same_seat
 from pipeline.people.players.likeness import PlayerLikeness, is_rival
 from pipeline.people.players.naming import Naming
 
-
-@dataclass(frozen=True)
-class _Thresholds:
-    min_seen_share: float = 0.5  # of the time from a player's arrival; less suggests lost tracks
-    long_enough: float = 3.0  # seconds, to change seats unseen or to be more than a glimpse
-    answer_within: float = 30.0  # seconds after a doubt, in which an anchor answers it
-    shown_of_a_kind: int = 4  # more would bury the other kinds
-
-
-_THRESHOLDS = _Thresholds()
+_MIN_SEEN_SHARE = 0.5  # of the time from a player's arrival; less suggests lost tracks
+_LONG_ENOUGH = 3.0  # seconds, to change seats unseen or to be more than a glimpse
+_ANSWER_WITHIN = 30.0  # seconds after a doubt, in which an anchor answers it
+_SHOWN_OF_A_KIND = 4  # more would bury the other kinds
 
 
 @dataclass(frozen=True)
@@ -70,7 +65,7 @@ def _is_answered(doubt: Doubt, casting: Casting) -> bool:
     for row, player in casting.anchored.items():
         if player in doubt.players and start <= bodies.time(row):
             rows = casting.cast[player]
-            late = bodies.step[rows] / bodies.tracks.fps >= start + _THRESHOLDS.answer_within
+            late = bodies.step[rows] / bodies.tracks.fps >= start + _ANSWER_WITHIN
             first_late = int(late.argmax()) if late.any() else len(rows)
             if not breaks(
                 bodies, rows[max(0, first_late - 1) : np.searchsorted(rows, row) + 1]
@@ -82,7 +77,7 @@ def _is_answered(doubt: Doubt, casting: Casting) -> bool:
 
 def _first_few(doubts: Sequence[Doubt]) -> list[Doubt]:
     """The last of them says how many more there are."""
-    shown = list(doubts[: _THRESHOLDS.shown_of_a_kind])
+    shown = list(doubts[:_SHOWN_OF_A_KIND])
     if more := len(doubts) - len(shown):
         shown[-1] = Doubt(f"{shown[-1].text} ({more} more like this.)", shown[-1].time)
     return shown
@@ -101,7 +96,7 @@ def unseen_players(casting: Casting) -> Iterator[Doubt]:
     for player in found:
         name, rows = casting.names[player], casting.cast[player]
         share = len(rows) / (bodies.tracks.steps - bodies.step[rows[0]])
-        if share < _THRESHOLDS.min_seen_share:
+        if share < _MIN_SEEN_SHARE:
             yield Doubt(f"{name} is seen for only {share:.0%} of the time after first appearing.")
 
 
@@ -135,7 +130,7 @@ def unnamed_people(casting: Casting) -> Iterator[Doubt]:
     bodies, likeness = casting.in_frame, casting.likeness
     least = min((likeness.score(casting.cast[player]) for player in casting.found), default=0)
     for person, rows in sorted(casting.unnamed.items(), key=lambda item: -len(item[1])):
-        score, glimpse = likeness.score(rows), bodies.seconds(rows) < _THRESHOLDS.long_enough
+        score, glimpse = likeness.score(rows), bodies.seconds(rows) < _LONG_ENOUGH
         if likeness.is_frozen(rows) and not glimpse:
             continue
         row = int(upper_median(rows))
@@ -180,10 +175,7 @@ def _named_after(casting: Casting, rows: Rows) -> list[int]:
     a glimpse is taken for a stray detection."""
     bodies, cast = casting.bodies, [casting.cast[player] for player in casting.found]
     first = min(cast, key=lambda own: own[0], default=rows)
-    if (
-        bodies.seconds(rows) < _THRESHOLDS.long_enough
-        and bodies.shot[rows[0]] > bodies.shot[first[0]]
-    ):
+    if bodies.seconds(rows) < _LONG_ENOUGH and bodies.shot[rows[0]] > bodies.shot[first[0]]:
         return []
     return [
         player
@@ -237,7 +229,7 @@ def late_in_place(casting: Casting) -> Iterator[tuple[Doubt, set[int]]]:
 def told_by_seat(casting: Casting) -> Iterator[Doubt]:
     """Without pixels, two players who are away together could come back in each other's seats."""
     bodies, absences = casting.bodies, []
-    long_enough = bodies.steps_in(_THRESHOLDS.long_enough)
+    long_enough = bodies.steps_in(_LONG_ENOUGH)
     for player, rows in enumerate(casting.cast):
         steps = bodies.step[rows]
         gaps = np.flatnonzero(np.diff(steps) > long_enough)

@@ -6,69 +6,50 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.people.players.bodies import (
-    Bodies,
-    Rows,
-    appearance_distance,
-    length,
-    mean_of_known,
-    upper_median,
-)
+from pipeline.base.geometry import known_mean, length
+from pipeline.people.players.bodies import Bodies, Rows, appearance_distance, upper_median
+
+MARGIN = 1.0  # log odds by which a choice must beat the next best, or no name is given
+SAME_ID_ODDS = 0.8  # log odds; below the margin, as trackers hand old IDs to other people
+MEMORY = 30.0  # seconds of a person that a comparison rests on
 
 
-@dataclass(frozen=True)
-class _Matching:
-    """What every step of the matching shares."""
+# Colours. Distances are values of `appearance_distance`.
 
-    margin: float = 1.0  # log odds by which a choice must beat the next best, or no name is given
-    same_id: float = 0.8  # log odds; below the margin, as trackers hand old IDs to other people
-    memory: float = 30.0  # seconds of a person that a comparison rests on
-
-
-@dataclass(frozen=True)
-class _Colours:
-    """Distances are values of `appearance_distance`."""
-
-    # At this distance a stranger is as likely as the same person. In four-people.mp4 one person
-    # stays within 0.18 of themselves, and the two men in grey are 0.30 apart.
-    even_distance: float = 0.25
-    # Hair alone says little: its colours change with each turn of the head, and are alike in many
-    # people. Colours count this much where less than `min_shown` of the body's regions show.
-    hair_weight: float = 0.1
-    min_shown: float = 0.6
-    single_row_allowance: float = 0.06  # added to it; shrinks with the square root of the rows
-    cut_allowance: float = 0.04  # added to it across a cut, where the light may differ
-    odds_per_distance: float = 50.0
-    rows_to_rule_out: int = 8  # with fewer, a mismatch counts for less: it may be a passing arm
-    # What the place counts for beside colours. People change seats while they are out of view.
-    place_weight_after_absence: float = 0.5
-    place_weight_after_cut: float = 0.25
-    absence: float = 1.5  # seconds
+# At this distance a stranger is as likely as the same person. In four-people.mp4 one person
+# stays within 0.18 of themselves, and the two men in grey are 0.30 apart.
+_EVEN_DISTANCE = 0.25
+# Hair alone says little: its colours change with each turn of the head, and are alike in many
+# people. Colours count this much where less than `_MIN_SHOWN` of the body's regions show.
+_HAIR_WEIGHT = 0.1
+_MIN_SHOWN = 0.6
+_SINGLE_ROW_ALLOWANCE = 0.06  # added to that distance, divided by the root of the row count
+_CUT_ALLOWANCE = 0.04  # added to that distance across a cut, where the light may differ
+_ODDS_PER_DISTANCE = 50.0
+_ROWS_TO_RULE_OUT = 8  # with fewer, a mismatch counts for less: it may be a passing arm
+# What the place counts for beside colours. People change seats while they are out of view.
+_PLACE_WEIGHT_AFTER_ABSENCE = 0.5
+_PLACE_WEIGHT_AFTER_CUT = 0.25
+_ABSENCE = 1.5  # seconds
 
 
-@dataclass(frozen=True)
-class _Places:
-    """Lengths are in body sizes, and spreads of size are log ratios."""
+# Places. Lengths are in body sizes, and spreads of size are log ratios.
 
-    resting_speed: float = 0.5  # a second; faster than this is walking
-    seat_seconds: float = 3  # of rest, whose middle locates a seat
-    seat_spread: float = 0.6  # how far a seated person leans
-    walk_spread: float = 0.5  # how far someone is from where they were lost, at once
-    walk_spread_per_second: float = 1.2
-    room_area: float = 8.0  # over 2 pi: where strangers turn up, which a match is weighed against
-    # The chances that someone who was lost is next seen in their seat, near by, or anywhere.
-    same_seat_chance: float = 0.6
-    nearby_chance: float = 0.4
-    anywhere_chance: float = 0.08
-    min_size_spread: float = 0.04  # of one person in one seat
-    # Nobody takes over a seat within a moment, but a close head in profile can be half its size.
-    any_size_at_once: float = 1.0
-    moved_size_spread: float = 0.15  # added elsewhere, at another distance from the camera
-    single_row_size_spread: float = 0.15  # added, over the number of rows that a size rests on
-
-
-MATCHING = _Matching()
-_COLOURS, _PLACES = _Colours(), _Places()
+_RESTING_SPEED = 0.5  # a second; faster than this is walking
+_SEAT_SECONDS = 3  # of rest, whose middle locates a seat
+_SEAT_SPREAD = 0.6  # how far a seated person leans
+_WALK_SPREAD = 0.5  # how far someone is from where they were lost, at once
+_WALK_SPREAD_PER_SECOND = 1.2
+_ROOM_AREA = 8.0  # over 2 pi: where strangers turn up, which a match is weighed against
+# The chances that someone who was lost is next seen in their seat, near by, or anywhere.
+_SAME_SEAT_CHANCE = 0.6
+_NEARBY_CHANCE = 0.4
+_ANYWHERE_CHANCE = 0.08
+_MIN_SIZE_SPREAD = 0.04  # of one person in one seat
+# Nobody takes over a seat within a moment, but a close head in profile can be half its size.
+_ANY_SIZE_AT_ONCE = 1.0
+_MOVED_SIZE_SPREAD = 0.15  # added elsewhere, at another distance from the camera
+_SINGLE_ROW_SIZE_SPREAD = 0.15  # added, over the number of rows that a size rests on
 
 
 @dataclass(frozen=True)
@@ -94,7 +75,7 @@ def last_sighting(bodies: Bodies, rows: Rows) -> Sighting:
 
 def first_sighting(bodies: Bodies, rows: Rows) -> Sighting:
     first = rows[0]
-    rows = rows[: bodies.steps_in(MATCHING.memory)]
+    rows = rows[: bodies.steps_in(MEMORY)]
     rows = rows[bodies.view[rows] == bodies.view[first]]
     rest = rows[is_resting(bodies, rows)]
     rows = rest if len(rest) else rows
@@ -102,7 +83,7 @@ def first_sighting(bodies: Bodies, rows: Rows) -> Sighting:
     size = upper_median(bodies.size[rows])
     # 1.5 times the median deviation estimates a standard deviation.
     spread = 1.5 * upper_median(np.abs(np.log(bodies.size[rows] / size)))
-    spread += _PLACES.single_row_size_spread / len(rows)
+    spread += _SINGLE_ROW_SIZE_SPREAD / len(rows)
     looks = bodies.tracks.appearance
     return Sighting(
         bodies.time(first),
@@ -113,15 +94,15 @@ def first_sighting(bodies: Bodies, rows: Rows) -> Sighting:
         tuple(seat.tolist()),
         float(size),
         float(spread),
-        None if looks is None else mean_of_known(looks[rows]),
-        looks is not None and bool(np.isfinite(looks[rows]).mean() < _COLOURS.min_shown),
+        None if looks is None else known_mean(looks[rows], axis=0),
+        looks is not None and bool(np.isfinite(looks[rows]).mean() < _MIN_SHOWN),
         len(rows),
     )
 
 
 def _seat(bodies: Bodies, rest: Rows) -> NDArray:
     """The middle of the first place of rest, however far someone leans from it at first."""
-    start = upper_median(bodies.centre[rest[: bodies.steps_in(_PLACES.seat_seconds)]])
+    start = upper_median(bodies.centre[rest[: bodies.steps_in(_SEAT_SECONDS)]])
     near = rest[length(bodies.centre[rest] - start) < bodies.size[rest]]
     return upper_median(bodies.centre[near]) if len(near) else start
 
@@ -131,7 +112,7 @@ def is_resting(bodies: Bodies, rows: Rows) -> NDArray[np.bool_]:
     reach, places = min(bodies.steps_in(1), len(rows) // 2), np.arange(len(rows))
     others = rows[np.where(places + reach < len(rows), places + reach, places - reach)]
     moved = length(bodies.centre[others] - bodies.centre[rows]) / bodies.size[rows]
-    return moved <= _PLACES.resting_speed * max(reach, 1) / bodies.tracks.fps
+    return moved <= _RESTING_SPEED * max(reach, 1) / bodies.tracks.fps
 
 
 def colours_apart(before: Sighting, after: Sighting) -> float:
@@ -142,11 +123,11 @@ def colours_apart(before: Sighting, after: Sighting) -> float:
 
 
 def same_seat(one: Sighting, other: Sighting) -> bool:
-    return math.dist(one.seat, other.seat) < _PLACES.seat_spread * one.size
+    return math.dist(one.seat, other.seat) < _SEAT_SPREAD * one.size
 
 
 def same_person_odds(before: Sighting, after: Sighting) -> float:
-    odds = MATCHING.same_id * (before.track == after.track)
+    odds = SAME_ID_ODDS * (before.track == after.track)
     if before.view == after.view:
         odds += _place_odds(before, after)
     apart = colours_apart(before, after)
@@ -154,17 +135,17 @@ def same_person_odds(before: Sighting, after: Sighting) -> float:
         return odds
     cut = before.shot != after.shot
     rows = min(before.rows, after.rows)
-    limit = _COLOURS.even_distance + _COLOURS.single_row_allowance / math.sqrt(rows)
-    limit += _COLOURS.cut_allowance * cut
-    slope = _COLOURS.odds_per_distance
+    limit = _EVEN_DISTANCE + _SINGLE_ROW_ALLOWANCE / math.sqrt(rows)
+    limit += _CUT_ALLOWANCE * cut
+    slope = _ODDS_PER_DISTANCE
     if apart > limit:
-        slope *= min(1, rows / _COLOURS.rows_to_rule_out)
+        slope *= min(1, rows / _ROWS_TO_RULE_OUT)
     weight = 1.0
     if cut:
-        weight = _COLOURS.place_weight_after_cut
-    elif after.time - before.time > _COLOURS.absence:
-        weight = _COLOURS.place_weight_after_absence
-    trust = _COLOURS.hair_weight if before.is_close or after.is_close else 1.0
+        weight = _PLACE_WEIGHT_AFTER_CUT
+    elif after.time - before.time > _ABSENCE:
+        weight = _PLACE_WEIGHT_AFTER_ABSENCE
+    trust = _HAIR_WEIGHT if before.is_close or after.is_close else 1.0
     return (1 - trust * (1 - weight)) * odds + trust * slope * (limit - apart)
 
 
@@ -174,24 +155,24 @@ def _place_odds(before: Sighting, after: Sighting) -> float:
 
     size = math.sqrt(before.size * after.size)
     moved = math.dist(before.place, after.place) / size
-    wander = _PLACES.walk_spread + _PLACES.walk_spread_per_second * (after.time - before.time)
-    walked_on = bell(moved, wander, _PLACES.room_area / wander**2)
+    wander = _WALK_SPREAD + _WALK_SPREAD_PER_SECOND * (after.time - before.time)
+    walked_on = bell(moved, wander, _ROOM_AREA / wander**2)
     from_seat = math.dist(before.seat, after.seat) / size
-    sat_again = bell(from_seat, _PLACES.seat_spread, _PLACES.room_area / _PLACES.seat_spread**2)
+    sat_again = bell(from_seat, _SEAT_SPREAD, _ROOM_AREA / _SEAT_SPREAD**2)
     if before.shot == after.shot:
         sat_again *= bell(moved, 2 * wander, 1)  # there must have been time to get back
 
     # How much likelier this change of size is for one person than for two: a narrow bell for a
     # well-measured body, and a wide one for a body that has turned or moved.
     grown = math.log(after.size / before.size)
-    tight = math.hypot(before.size_spread, after.size_spread, _PLACES.min_size_spread)
-    loose = math.hypot(tight, _PLACES.moved_size_spread)
+    tight = math.hypot(before.size_spread, after.size_spread, _MIN_SIZE_SPREAD)
+    loose = math.hypot(tight, _MOVED_SIZE_SPREAD)
     in_seat = bell(grown, tight, 0.2 / tight) + bell(grown, 2 * loose, 0.03)
-    if after.time - before.time <= _COLOURS.absence and (before.is_close or after.is_close):
-        in_seat = max(in_seat, _PLACES.any_size_at_once)
+    if after.time - before.time <= _ABSENCE and (before.is_close or after.is_close):
+        in_seat = max(in_seat, _ANY_SIZE_AT_ONCE)
     elsewhere = bell(grown, tight, 0.08 / tight) + bell(grown, loose, 0.15 / loose) + 0.01
-    stayed = _PLACES.same_seat_chance * sat_again * in_seat
-    left = (_PLACES.nearby_chance * walked_on + _PLACES.anywhere_chance) * elsewhere
+    stayed = _SAME_SEAT_CHANCE * sat_again * in_seat
+    left = (_NEARBY_CHANCE * walked_on + _ANYWHERE_CHANCE) * elsewhere
     return math.log(stayed + left)
 
 

@@ -3,14 +3,14 @@
 import math
 import statistics
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from pipeline.people.players.arrivals import walks_in
 from pipeline.people.players.bodies import Bodies, Rows
 from pipeline.people.players.evidence import (
-    MATCHING,
+    MARGIN,
+    MEMORY,
     colours_apart,
     continuation_odds,
     first_sighting,
@@ -18,22 +18,16 @@ from pipeline.people.players.evidence import (
 )
 from pipeline.people.players.likeness import PlayerLikeness
 
+# An old track may linger beside the new one, within both of these.
+_MAX_OVERLAP_SECONDS = 1.0  # each time that one takes over from the other
+_MAX_OVERLAP_SHARE = 0.1  # of the shorter
+_HANDOVERS = 9  # that are weighed, spread over the recording; bounds the work
+_ELIMINATION_ODDS = 4.0  # log odds for being the player whose absence one fills
 
-@dataclass(frozen=True)
-class _Thresholds:
-    # An old track may linger beside the new one, within both of these.
-    max_overlap_seconds: float = 1.0  # each time that one takes over from the other
-    max_overlap_share: float = 0.1  # of the shorter
-    handovers: int = 9  # that are weighed, spread over the recording; bounds the work
-    elimination_odds: float = 4.0  # log odds for being the player whose absence one fills
-
-    # Someone who walks in again may be another person if all of these are exceeded.
-    long_absence: float = 5.0  # seconds
-    colour_change: float = 0.14  # `appearance_distance`
-    change_over_drift: float = 1.5  # times the change within either stay
-
-
-_THRESHOLDS = _Thresholds()
+# Someone who walks in again may be another person if all of these are exceeded.
+_LONG_ABSENCE = 5.0  # seconds
+_COLOUR_CHANGE = 0.14  # `appearance_distance`
+_CHANGE_OVER_DRIFT = 1.5  # times the change within either stay
 
 
 def merge_leftovers(
@@ -63,15 +57,13 @@ def merge_leftovers(
         for host in hosts[: 2 * roster]:
             if len(guest := _rows_free_in(bodies, rows, people[host])):
                 odds = _handover_odds(bodies, guest, people[host])
-                bonus = _THRESHOLDS.elimination_odds * (
-                    spare and _fills_absence(bodies, guest, people[host])
-                )
+                bonus = _ELIMINATION_ODDS * (spare and _fills_absence(bodies, guest, people[host]))
                 choices.append((odds + bonus, odds, host, guest))
         choices.sort(key=lambda choice: -choice[0])
         runner_up = max(choices[1][0], 0) if len(choices) > 1 else 0
-        if choices and choices[0][0] - runner_up >= MATCHING.margin:
+        if choices and choices[0][0] - runner_up >= MARGIN:
             _, odds, host, guest = choices[0]
-            if odds < MATCHING.margin:
+            if odds < MARGIN:
                 guessed.append(int(max(guest[0], people[host][0])))
             people[host], people[person] = merged(people[host], guest), rows[:0]
             too_many -= likely[person]
@@ -108,20 +100,18 @@ def split_lookalikes(
 
 def _changed_returns(bodies: Bodies, rows: Rows, likeness: PlayerLikeness) -> Iterator[int]:
     """Where someone walks in again, and looks more changed than they do within either stay."""
-    places = (
-        np.flatnonzero(np.diff(bodies.step[rows]) > bodies.steps_in(_THRESHOLDS.long_absence)) + 1
-    )
+    places = np.flatnonzero(np.diff(bodies.step[rows]) > bodies.steps_in(_LONG_ABSENCE)) + 1
     stays = np.split(rows, places)
     for place, before, after in zip(places.tolist(), stays, stays[1:], strict=False):
         if likeness.is_likely(before) and likeness.is_likely(after) and walks_in(bodies, after):
             own = max(_drift(bodies, before[::-1]), _drift(bodies, after))
             change = colours_apart(last_sighting(bodies, before), first_sighting(bodies, after))
-            if change > max(_THRESHOLDS.change_over_drift * own, _THRESHOLDS.colour_change):
+            if change > max(_CHANGE_OVER_DRIFT * own, _COLOUR_CHANGE):
                 yield place
 
 
 def _drift(bodies: Bodies, rows: Rows) -> float:
-    rows = rows[: bodies.steps_in(MATCHING.memory)]
+    rows = rows[: bodies.steps_in(MEMORY)]
     half = len(rows) // 2
     return colours_apart(
         first_sighting(bodies, rows[: max(half, 1)]), first_sighting(bodies, rows[half:])
@@ -136,8 +126,8 @@ def _rows_free_in(bodies: Bodies, rows: Rows, host: Rows) -> Rows:
     """The rows that `host` has room for; none if the two are seen together for long."""
     clash = bodies.clashes(rows, host)
     allowed = min(
-        bodies.steps_in(_THRESHOLDS.max_overlap_seconds) * len(_stays(rows[~clash], host)),
-        _THRESHOLDS.max_overlap_share * min(len(rows), len(host)),
+        bodies.steps_in(_MAX_OVERLAP_SECONDS) * len(_stays(rows[~clash], host)),
+        _MAX_OVERLAP_SHARE * min(len(rows), len(host)),
     )
     return rows[~clash] if clash.sum() <= allowed else rows[:0]
 
@@ -149,7 +139,7 @@ def _handover_odds(bodies: Bodies, rows: Rows, host: Rows) -> float:
     was not recognised.
     """
     stays, odds = _stays(rows, host), []
-    for stay in stays[:: math.ceil(len(stays) / _THRESHOLDS.handovers)]:
+    for stay in stays[:: math.ceil(len(stays) / _HANDOVERS)]:
         before, after = np.split(host, [np.searchsorted(host, stay[0])])
         odds.append(
             continuation_odds(bodies, before, stay) + continuation_odds(bodies, stay, after)
@@ -166,7 +156,7 @@ def _fills_absence(bodies: Bodies, rows: Rows, host: Rows) -> bool:
     """Whether `rows` cover most of an absence from which `host` does not come back as they left."""
     before, after = np.split(host, [np.searchsorted(host, rows[0])])
     one_shot = len(before) and len(after) and bodies.shot[before[-1]] == bodies.shot[after[0]]
-    if one_shot and continuation_odds(bodies, before, after) >= MATCHING.margin:
+    if one_shot and continuation_odds(bodies, before, after) >= MARGIN:
         return False
     steps = np.concatenate([[-1], bodies.step[host], [bodies.tracks.steps]])
     absences = np.unique(np.searchsorted(steps, bodies.step[rows]))

@@ -8,22 +8,17 @@ import numpy as np
 
 from pipeline.people.players.arrivals import order_as_seen, order_if_hidden
 from pipeline.people.players.bodies import Bodies, Rows, upper_median
-from pipeline.people.players.evidence import MATCHING, continuation_odds
+from pipeline.people.players.evidence import MEMORY, continuation_odds
 from pipeline.people.players.likeness import PlayerLikeness, is_rival
 
 Names = dict[int, int]  # from Player# to a person's index
 Gap = tuple[list[int], list[int]]  # the players and the people between two anchored ones
 
 
-@dataclass(frozen=True)
-class _Thresholds:
-    """When someone seen earlier keeps the name that a likelier, later person would get."""
+# These decide when someone seen earlier keeps the name that a likelier, later person would get.
 
-    min_score_share: float = 0.1  # of the later one's score, unless it is a whole `MATCHING.memory`
-    someone_else_odds: float = -4.0  # log odds below which the two are surely different people
-
-
-_THRESHOLDS = _Thresholds()
+_MIN_SCORE_SHARE = 0.1  # of the later one's score, unless it is a whole `MEMORY`
+_SOMEONE_ELSE_ODDS = -4.0  # log odds below which the two are surely different people
 
 
 @dataclass(frozen=True)
@@ -87,7 +82,7 @@ def _choose_players(
     for place, person in enumerate(chosen):
         # The roster lists who is seen first. Whoever may be their later self stays unnamed.
         for earlier in passed_over:
-            least = min(_THRESHOLDS.min_score_share * scores[person], MATCHING.memory)
+            least = min(_MIN_SCORE_SHARE * scores[person], MEMORY)
             if scores[earlier] >= least and _may_be(
                 bodies, people[earlier], people[person], roster
             ):
@@ -110,7 +105,7 @@ def _may_be(bodies: Bodies, earlier: Rows, later: Rows, roster: int) -> bool:
     if earlier[-1] > later[0] or company(earlier) < company(later):
         return False
     cut = bodies.shot[earlier[-1]] != bodies.shot[later[0]]
-    return bool(cut or continuation_odds(bodies, earlier, later) > _THRESHOLDS.someone_else_odds)
+    return bool(cut or continuation_odds(bodies, earlier, later) > _SOMEONE_ELSE_ODDS)
 
 
 def _gaps(order: Sequence[int], pinned: Names, roster: int) -> list[Gap]:

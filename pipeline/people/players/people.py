@@ -9,7 +9,8 @@ from scipy.optimize import linear_sum_assignment
 
 from pipeline.people.players.bodies import Bodies, Rows
 from pipeline.people.players.evidence import (
-    MATCHING,
+    MARGIN,
+    MEMORY,
     Sighting,
     first_sighting,
     last_sighting,
@@ -20,18 +21,13 @@ from pipeline.people.players.evidence import (
 _IMPOSSIBLE = -1e6  # log odds
 
 
-@dataclass(frozen=True)
-class _Thresholds:
-    look_ahead: int = 24  # coming runs that may compete for the same people; bounds the work
-    min_competing: float = 1.5  # seconds; a shorter coming run is too uncertain to compete
-    min_seated: float = 5.0  # seconds after which a newcomer counts as having taken a seat
-    barely_known_odds: float = -1.5  # log odds of someone seen for a moment, beside those seen long
-    displaced_odds: float = -2.0  # log odds of someone in whose seat another has sat since
-    spare_people: int = 8  # remembered beyond twice the roster
-    compared_views: int = 8  # of a person's latest, when a run is in a view that is new to them
-
-
-_THRESHOLDS = _Thresholds()
+_LOOK_AHEAD = 24  # coming runs that may compete for the same people; bounds the work
+_MIN_COMPETING = 1.5  # seconds; a shorter coming run is too uncertain to compete
+_MIN_SEATED = 5.0  # seconds after which a newcomer counts as having taken a seat
+_BARELY_KNOWN_ODDS = -1.5  # log odds of someone seen for a moment, beside those seen long
+_DISPLACED_ODDS = -2.0  # log odds of someone in whose seat another has sat since
+_SPARE_PEOPLE = 8  # remembered beyond twice the roster
+_COMPARED_VIEWS = 8  # of a person's latest, when a run is in a view that is new to them
 
 
 @dataclass(eq=False)
@@ -51,7 +47,7 @@ class _Person:
         self.seconds += bodies.seconds(run)
         self.last_step = int(bodies.step[run[-1]])
         rows = np.concatenate([self.recent.get(view, run[:0]), run])
-        self.recent[view] = rows[-bodies.steps_in(MATCHING.memory) :]
+        self.recent[view] = rows[-bodies.steps_in(MEMORY) :]
         self.last_seen.pop(view, None)
         self.last_seen[view] = last_sighting(bodies, self.recent[view])
         self.odds.clear()
@@ -59,7 +55,7 @@ class _Person:
 
     def odds_for(self, number: int, sighting: Sighting) -> float:
         if number not in self.odds:
-            views = list(self.last_seen.values())[-_THRESHOLDS.compared_views :]
+            views = list(self.last_seen.values())[-_COMPARED_VIEWS:]
             if sighting.view in self.last_seen:
                 views = (
                     [self.last_seen[sighting.view], views[-1]]
@@ -76,12 +72,12 @@ def join_runs(bodies: Bodies, runs: list[Rows], roster: int) -> list[Rows]:
     everyone: list[_Person] = []
     remembered: list[_Person] = []
     for number, run in enumerate(runs):
-        together = _competing_runs(spans, number, bodies.steps_in(_THRESHOLDS.min_competing))
+        together = _competing_runs(spans, number, bodies.steps_in(_MIN_COMPETING))
         odds = np.full((len(together), len(remembered)), _IMPOSSIBLE)
-        known = min(MATCHING.memory, max((person.seconds for person in remembered), default=1))
+        known = min(MEMORY, max((person.seconds for person in remembered), default=1))
         for column, person in enumerate(remembered):
-            prior = _THRESHOLDS.barely_known_odds * (1 - min(1, 2 * person.seconds / known))
-            prior += _THRESHOLDS.displaced_odds * person.displaced
+            prior = _BARELY_KNOWN_ODDS * (1 - min(1, 2 * person.seconds / known))
+            prior += _DISPLACED_ODDS * person.displaced
             for row, other in enumerate(together):
                 if person.last_step < spans[other][0]:
                     odds[row, column] = prior + person.odds_for(other, start_of(other))
@@ -94,8 +90,8 @@ def join_runs(bodies: Bodies, runs: list[Rows], roster: int) -> list[Rows]:
         for person in remembered:
             if person is not chosen:
                 _note_coincidence(chosen, person, start_of(number).view, spans[number][0])
-        if len(remembered) > 2 * roster + _THRESHOLDS.spare_people:
-            _forget_one(remembered, spans[number][0], bodies.steps_in(MATCHING.memory))
+        if len(remembered) > 2 * roster + _SPARE_PEOPLE:
+            _forget_one(remembered, spans[number][0], bodies.steps_in(MEMORY))
     return [np.concatenate(person.runs) for person in everyone]
 
 
@@ -104,7 +100,7 @@ def _note_coincidence(newcomer: _Person, other: _Person, view: int, step: int) -
         other.seen_with.add(newcomer)
         newcomer.seen_with.add(other)
     elif view in other.last_seen and (
-        other in newcomer.seen_with or newcomer.seconds >= _THRESHOLDS.min_seated
+        other in newcomer.seen_with or newcomer.seconds >= _MIN_SEATED
     ):
         other.displaced |= same_seat(other.last_seen[view], newcomer.last_seen[view])
 
@@ -113,7 +109,7 @@ def _competing_runs(spans: list[tuple[int, int]], number: int, brief: int) -> li
     """This run and coming ones that share a step with it and each other: all different people."""
     together = [number]
     first, last = spans[number]
-    for other in range(number + 1, min(number + _THRESHOLDS.look_ahead, len(spans))):
+    for other in range(number + 1, min(number + _LOOK_AHEAD, len(spans))):
         start, end = spans[other]
         if start > last:
             break
@@ -131,7 +127,7 @@ def _clear_choice(odds: NDArray, people: list[_Person]) -> _Person | None:
     chosen = people[column]
     # Someone never seen beside the chosen one may be the same person, and so is no rival.
     odds[0, [person not in chosen.seen_with for person in people]] = _IMPOSSIBLE
-    return chosen if best - _best_assignment(odds)[0] >= MATCHING.margin else None
+    return chosen if best - _best_assignment(odds)[0] >= MARGIN else None
 
 
 def _best_assignment(odds: NDArray) -> tuple[float, int]:

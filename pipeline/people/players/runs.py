@@ -5,42 +5,36 @@ chained again where only one continuation makes sense.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.base.geometry import known_mean, length
 from pipeline.base.skeleton import UPPER_BODY, indices
-from pipeline.people.players.bodies import Bodies, Rows, appearance_distance, length, mean_of_known
-from pipeline.people.players.evidence import MATCHING
+from pipeline.people.players.bodies import Bodies, Rows, appearance_distance
+from pipeline.people.players.evidence import MARGIN, SAME_ID_ODDS
 
+# Lengths are in body sizes, and changes of size are log ratios.
 
-@dataclass(frozen=True)
-class _Thresholds:
-    """Lengths are in body sizes, and changes of size are log ratios."""
+_SAME_SKELETON = 0.2  # on average over the upper body; two people are never this close
 
-    same_skeleton: float = 0.2  # on average over the upper body; two people are never this close
+# A track is cut at any of these. A needless cut is mended later, and a missed one never.
+_MAX_JUMP = 0.5  # in one step
+_MAX_JUMP_PER_SECOND = 0.8  # added to it
+_MAX_RESIZE = 0.5  # in one step
+_COLOUR_CHANGE = 0.22  # `appearance_distance`
+_COLOUR_ROWS = 3  # averaged on each side of a change, so that a passing arm is not one
 
-    # A track is cut at any of these. A needless cut is mended later, and a missed one never.
-    max_jump: float = 0.5  # in one step
-    max_jump_per_second: float = 0.8  # added to it
-    max_resize: float = 0.5  # in one step
-    colour_change: float = 0.22  # `appearance_distance`
-    colour_rows: int = 3  # averaged on each side of a change, so that a passing arm is not one
-
-    # Chaining the pieces again.
-    max_break: float = 1.3  # seconds; longer ones are left to people.py, which has more evidence
-    end_seconds: float = 0.4  # at each end of a piece, which give its speed and size
-    perfect_odds: float = 5.0  # log odds for a piece that starts just where another ends
-    min_odds: float = 3.5
-    place_spread: float = 0.3  # narrow, so as never to reach a neighbour's empty seat
-    place_spread_per_stride: float = 0.15  # added for each body size that a walker has covered
-    size_spread: float = 0.2
-    odds_per_colour_change: float = 8.0  # lost per `appearance_distance` beyond `colour_change`
-    walking_speed: float = 1.0  # a second; slower movement is sway, and is not extrapolated
-
-
-_THRESHOLDS = _Thresholds()
+# Chaining the pieces again.
+_MAX_BREAK = 1.3  # seconds; longer ones are left to people.py, which has more evidence
+_END_SECONDS = 0.4  # at each end of a piece, which give its speed and size
+_PERFECT_ODDS = 5.0  # log odds for a piece that starts just where another ends
+_MIN_ODDS = 3.5
+_PLACE_SPREAD = 0.3  # narrow, so as never to reach a neighbour's empty seat
+_PLACE_SPREAD_PER_STRIDE = 0.15  # added for each body size that a walker has covered
+_SIZE_SPREAD = 0.2
+_ODDS_PER_COLOUR_CHANGE = 8.0  # lost per `appearance_distance` beyond `_COLOUR_CHANGE`
+_WALKING_SPEED = 1.0  # a second; slower movement is sway, and is not extrapolated
 
 
 def find_runs(bodies: Bodies) -> list[Rows]:
@@ -67,8 +61,8 @@ def _duplicate_skeletons(bodies: Bodies) -> NDArray[np.bool_]:
         one = np.flatnonzero(bodies.step[offset:] == bodies.step[:-offset])
         one = one[length(bodies.centre[one] - bodies.centre[one + offset]) < bodies.size[one]]
         other = one + offset
-        apart = mean_of_known(length(joints[one] - joints[other]), axis=1)
-        same = apart < _THRESHOLDS.same_skeleton * np.minimum(bodies.size[one], bodies.size[other])
+        apart = known_mean(length(joints[one] - joints[other]), axis=1)
+        same = apart < _SAME_SKELETON * np.minimum(bodies.size[one], bodies.size[other])
         double[np.where(rows[track[one]] < rows[track[other]], one, other)[same]] = True
     return double
 
@@ -83,9 +77,9 @@ def _pieces(bodies: Bodies, rows: Rows) -> list[Rows]:
     # A walker moves as in the step before or after; an ID that changes hands moves just once.
     beside = np.pad(move, ((1, 1), (0, 0)))
     jump = np.min([length(move), length(move - beside[:-2]), length(move - beside[2:])], axis=0)
-    max_jump = _THRESHOLDS.max_jump + _THRESHOLDS.max_jump_per_second / bodies.tracks.fps
+    max_jump = _MAX_JUMP + _MAX_JUMP_PER_SECOND / bodies.tracks.fps
     joined &= jump < max_jump * np.maximum(size[1:], size[:-1])
-    joined &= np.abs(np.diff(np.log(size))) < _THRESHOLDS.max_resize
+    joined &= np.abs(np.diff(np.log(size))) < _MAX_RESIZE
 
     pieces = np.split(rows, np.flatnonzero(~joined) + 1)
     return sorted(pieces, key=lambda piece: piece[0])
@@ -93,14 +87,14 @@ def _pieces(bodies: Bodies, rows: Rows) -> list[Rows]:
 
 def _colour_changes(looks: NDArray) -> list[int]:
     """The places in a run at which its appearance changes and stays changed."""
-    span = _THRESHOLDS.colour_rows
+    span = _COLOUR_ROWS
     if len(looks) < 2 * span:
         return []
     windows = np.lib.stride_tricks.sliding_window_view(looks, span, axis=0)
-    means = mean_of_known(windows, axis=-1)
+    means = known_mean(windows, axis=-1)
     change = np.nan_to_num(appearance_distance(means[:-span], means[span:]))
     places = []
-    while change.max() > _THRESHOLDS.colour_change:
+    while change.max() > _COLOUR_CHANGE:
         peak = int(change.argmax())
         places.append(peak + span)
         change[max(0, peak - span + 1) : peak + span] = 0
@@ -112,12 +106,12 @@ def _continuations(bodies: Bodies, pieces: list[Rows]) -> dict[int, int]:
     start = bodies.step[[piece[0] for piece in pieces]]
     end = bodies.step[[piece[-1] for piece in pieces]]
     lows = np.searchsorted(start, end, "right")
-    counts = np.searchsorted(start, end + bodies.steps_in(_THRESHOLDS.max_break), "right") - lows
+    counts = np.searchsorted(start, end + bodies.steps_in(_MAX_BREAK), "right") - lows
     earlier = np.repeat(np.arange(len(pieces)), counts)
     later = np.arange(counts.sum()) + np.repeat(lows - counts.cumsum() + counts, counts)
     odds = _chain_odds(bodies, pieces, earlier, later)
     order = np.lexsort((-odds, start[later] - end[earlier]))
-    order = order[odds[order] > _THRESHOLDS.min_odds - MATCHING.margin]
+    order = order[odds[order] > _MIN_ODDS - MARGIN]
     links = list(zip(*(column[order].tolist() for column in (earlier, later, odds)), strict=True))
     onward: dict[int, dict[int, float]] = defaultdict(dict)
     backward: dict[int, dict[int, float]] = defaultdict(dict)
@@ -127,14 +121,14 @@ def _continuations(bodies: Bodies, pieces: list[Rows]) -> dict[int, int]:
     def contested(piece: int, score: float, choices: dict[int, float]) -> bool:
         # Only someone on screen together with `piece` is a rival; the rest may be the same person.
         return any(
-            rival != piece and rivals > score - MATCHING.margin
+            rival != piece and rivals > score - MARGIN
             for rival, rivals in choices.items()
             if start[rival] <= end[piece] and start[piece] <= end[rival]
         )
 
     continuation, followed = {}, set()
     for one, other, score in links:
-        if score < _THRESHOLDS.min_odds or one in continuation or other in followed:
+        if score < _MIN_ODDS or one in continuation or other in followed:
             continue
         if not contested(other, score, onward[one]) and not contested(one, score, backward[other]):
             continuation[one] = other
@@ -144,24 +138,20 @@ def _continuations(bodies: Bodies, pieces: list[Rows]) -> dict[int, int]:
 
 def _chain_odds(bodies: Bodies, pieces: list[Rows], earlier: Rows, later: Rows) -> NDArray:
     """For each pair of pieces, the log odds that the later one continues the earlier."""
-    reach = bodies.steps_in(_THRESHOLDS.end_seconds) + 1
+    reach = bodies.steps_in(_END_SECONDS) + 1
     heads = np.array([piece[:reach][[0, -1]] for piece in pieces])[later]
     tails = np.array([piece[-reach:][[0, -1]] for piece in pieces])[earlier]
     last, first = tails[:, 1], heads[:, 0]
     resized = np.log(bodies.size[heads] / bodies.size[tails]).mean(axis=1)
     place_error = _prediction_error(bodies, tails, heads)
-    odds = (
-        _THRESHOLDS.perfect_odds - (place_error**2 + (resized / _THRESHOLDS.size_spread) ** 2) / 2
-    )
-    odds += MATCHING.same_id * (bodies.tracks.track[last] == bodies.tracks.track[first])
+    odds = _PERFECT_ODDS - (place_error**2 + (resized / _SIZE_SPREAD) ** 2) / 2
+    odds += SAME_ID_ODDS * (bodies.tracks.track[last] == bodies.tracks.track[first])
     if (looks := bodies.tracks.appearance) is not None:
-        span = _THRESHOLDS.colour_rows
-        for link in np.flatnonzero(odds > _THRESHOLDS.min_odds - MATCHING.margin):
+        span = _COLOUR_ROWS
+        for link in np.flatnonzero(odds > _MIN_ODDS - MARGIN):
             ends = pieces[earlier[link]][-span:], pieces[later[link]][:span]
-            apart = appearance_distance(*(mean_of_known(looks[rows]) for rows in ends))
-            odds[link] -= _THRESHOLDS.odds_per_colour_change * np.fmax(
-                apart - _THRESHOLDS.colour_change, 0
-            )
+            apart = appearance_distance(*(known_mean(looks[rows], axis=0) for rows in ends))
+            odds[link] -= _ODDS_PER_COLOUR_CHANGE * np.fmax(apart - _COLOUR_CHANGE, 0)
     return np.where(bodies.shot[last] == bodies.shot[first], odds, -np.inf)
 
 
@@ -176,10 +166,6 @@ def _prediction_error(bodies: Bodies, tails: Rows, heads: Rows) -> NDArray:
 
     move, gap = travel(last, first)
     paces = np.array([np.divide(*travel(*ends.T)) for ends in (tails, heads)])
-    strides = paces * gap * (length(paces) > _THRESHOLDS.walking_speed)[..., None]
-    distance = np.minimum(
-        length(move - strides).mean(axis=0), length(move) + _THRESHOLDS.place_spread
-    )
-    return distance / (
-        _THRESHOLDS.place_spread + _THRESHOLDS.place_spread_per_stride * length(strides).min(axis=0)
-    )
+    strides = paces * gap * (length(paces) > _WALKING_SPEED)[..., None]
+    distance = np.minimum(length(move - strides).mean(axis=0), length(move) + _PLACE_SPREAD)
+    return distance / (_PLACE_SPREAD + _PLACE_SPREAD_PER_STRIDE * length(strides).min(axis=0))

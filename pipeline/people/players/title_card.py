@@ -1,20 +1,13 @@
 """People who are only pictured before the game begins, and must not take the first names."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from pipeline.people.players.bodies import Bodies, Rows
 from pipeline.people.players.evidence import is_resting
 from pipeline.people.players.likeness import PlayerLikeness
 
-
-@dataclass(frozen=True)
-class _Thresholds:
-    brief_seconds: float = 10.0  # a title is read in less
-    brief_share: float = 0.25  # of the time with anyone in view, for a very short recording
-
-
-_THRESHOLDS = _Thresholds()
+_BRIEF_SECONDS = 10.0  # a title is read in less
+_BRIEF_SHARE = 0.25  # of the time with anyone in view, for a very short recording
 
 
 def title_card_runs(
@@ -31,7 +24,7 @@ def title_card_runs(
     guess, so it always raises a doubt.
     """
     start, end = bodies.time(0), bodies.time(len(bodies.step) - 1)
-    brief = min(_THRESHOLDS.brief_seconds, _THRESHOLDS.brief_share * (end - start))
+    brief = min(_BRIEF_SECONDS, _BRIEF_SHARE * (end - start))
     found = 0
     for number, (count, last) in enumerate(_openings(bodies, runs)):
         seconds = bodies.time(last) - start

@@ -1,27 +1,22 @@
 """Which shots show the same view, so that a seat means the same before and after a cut."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from pipeline.people.players.bodies import Bodies, Rows, length
-from pipeline.people.players.evidence import MATCHING
+from pipeline.base.geometry import length
+from pipeline.people.players.bodies import Bodies, Rows
+from pipeline.people.players.evidence import MEMORY
 
-
-@dataclass(frozen=True)
-class _Thresholds:
-    # Someone within both of these is in the same place, allowing for leaning and turning.
-    same_place: float = 0.8  # body sizes
-    same_size: float = 0.25  # log ratio
-    same_view_share: float = 0.7  # of a shot's people, who must be in known places
-    max_reframing_error: float = 0.3  # body sizes that anyone may be off after a zoom or pan
-    min_people_to_reframe: int = 3  # two people fit any zoom
-    remembered_views: int = 8  # bounds the work per shot
-    settling: float = 1.5  # seconds in which everyone in a shot should have been found
-
-
-_THRESHOLDS = _Thresholds()
+# Someone within both of these is in the same place, allowing for leaning and turning.
+_SAME_PLACE = 0.8  # body sizes
+_SAME_SIZE = 0.25  # log ratio
+_SAME_VIEW_SHARE = 0.7  # of a shot's people, who must be in known places
+_MAX_REFRAMING_ERROR = 0.3  # body sizes that anyone may be off after a zoom or pan
+_MIN_PEOPLE_TO_REFRAME = 3  # two people fit any zoom
+_REMEMBERED_VIEWS = 8  # bounds the work per shot
+_SETTLING = 1.5  # seconds in which everyone in a shot should have been found
 
 
 def find_views(bodies: Bodies) -> tuple[Bodies, list[float]]:
@@ -35,11 +30,11 @@ def find_views(bodies: Bodies) -> tuple[Bodies, list[float]]:
     reframed = []
     for rows in np.split(np.arange(len(shot)), np.flatnonzero(np.diff(shot)) + 1):
         opening = _fullest_step(bodies, rows)
-        recent = list(shots)[::-1][: _THRESHOLDS.remembered_views]
+        recent = list(shots)[::-1][:_REMEMBERED_VIEWS]
         same = [
             view
             for view in recent
-            if _in_known_places(bodies, shots[view], opening) >= _THRESHOLDS.same_view_share
+            if _in_known_places(bodies, shots[view], opening) >= _SAME_VIEW_SHARE
         ]
         # Where there are pixels, appearance says more than a layout that may fit by chance.
         if not same and bodies.tracks.appearance is None:
@@ -63,8 +58,8 @@ def _inferred_cuts(bodies: Bodies) -> tuple[int, ...]:
     apart = 1e7  # keeps each step's people out of the other steps' searches
     tree = KDTree(np.column_stack([bodies.centre, rank * apart]))
     distance, nearest = tree.query(np.column_stack([bodies.centre, (rank - 1) * apart]))
-    resized = np.abs(np.log(bodies.size / bodies.size[nearest])) > _THRESHOLDS.same_size
-    stayed = np.bincount(rank, (distance < _THRESHOLDS.same_place * bodies.size) & ~resized)
+    resized = np.abs(np.log(bodies.size / bodies.size[nearest])) > _SAME_SIZE
+    stayed = np.bincount(rank, (distance < _SAME_PLACE * bodies.size) & ~resized)
     before = np.append(0, count[:-1])
     fewer = np.minimum(before, count)
     moved = (
@@ -75,7 +70,7 @@ def _inferred_cuts(bodies: Bodies) -> tuple[int, ...]:
     )
     # People who move fast do so for several steps; after a long gap they may just have gone.
     alone = ~np.roll(moved, 1) & ~np.append(moved[1:], False)
-    prompt = np.diff(steps, prepend=steps[0]) <= bodies.steps_in(_THRESHOLDS.settling)
+    prompt = np.diff(steps, prepend=steps[0]) <= bodies.steps_in(_SETTLING)
     cuts, shot_begins = [], 0
     for step in steps[moved & alone & prompt].tolist():
         rows = bodies.at(step)
@@ -89,31 +84,31 @@ def _inferred_cuts(bodies: Bodies) -> tuple[int, ...]:
 def _fullest_step(bodies: Bodies, rows: Rows) -> Rows:
     """The people, left to right, at the fullest of the steps with which `rows` begin."""
     offset = np.abs(bodies.step[rows] - bodies.step[rows[0]])
-    near = offset < bodies.steps_in(_THRESHOLDS.settling)
+    near = offset < bodies.steps_in(_SETTLING)
     chosen = rows[offset == np.bincount(offset[near]).argmax()]
     return chosen[np.argsort(bodies.centre[chosen, 0], kind="stable")]
 
 
 def _in_known_places(bodies: Bodies, known: Rows, rows: Rows) -> float:
     """The share of `rows` that are where, and as large as, someone lately was among `known`."""
-    known = known[bodies.step[known] > bodies.step[known[-1]] - bodies.steps_in(MATCHING.memory)]
+    known = known[bodies.step[known] > bodies.step[known[-1]] - bodies.steps_in(MEMORY)]
     size = bodies.size[known, None]
-    near = length(bodies.centre[known, None] - bodies.centre[rows]) < _THRESHOLDS.same_place * size
-    matched = near & (np.abs(np.log(size / bodies.size[rows])) < _THRESHOLDS.same_size)
+    near = length(bodies.centre[known, None] - bodies.centre[rows]) < _SAME_PLACE * size
+    matched = near & (np.abs(np.log(size / bodies.size[rows])) < _SAME_SIZE)
     return float(matched.any(axis=0).mean())
 
 
 def _reframe(bodies: Bodies, before: Rows, after: Rows, shot: Rows) -> bool:
     """If one zoom and shift lays `after` on `before`, apply it to the whole `shot`."""
-    if not len(before) == len(after) >= _THRESHOLDS.min_people_to_reframe:
+    if not len(before) == len(after) >= _MIN_PEOPLE_TO_REFRAME:
         return False
     old, new = bodies.centre[before], bodies.centre[after]
     zoom = np.ptp(old[:, 0]) / max(np.ptp(new[:, 0]), 1)
     shift = (old - zoom * new).mean(axis=0)
     off = length(zoom * new + shift - old) / bodies.size[before]
     grown = zoom * bodies.size[after] / bodies.size[before]
-    most = np.exp(_THRESHOLDS.same_size)
-    if off.max() > _THRESHOLDS.max_reframing_error or not 1 / most < np.median(grown) < most:
+    most = np.exp(_SAME_SIZE)
+    if off.max() > _MAX_REFRAMING_ERROR or not 1 / most < np.median(grown) < most:
         return False
     bodies.centre[shot] = zoom * bodies.centre[shot] + shift
     bodies.size[shot] *= zoom

@@ -1,12 +1,10 @@
 """What a person looks like: the colours of their hair, chest, torso and arms."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.skeleton import indices
+from pipeline.base.skeleton import EARS, ELBOWS, HIPS, SHOULDERS
 from pipeline.people.pose.picture import Picture
 
 REGIONS = ("hair", "chest", "torso", "arms")
@@ -14,33 +12,24 @@ _LIGHT_BINS, _HUE_BINS = 7, 5
 BINS = _LIGHT_BINS + _HUE_BINS**2
 FEATURES = len(REGIONS) * BINS
 
-_SHOULDERS = indices("left_shoulder", "right_shoulder")
-_ELBOWS = indices("left_elbow", "right_elbow")
-_HIPS = indices("left_hip", "right_hip")
-_EARS = indices("left_ear", "right_ear")
 _ACROSS, _ALONG = (axis.reshape(-1, 1) for axis in np.mgrid[-1:1:12j, 0:1:12j])
 
 
-@dataclass(frozen=True)
-class _Sampling:
-    """Where colours are taken. Lengths are in face widths, and spans run down the body."""
+# These say where colours are taken. Lengths are in face widths, and spans run down the body.
 
-    hair_span: tuple[float, float] = (-0.7, -0.25)  # from the ears
-    hair_half_width: float = 0.35
-    chest_span: tuple[float, float] = (-0.1, 0.6)  # from the neck; arms seldom hide the collar
-    chest_half_width: float = 0.25
-    torso_span: tuple[float, float] = (0.1, 1.3)  # from the neck, ending above a table
-    torso_half_width: float = 0.4  # of the shoulders' width, or of the face's in profile
-    arm_width: float = 0.3
-    pixels_per_face: int = 16  # the frame is shrunk to about this, which averages out noise
-    min_share_in_frame: float = 0.3  # of a region's points; fewer give no histogram
-    # Lab chroma c becomes 0.5 + gain * c / (|c| + knee). Most clothes are nearly grey, so the bins
-    # are narrowest there.
-    chroma_gain: float = 0.62
-    chroma_knee: float = 14
-
-
-_SAMPLING = _Sampling()
+_HAIR_SPAN = (-0.7, -0.25)  # from the ears
+_HAIR_HALF_WIDTH = 0.35
+_CHEST_SPAN = (-0.1, 0.6)  # from the neck; arms seldom hide the collar
+_CHEST_HALF_WIDTH = 0.25
+_TORSO_SPAN = (0.1, 1.3)  # from the neck, ending above a table
+_TORSO_HALF_WIDTH = 0.4  # of the shoulders' width, or of the face's in profile
+_ARM_WIDTH = 0.3
+_PIXELS_PER_FACE = 16  # the frame is shrunk to about this, which averages out noise
+_MIN_SHARE_IN_FRAME = 0.3  # of a region's points; fewer give no histogram
+# Lab chroma c becomes 0.5 + gain * c / (|c| + knee). Most clothes are nearly grey, so the bins
+# are narrowest there.
+_CHROMA_GAIN = 0.62
+_CHROMA_KNEE = 14
 
 
 def colour_histograms(picture: Picture, joints: NDArray, face_width: float) -> NDArray[np.float32]:
@@ -51,18 +40,18 @@ def colour_histograms(picture: Picture, joints: NDArray, face_width: float) -> N
     """
     points = _sample_points(joints, face_width)
     inside = picture.contains(points)
-    image, factor = picture.shrunk(face_width / _SAMPLING.pixels_per_face)
+    image, factor = picture.shrunk(face_width / _PIXELS_PER_FACE)
     x, y = np.moveaxis(np.where(inside[..., None], points, 0) // factor, -1, 0).astype(int)
     colours = image[y.clip(0, image.shape[0] - 1), x.clip(0, image.shape[1] - 1)]
     lab = cv2.cvtColor(colours, cv2.COLOR_RGB2LAB).astype(np.float32)
     light = _soft_bins(lab[..., 0] / 255, _LIGHT_BINS) * inside[..., None]
     chroma = lab[..., 1:] - 128
-    squeezed = 0.5 + _SAMPLING.chroma_gain * chroma / (np.abs(chroma) + _SAMPLING.chroma_knee)
+    squeezed = 0.5 + _CHROMA_GAIN * chroma / (np.abs(chroma) + _CHROMA_KNEE)
     hue = _soft_bins(squeezed, _HUE_BINS)
     hues = np.einsum("rp,rpa,rpb->rab", inside, hue[:, :, 0], hue[:, :, 1])
     counts = np.hstack([light.sum(1), hues.reshape(len(REGIONS), -1)])
     roots = np.sqrt(counts / counts.sum(1, keepdims=True).clip(1))
-    roots[inside.mean(1) < _SAMPLING.min_share_in_frame] = np.nan
+    roots[inside.mean(1) < _MIN_SHARE_IN_FRAME] = np.nan
     return (np.round(roots * 256) / 256).astype(np.float32).ravel()  # coarse values compress
 
 
@@ -75,13 +64,13 @@ def colour_difference(one: NDArray, other: NDArray, *regions: str) -> float:
 
 def _sample_points(joints: NDArray, size: float) -> NDArray:
     """(region, point, x y)"""
-    shoulders, elbows = joints[_SHOULDERS], joints[_ELBOWS]
-    neck, ears = shoulders.mean(0), joints[_EARS].mean(0)
-    down = joints[_HIPS].mean(0) - neck
+    shoulders, elbows = joints[SHOULDERS], joints[ELBOWS]
+    neck, ears = shoulders.mean(0), joints[EARS].mean(0)
+    down = joints[HIPS].mean(0) - neck
     down /= max(1e-6, float(np.linalg.norm(down)))
     side = np.array([down[1], -down[0]])
     shoulder_width = abs((shoulders[0] - shoulders[1]) @ side)
-    torso = max(_SAMPLING.torso_half_width * size, _SAMPLING.torso_half_width * shoulder_width)
+    torso = _TORSO_HALF_WIDTH * max(size, shoulder_width)
 
     def patch(origin: NDArray, span: tuple[float, float], half_width: float) -> NDArray:
         start, end = span
@@ -90,12 +79,12 @@ def _sample_points(joints: NDArray, size: float) -> NDArray:
     # Half of the grid lies on each upper arm, from just below the shoulder to the elbow.
     arm = (_ACROSS[:, 0] > 0).astype(int)
     arms = shoulders[arm] + (0.15 + 0.85 * _ALONG) * (elbows - shoulders)[arm]
-    off_the_bone = (np.abs(_ACROSS) - 0.55) * _SAMPLING.arm_width * size * side * np.sign(_ACROSS)
+    off_the_bone = (np.abs(_ACROSS) - 0.55) * _ARM_WIDTH * size * side * np.sign(_ACROSS)
     return np.stack(
         [
-            patch(ears, _SAMPLING.hair_span, _SAMPLING.hair_half_width * size),
-            patch(neck, _SAMPLING.chest_span, _SAMPLING.chest_half_width * size),
-            patch(neck, _SAMPLING.torso_span, torso),
+            patch(ears, _HAIR_SPAN, _HAIR_HALF_WIDTH * size),
+            patch(neck, _CHEST_SPAN, _CHEST_HALF_WIDTH * size),
+            patch(neck, _TORSO_SPAN, torso),
             arms + off_the_bone,
         ]
     )

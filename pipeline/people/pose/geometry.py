@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.skeleton import indices
+from pipeline.base.skeleton import EARS, SHOULDERS, indices
 
 _NOSE_AND_EARS = indices("nose", "left_ear", "right_ear")
-_EARS = indices("left_ear", "right_ear")
-_SHOULDERS = indices("left_shoulder", "right_shoulder")
 _FACE_WIDTHS_PER_NECK = 0.85  # the neck, from ears to shoulders, keeps its length in profile
 
 
@@ -28,7 +26,7 @@ def head_of(joints: NDArray) -> Head:
     """`joints` is (joint, x y), with the nose, ears and shoulders present."""
     face = joints[_NOSE_AND_EARS]
     span = np.linalg.norm(face[:, None] - face, axis=-1).max()
-    neck = np.linalg.norm(joints[_EARS].mean(0) - joints[_SHOULDERS].mean(0))
+    neck = np.linalg.norm(joints[EARS].mean(0) - joints[SHOULDERS].mean(0))
     x, y = face.mean(0)
     return Head(float(x), float(y), float(max(1, span, (span + neck * _FACE_WIDTHS_PER_NECK) / 2)))
 

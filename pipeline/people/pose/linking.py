@@ -1,6 +1,6 @@
 """Track IDs for results that have none, from how near each pose is to those just before."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,17 +12,14 @@ from pipeline.people.pose.tracks import UNTRACKED, Tracks
 FIRST_LINKED_ID = 1000
 
 
-@dataclass(frozen=True)
-class _Thresholds:
-    """Distances are in body sizes: the square root of the box's area."""
+# Distances are in body sizes: the square root of the box's area.
 
-    memory: float = 1.0  # seconds for which a lost person is still looked for
-    max_move: float = 0.6  # further than this is someone else
-    lost_penalty: float = 0.1  # so that a track just seen beats one that was lost on the same spot
-    max_cost_ratio: float = 0.8  # of two matches to the same two crossed; above it, neither holds
+_MEMORY = 1.0  # seconds for which a lost person is still looked for
+_MAX_MOVE = 0.6  # further than this is someone else
+_LOST_PENALTY = 0.1  # so that a track just seen beats one that was lost on the same spot
+_MAX_COST_RATIO = 0.8  # of two matches to the same two crossed; above it, neither holds
 
 
-_THRESHOLDS = _Thresholds()
 _PAIRS_AT_ONCE = 20_000  # bounds the memory that a crowd takes
 
 
@@ -34,7 +31,7 @@ def link_untracked(tracks: Tracks) -> Tracks:
     ids = tracks.track.copy()
     next_id = max(FIRST_LINKED_ID, int(ids.max()) + 1)
     sizes = np.sqrt(tracks.box[:, 2] * tracks.box[:, 3]).clip(1)
-    memory = max(2, round(_THRESHOLDS.memory * tracks.fps))
+    memory = max(2, round(_MEMORY * tracks.fps))
     latest = loose[:0]  # the last row of each live track
     for rows in np.split(loose, np.flatnonzero(np.diff(tracks.step[loose])) + 1):
         age = tracks.step[rows[0]] - tracks.step[latest]
@@ -43,7 +40,7 @@ def link_untracked(tracks: Tracks) -> Tracks:
         poses = tracks.keypoints
         distance = np.concatenate([_distances(poses[block], poses[rows]) for block in blocks])
         distance /= np.minimum(sizes[latest, None], sizes[rows])
-        before, now, ended = _match(distance + _THRESHOLDS.lost_penalty * (age > 1)[:, None])
+        before, now, ended = _match(distance + _LOST_PENALTY * (age > 1)[:, None])
         ids[rows[now]] = ids[latest[before]]
         new = np.delete(rows, now)
         ids[new] = next_id + np.arange(len(new))
@@ -63,13 +60,13 @@ def _distances(before: NDArray, now: NDArray) -> NDArray:
 
 def _match(distance: NDArray) -> tuple[NDArray, NDArray, NDArray]:
     """The pairs that are beyond doubt, and every earlier row that was paired at all."""
-    cost = distance.clip(max=_THRESHOLDS.max_move)
+    cost = distance.clip(max=_MAX_MOVE)
     before, now = linear_sum_assignment(cost)
-    near = cost[before, now] < _THRESHOLDS.max_move
+    near = cost[before, now] < _MAX_MOVE
     before, now = before[near], now[near]
     own = cost[before, now]
     crossed = cost[np.ix_(before, now)]
     swapped = crossed + crossed.T
     np.fill_diagonal(swapped, np.inf)
-    sure = (own[:, None] + own < _THRESHOLDS.max_cost_ratio * swapped).all(1)
+    sure = (own[:, None] + own < _MAX_COST_RATIO * swapped).all(1)
     return before[sure], now[sure], before

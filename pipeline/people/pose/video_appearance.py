@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.skeleton import GAZE, JOINT, indices
+from pipeline.base.skeleton import ELBOWS, HEAD, HIPS, JOINT, SHOULDERS
 from pipeline.base.video.frames import probe, sample_frames
 from pipeline.people.pose.appearance import FEATURES, colour_histograms
 from pipeline.people.pose.frame_changes import FrameChanges
@@ -17,20 +17,9 @@ from pipeline.people.pose.geometry import head_of
 from pipeline.people.pose.picture import LONGEST_SIDE, Picture
 from pipeline.people.pose.tracks import Tracks
 
-_SHOULDERS = indices("left_shoulder", "right_shoulder")
-_ELBOWS = indices("left_elbow", "right_elbow")
-_HIPS = indices("left_hip", "right_hip")
-_FACE = indices(*GAZE, "left_ear", "right_ear")
-
-
-@dataclass(frozen=True)
-class _Thresholds:
-    # Of an elbow or a hip. AlphaPose puts one that a table hides anywhere, at a lower confidence.
-    min_confidence: float = 0.3
-    face_per_shoulders: float = 0.45  # the ratio of their widths, for a face with joints missing
-
-
-_THRESHOLDS = _Thresholds()
+# Of an elbow or a hip. AlphaPose puts one that a table hides anywhere, at a lower confidence.
+_MIN_CONFIDENCE = 0.3
+_FACE_PER_SHOULDERS = 0.45  # the ratio of their widths, for a face with joints missing
 
 
 def with_appearance(
@@ -57,17 +46,17 @@ def with_appearance(
 def _colours(picture: Picture, keypoints: NDArray) -> NDArray | float:
     """NaN for a pose without a face or a shoulder. Other missing joints are done without."""
     joints, known = keypoints[:, :2].copy(), np.isfinite(keypoints).all(axis=1)
-    for part in (_SHOULDERS, _FACE):
+    for part in (SHOULDERS, HEAD):
         if not known[part].any():
             return np.nan
         middle = joints[part][known[part]].mean(axis=0)
         joints[part] = np.where(known[part, None], joints[part], middle)
     face_width = head_of(joints).size
-    if not known[_FACE].all():
+    if not known[HEAD].all():
         shoulders = np.linalg.norm(joints[JOINT["left_shoulder"]] - joints[JOINT["right_shoulder"]])
-        face_width = max(face_width, _THRESHOLDS.face_per_shoulders * float(shoulders))
-    trusted = keypoints[:, 2] >= _THRESHOLDS.min_confidence
-    joints[_ELBOWS] = np.where(trusted[_ELBOWS, None], joints[_ELBOWS], np.nan)
-    if not trusted[_HIPS].all():
-        joints[_HIPS] = joints[_SHOULDERS] + (0, face_width)  # only the direction is used: upright
+        face_width = max(face_width, _FACE_PER_SHOULDERS * float(shoulders))
+    trusted = keypoints[:, 2] >= _MIN_CONFIDENCE
+    joints[ELBOWS] = np.where(trusted[ELBOWS, None], joints[ELBOWS], np.nan)
+    if not trusted[HIPS].all():
+        joints[HIPS] = joints[SHOULDERS] + (0, face_width)  # only the direction is used: upright
     return colour_histograms(picture, joints, face_width)

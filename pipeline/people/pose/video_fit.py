@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.base.errors import Fault, refuse
-from pipeline.base.skeleton import GAZE, indices
+from pipeline.base.skeleton import GAZE, SHOULDERS, indices
 from pipeline.base.video.frames import video_info
 from pipeline.base.video.timeline import Timeline
 from pipeline.people.pose.tracks import Tracks
 
-_FACE, _SHOULDERS = indices(*GAZE), indices("left_shoulder", "right_shoulder")
+_FACE = indices(*GAZE)
 # The lengths may differ by these seconds and this share, which allows 30 to be given for 29.97.
 _SPARE_SECONDS, _SPARE_SHARE = 1.0, 0.005
 _SAME_RATE = 0.02  # rates that differ by a smaller share count as one
@@ -52,7 +52,7 @@ def map_to_upright(tracks: Tracks, video: Path, timeline: Timeline) -> NDArray |
     turn = np.eye(3)
     for count in range(turns):
         turn = np.array([[0, 1, 0], [-1, 0, stored[count % 2]], [0, 0, 1]]) @ turn
-    necks = tracks.keypoints[:, _FACE, :2].mean(1) - tracks.keypoints[:, _SHOULDERS, :2].mean(1)
+    necks = tracks.keypoints[:, _FACE, :2].mean(1) - tracks.keypoints[:, SHOULDERS, :2].mean(1)
     up = np.nansum(necks, axis=0)
     if (turn[:2, :2] @ up)[1] >= up[1]:
         turn = np.eye(3)
@@ -60,7 +60,7 @@ def map_to_upright(tracks: Tracks, video: Path, timeline: Timeline) -> NDArray |
     widen[turns % 2, turns % 2] = timeline.pixel_aspect
     # Poses that widening would push out of the frame were found on a copy with square pixels.
     for matrix in (widen @ turn, turn):
-        points = tracks.keypoints[:, _FACE + _SHOULDERS, :2] @ matrix[:2, :2].T + matrix[:2, 2]
+        points = tracks.keypoints[:, _FACE + SHOULDERS, :2] @ matrix[:2, :2].T + matrix[:2, 2]
         outside = (np.fmin.reduce(points, axis=1) > (info.width, info.height)).any(axis=1)
         if outside.sum() <= _MOST_OUTSIDE * len(outside):
             return None if np.allclose(matrix, np.eye(3)) else matrix

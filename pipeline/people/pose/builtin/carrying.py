@@ -1,33 +1,27 @@
 """Moving a pose along with the picture, which is far cheaper than taking it again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from pipeline.base.skeleton import GAZE, UPPER_BODY, indices
+from pipeline.base.skeleton import HEAD, UPPER_BODY, indices
 from pipeline.people.pose.builtin.landmarks import Pose
 from pipeline.people.pose.geometry import head_of
 from pipeline.people.pose.picture import Crop, Picture
 
-_HEAD = indices(*GAZE, "left_ear", "right_ear")
-_JOINTS = np.union1d(_HEAD, indices(*UPPER_BODY))
+_JOINTS = np.union1d(HEAD, indices(*UPPER_BODY))
 _PIXELS, _FACES, _DROP = 256, 8, 2  # the patch's side, and its centre's depth below the head
 
 
-@dataclass(frozen=True)
-class _Thresholds:
-    """Beyond any of these the network takes the pose again. Moves are in face widths."""
+# Beyond any of these the network takes the pose again. Moves are in face widths.
 
-    turn: float = 0.08  # of one joint of the head against the others: about 8 degrees
-    move: float = 1.0
-    # The mean change round a joint once it is followed, in grey levels of 255.
-    head_change: float = 16
-    arm_change: float = 25
-    min_confidence: float = 0.5  # a hidden joint has nothing in the picture to follow
-
-
-_THRESHOLDS = _Thresholds()
+_MAX_TURN = 0.08  # of one joint of the head against the others: about 8 degrees
+_MAX_MOVE = 1.0
+# The mean change round a joint once it is followed, in grey levels of 255.
+_MAX_HEAD_CHANGE = 16
+_MAX_ARM_CHANGE = 25
+_MIN_CONFIDENCE = 0.5  # a hidden joint has nothing in the picture to follow
 
 
 class Carrier:
@@ -41,13 +35,13 @@ class Carrier:
         points = pose.keypoints[_JOINTS]
         in_patch = (points[:, :2] - self._crop[:2]) / self._crop.side + 0.5
         shown = picture.contains(points[:, :2]) & (np.abs(in_patch - 0.5) < 0.5).all(axis=1)
-        shown &= np.isin(_JOINTS, _HEAD) | (points[:, 2] > _THRESHOLDS.min_confidence)
+        shown &= np.isin(_JOINTS, HEAD) | (points[:, 2] > _MIN_CONFIDENCE)
         self._joints, self._points = _JOINTS[shown], (in_patch[shown] * _PIXELS).astype(np.float32)
 
     def carried_to(self, picture: Picture) -> Pose | None:
         """None if the person has moved too much, or the pose was too poor to keep."""
-        on_head = np.isin(self._joints, _HEAD)
-        if self._pose.is_faint or on_head.sum() < len(_HEAD):
+        on_head = np.isin(self._joints, HEAD)
+        if self._pose.is_faint or on_head.sum() < len(HEAD):
             return None
         points, found, change = cv2.calcOpticalFlowPyrLK(
             self._patch, self._cut_out(picture), self._points, None, winSize=(15, 15), maxLevel=2
@@ -55,10 +49,10 @@ class Carrier:
         # OpenCV finds no flow on plain cloth, where there is no movement to be seen either.
         found = found.ravel().astype(bool)
         move = np.where(found[:, None], points - self._points, 0) * _FACES / _PIXELS
-        turned = np.hypot(*(move[on_head] - move[on_head].mean(axis=0)).T).max() > _THRESHOLDS.turn
-        most_change = np.where(on_head, _THRESHOLDS.head_change, _THRESHOLDS.arm_change)
+        turned = np.hypot(*(move[on_head] - move[on_head].mean(axis=0)).T).max() > _MAX_TURN
+        most_change = np.where(on_head, _MAX_HEAD_CHANGE, _MAX_ARM_CHANGE)
         changed = np.where(found, change.ravel() > most_change, on_head)
-        if turned or changed.any() or np.hypot(*move.T).max() > _THRESHOLDS.move:
+        if turned or changed.any() or np.hypot(*move.T).max() > _MAX_MOVE:
             return None
         keypoints = self._pose.keypoints.copy()
         keypoints[self._joints, :2] += move * self._pose.head.size

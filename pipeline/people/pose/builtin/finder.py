@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,27 +14,21 @@ from pipeline.people.pose.builtin.model_files import FACES, LANDMARKS
 from pipeline.people.pose.geometry import Head
 from pipeline.people.pose.picture import Crop, Picture
 
-
-@dataclass(frozen=True)
-class _Thresholds:
-    good_quality: float = 0.7  # of a pose, at which no other crop is tried
-    # A pose belongs to a face if its head is this near, in face widths, and about as large.
-    on_face: float = 0.7
-    head_to_face_ratio: tuple[float, float] = (0.45, 2)
-    # Crops to try for a face: their side, and how far their centre is below it, in face widths.
-    face_crops: tuple[tuple[float, float], ...] = ((11, 3.3), (14, 4.3), (8, 2.4))
-    # A box may hold half a body or all of it, so crops try these hip depths, in box heights.
-    hip_depths: tuple[float, ...] = (1.1, 0.8, 0.55)
-    crop_per_hip_depth: float = 2.6  # the side of a crop that holds the head, with a margin
-    standing_aspect: float = 2  # a box's height over its width, above which it is a whole body
-    box_margin: float = 0.03  # box heights that are kept round a box when the rest is greyed out
-    # A head tops a box if it is within either of these of its top, and of a size that fits.
-    head_depth_in_faces: float = 1.5
-    head_depth_in_box: float = 0.35
-    faces_per_box_height: tuple[float, float] = (1.5, 20)
-
-
-_THRESHOLDS = _Thresholds()
+_GOOD_QUALITY = 0.7  # of a pose, at which no other crop is tried
+# A pose belongs to a face if its head is this near, in face widths, and about as large.
+_ON_FACE = 0.7
+_HEAD_TO_FACE_RATIO = (0.45, 2)
+# Crops to try for a face: their side, and how far their centre is below it, in face widths.
+_FACE_CROPS = ((11, 3.3), (14, 4.3), (8, 2.4))
+# A box may hold half a body or all of it, so crops try these hip depths, in box heights.
+_HIP_DEPTHS = (1.1, 0.8, 0.55)
+_CROP_PER_HIP_DEPTH = 2.6  # the side of a crop that holds the head, with a margin
+_STANDING_ASPECT = 2  # a box's height over its width, above which it is a whole body
+_BOX_MARGIN = 0.03  # box heights that are kept round a box when the rest is greyed out
+# A head tops a box if it is within either of these of its top, and of a size that fits.
+_HEAD_DEPTH_IN_FACES = 1.5
+_HEAD_DEPTH_IN_BOX = 0.35
+_FACES_PER_BOX_HEIGHT = (1.5, 20)
 
 
 class Finder:
@@ -49,13 +42,13 @@ class Finder:
         self, picture: Picture, face: Head, others: Sequence[Head], thorough: bool
     ) -> Pose | None:
         def fits(pose: Pose) -> bool:
-            low, high = _THRESHOLDS.head_to_face_ratio
-            near = pose.head.distance(face) < _THRESHOLDS.on_face
+            low, high = _HEAD_TO_FACE_RATIO
+            near = pose.head.distance(face) < _ON_FACE
             return near and low < pose.head.size / face.size < high
 
         crops = [
             Crop(face.x, face.y + drop * face.size, side * face.size)
-            for side, drop in _THRESHOLDS.face_crops[: None if thorough else 1]
+            for side, drop in _FACE_CROPS[: None if thorough else 1]
         ]
         return _best(self._confirmed_pose(picture, crop, others, fits, face) for crop in crops)
 
@@ -84,11 +77,11 @@ class Finder:
             Crop(
                 (box.left + box.right) / 2,
                 box.top + depth * box.height,
-                _THRESHOLDS.crop_per_hip_depth * depth * box.height,
+                _CROP_PER_HIP_DEPTH * depth * box.height,
             )
-            for depth in _THRESHOLDS.hip_depths
+            for depth in _HIP_DEPTHS
         ]
-        if box.height > _THRESHOLDS.standing_aspect * (box.right - box.left):
+        if box.height > _STANDING_ASPECT * (box.right - box.left):
             crops.reverse()
         views = picture, box.greyed_around(picture)
         return _best(
@@ -120,7 +113,7 @@ def _best(attempts: Iterable[Pose | None]) -> Pose | None:
     poses = []
     for pose in filter(None, attempts):
         poses.append(pose)
-        if pose.quality > _THRESHOLDS.good_quality:
+        if pose.quality > _GOOD_QUALITY:
             break
     return max(poses, key=lambda pose: pose.quality, default=None)
 
@@ -136,17 +129,15 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
     def greyed_around(self, picture: Picture) -> Picture:
-        margin = _THRESHOLDS.box_margin * self.height * np.array([-1, -1, 1, 1])
+        margin = _BOX_MARGIN * self.height * np.array([-1, -1, 1, 1])
         left, top, right, bottom = (margin + self).clip(0).astype(int)
         image = np.full_like(picture.image, 128)
         image[top:bottom, left:right] = picture.image[top:bottom, left:right]
         return Picture(image)
 
     def is_topped_by(self, head: Head) -> bool:
-        deepest = max(
-            _THRESHOLDS.head_depth_in_faces * head.size, _THRESHOLDS.head_depth_in_box * self.height
-        )
-        fewest, most = _THRESHOLDS.faces_per_box_height
+        deepest = max(_HEAD_DEPTH_IN_FACES * head.size, _HEAD_DEPTH_IN_BOX * self.height)
+        fewest, most = _FACES_PER_BOX_HEIGHT
         return (
             self.left < head.x < self.right
             and 0 < head.y - self.top < deepest

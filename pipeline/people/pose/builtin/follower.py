@@ -16,43 +16,37 @@ from pipeline.people.pose.frame_changes import FrameChanges
 from pipeline.people.pose.geometry import Head
 from pipeline.people.pose.picture import Picture
 
+_EXTRA_PEOPLE = 4  # followed beyond the roster, so that bystanders crowd no player out
 
-@dataclass(frozen=True)
-class _Thresholds:
-    extra_people: int = 4  # followed beyond the roster, so that bystanders crowd no player out
+# Sizes, as shares of the players' median face width.
+_MIN_SIZE = 0.3  # smaller people are far away or on a poster
+_MIN_SIZE_IF_UNCLEAR = 0.65  # a smaller pose that is unclear is a hand or a pattern
+_MIN_EXTRA_SIZE = 0.65  # of the smallest player's face, once the roster has been full
 
-    # Sizes, as shares of the players' median face width.
-    min_size: float = 0.3  # smaller people are far away or on a poster
-    min_size_if_unclear: float = 0.65  # a smaller pose that is unclear is a hand or a pattern
-    min_extra_size: float = 0.65  # of the smallest player's face, once the roster has been full
+# From one step to the next. Beyond these, the model has jumped to someone else.
+_MAX_MOVE = 3.5  # face widths: a brisk walk
+_MAX_GROWTH = 1.6  # ratio of face widths
+_NEIGHBOUR_MARGIN = 1.5  # times as far from any other head as from one's own last
+_RECROP_MOVE = 0.08  # of a crop's side, after which the pose is taken again, centred
+_SAME_PLACE = 0.6  # face widths, within which someone shows that there was no cut
+_MIN_JOINTS_IN_FRAME = 4
 
-    # From one step to the next. Beyond these, the model has jumped to someone else.
-    max_move: float = 3.5  # face widths: a brisk walk
-    max_growth: float = 1.6  # ratio of face widths
-    neighbour_margin: float = 1.5  # times as far from any other head as from one's own last
-    recrop_move: float = 0.08  # of a crop's side, after which the pose is taken again, centred
-    same_place: float = 0.6  # face widths, within which someone shows that there was no cut
-    min_joints_in_frame: int = 4
+# Values of `colour_difference`.
+_SAME_COLOURS = 0.2  # below it, no more checks are needed
+_OTHER_COLOURS = 0.55  # above it, this is someone else
+_OTHER_HAIR = 0.5  # the same, for the hair alone
+_SAME_CLOTHES = 0.3  # for taking back a lost person whose pose is unclear
 
-    # Values of `colour_difference`.
-    same_colours: float = 0.2  # below it, no more checks are needed
-    other_colours: float = 0.55  # above it, this is someone else
-    other_hair: float = 0.5  # the same, for the hair alone
-    same_clothes: float = 0.3  # for taking back a lost person whose pose is unclear
+# Seconds.
+_MAX_CARRIED = 1.9  # for which a pose may go without the network
+_MAX_FAINT = 1.0  # a pose that stays faint for longer is the furniture
+_MOTIONLESS = 4.0  # after this long without movement, a person may be a poster
+_LOST_MEMORY = 2.0  # for which the place of a lost person is still tried
 
-    # Seconds.
-    max_carried: float = 1.9  # for which a pose may go without the network
-    max_faint: float = 1.0  # a pose that stays faint for longer is the furniture
-    motionless: float = 4.0  # after this long without movement, a person may be a poster
-    lost_memory: float = 2.0  # for which the place of a lost person is still tried
-
-    # A face that gives no pose may be an ornament, so its spot is tried only so often.
-    false_face_tries: int = 3
-    false_face_seconds: float = 10.0
-    false_face_radius: float = 0.3  # face widths
-
-
-_THRESHOLDS = _Thresholds()
+# A face that gives no pose may be an ornament, so its spot is tried only so often.
+_FALSE_FACE_TRIES = 3
+_FALSE_FACE_SECONDS = 10.0
+_FALSE_FACE_RADIUS = 0.3  # face widths
 
 
 @dataclass(eq=False)
@@ -76,7 +70,7 @@ class Follower:
         self._ids = count(1)
         self._step = -1
         self._people: list[Person] = []
-        self._lost: deque[tuple[float, Person]] = deque(maxlen=players + _THRESHOLDS.extra_people)
+        self._lost: deque[tuple[float, Person]] = deque(maxlen=players + _EXTRA_PEOPLE)
         self._false_faces: deque[tuple[float, Head]] = deque(maxlen=64)
         self._smallest_player: float | None = None
 
@@ -99,13 +93,13 @@ class Follower:
         kept: list[Person] = []
         for index, person in enumerate(self._people):
             others = [other.pose.head for other in (*kept, *self._people[index + 1 :])]
-            is_recent = now - person.carrier.time <= _THRESHOLDS.max_carried
+            is_recent = now - person.carrier.time <= _MAX_CARRIED
             carried = person.carrier.carried_to(picture) if is_recent else None
             pose = carried or self._pose_near(picture, person.pose, others)
             if pose and _moved_smoothly(person.pose.head, pose.head, others):
                 moved = self._updated(person, pose, _colours(picture, pose), now)
                 moved.carrier = person.carrier if carried else Carrier(pose, picture, now)
-                confirmed = now - moved.confirmed_at <= _THRESHOLDS.max_faint
+                confirmed = now - moved.confirmed_at <= _MAX_FAINT
                 if confirmed and _is_same_person(person, moved.appearance, self._people):
                     kept.append(moved)
                     continue
@@ -125,11 +119,11 @@ class Follower:
         crop = last.next_crop
         pose = self._finder.landmarks(picture, crop, others, last.head)
         shift = np.abs(np.subtract(pose.next_crop[:3], crop[:3])).max() / crop.side
-        if shift > _THRESHOLDS.recrop_move or not pose.is_person:
+        if shift > _RECROP_MOVE or not pose.is_person:
             again = self._finder.landmarks(picture, pose.next_crop, others, last.head)
             pose = max(pose, again, key=lambda pose: (pose.is_person, pose.quality))
         taken = any(is_same_head(pose.head, other) for other in others)
-        shown = picture.contains(pose.keypoints[:, :2]).sum() >= _THRESHOLDS.min_joints_in_frame
+        shown = picture.contains(pose.keypoints[:, :2]).sum() >= _MIN_JOINTS_IN_FRAME
         return pose if pose.is_person and shown and not taken else None
 
     def _search(self, picture: Picture, now: float) -> None:
@@ -140,7 +134,7 @@ class Follower:
             self._add_by_faces(picture, now)
         self._add_lost_people(picture, now)
         before = len(self._people)
-        motionless = sum(now - person.moved_at > _THRESHOLDS.motionless for person in self._people)
+        motionless = sum(now - person.moved_at > _MOTIONLESS for person in self._people)
         if schedule.wants_boxes(before, motionless):
             poses = self._finder.from_boxes(picture, self._poses(), self._min_face_width())
             for pose in sorted(poses, key=lambda pose: -pose.head.size):
@@ -154,12 +148,11 @@ class Follower:
         faces = [face for face in self._finder.faces(picture) if self._is_new(face)]
         for face in sorted(faces, key=lambda face: -face.size):
             tries = sum(
-                now - when < _THRESHOLDS.false_face_seconds
-                and face.distance(false) < _THRESHOLDS.false_face_radius
+                now - when < _FALSE_FACE_SECONDS and face.distance(false) < _FALSE_FACE_RADIUS
                 for when, false in self._false_faces
             )
             if (
-                tries < _THRESHOLDS.false_face_tries
+                tries < _FALSE_FACE_TRIES
                 and face.size >= self._min_face_width()
                 and self._is_new(face)
             ):
@@ -171,7 +164,7 @@ class Follower:
     def _add_lost_people(self, picture: Picture, now: float) -> None:
         """People seen from behind have no face to be found by."""
         for when, last in list(self._lost):
-            if now - when <= _THRESHOLDS.lost_memory and self._is_new(last.pose.head):
+            if now - when <= _LOST_MEMORY and self._is_new(last.pose.head):
                 pose = self._pose_near(picture, last.pose, self._heads())
                 if not (
                     pose and _is_lost_person(last, pose, picture) and self._add(picture, pose, now)
@@ -182,15 +175,12 @@ class Follower:
     def _add(self, picture: Picture, pose: Pose, now: float) -> bool:
         if pose.head.size < self._min_face_width() or not self._is_new(pose.head):
             return False
-        if (
-            pose.head.size < _THRESHOLDS.min_size_if_unclear * self._median_face_width()
-            and not pose.is_clear
-        ):
+        if pose.head.size < _MIN_SIZE_IF_UNCLEAR * self._median_face_width() and not pose.is_clear:
             return False
         appearance, carrier = _colours(picture, pose), Carrier(pose, picture, now)
         person = Person(next(self._ids), pose, carrier, appearance, appearance, now, now)
         self._people = _one_per_body([*self._people, person])
-        if len(self._people) > self._players + _THRESHOLDS.extra_people:
+        if len(self._people) > self._players + _EXTRA_PEOPLE:
             self._people.remove(min(self._people, key=lambda person: person.pose.head.size))
         return person in self._people
 
@@ -198,8 +188,8 @@ class Follower:
         if len(sizes := self._player_face_widths()) == self._players:
             self._smallest_player = min(sizes[-1], self._smallest_player or np.inf)
         return max(
-            _THRESHOLDS.min_extra_size * (self._smallest_player or 0),
-            _THRESHOLDS.min_size * self._median_face_width(),
+            _MIN_EXTRA_SIZE * (self._smallest_player or 0),
+            _MIN_SIZE * self._median_face_width(),
         )
 
     def _median_face_width(self) -> float:
@@ -232,15 +222,15 @@ def _is_lost_person(lost: Person, pose: Pose, picture: Picture) -> bool:
         return pose.is_clear
     return (
         colour_difference(lost.recent_appearance, _colours(picture, pose), "chest", "torso")
-        < _THRESHOLDS.same_clothes
+        < _SAME_CLOTHES
     )
 
 
 def _most_stayed(before: list[Person], now: list[Person]) -> bool:
     stayed = sum(
         one.track == other.track
-        and one.pose.head.distance(other.pose.head) < _THRESHOLDS.same_place
-        and colour_difference(one.recent_appearance, other.appearance) < _THRESHOLDS.same_clothes
+        and one.pose.head.distance(other.pose.head) < _SAME_PLACE
+        and colour_difference(one.recent_appearance, other.appearance) < _SAME_CLOTHES
         for one, other in product(before, now)
     )
     return stayed >= max(1, len(before) / 2)
@@ -258,19 +248,19 @@ def _moved_smoothly(before: Head, now: Head, others: list[Head]) -> bool:
     moved = before.distance(now)
     nearest_other = min((now.distance(other) for other in others), default=np.inf)
     return (
-        moved < min(_THRESHOLDS.max_move, nearest_other / _THRESHOLDS.neighbour_margin)
-        and 1 / _THRESHOLDS.max_growth < now.size / before.size < _THRESHOLDS.max_growth
+        moved < min(_MAX_MOVE, nearest_other / _NEIGHBOUR_MARGIN)
+        and 1 / _MAX_GROWTH < now.size / before.size < _MAX_GROWTH
     )
 
 
 def _is_same_person(person: Person, appearance: NDArray, everyone: list[Person]) -> bool:
     """Cards and hands change a chest, but seldom the hair too, or into a neighbour's colours."""
     change = colour_difference(person.recent_appearance, appearance)
-    if change < _THRESHOLDS.same_colours:
+    if change < _SAME_COLOURS:
         return True
     if (
-        change > _THRESHOLDS.other_colours
-        or colour_difference(person.recent_appearance, appearance, "hair") > _THRESHOLDS.other_hair
+        change > _OTHER_COLOURS
+        or colour_difference(person.recent_appearance, appearance, "hair") > _OTHER_HAIR
     ):
         return False
     return not any(

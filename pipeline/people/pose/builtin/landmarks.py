@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.skeleton import JOINTS, UPPER_BODY, indices
+from pipeline.base.skeleton import ELBOWS, JOINTS, SHOULDERS, UPPER_BODY, indices
 from pipeline.people.pose.builtin.litert import Network, sigmoid
 from pipeline.people.pose.frame_changes import Area
 from pipeline.people.pose.geometry import Head, head_of
@@ -39,31 +39,26 @@ _GREY = (128, 128, 128)
 
 _UPPER_BODY = indices(*UPPER_BODY)
 _HEAD_AND_SHOULDERS = 5  # joints of the upper body
-_TRUNK = indices("left_shoulder", "right_shoulder", "left_elbow", "right_elbow")
+_TRUNK = SHOULDERS + ELBOWS
 
 
-@dataclass(frozen=True)
-class _Thresholds:
-    """Qualities, presences and peaks run from 0 to 1. Distances are in face widths."""
+# Qualities, presences and peaks run from 0 to 1. Distances are in face widths.
 
-    faint_quality: float = 0.47  # the model gives a chair about this much
-    likely_quality: float = 0.55  # from here on, `presence_if_likely` is enough
-    clear_quality: float = 0.64  # from here on, no detector need agree
-    presence: float = 0.5
-    presence_if_likely: float = 0.05  # presence is low on people behind a table
-    same_head: float = 0.6  # two heads cannot be closer
-    same_trunk: float = 0.7  # on average over shoulders and elbows
-    greyed_radius: float = 0.7  # covers a neighbour's face, and little of one's own shoulder
-    widest_close_crop: float = 14  # where the hips are below the frame
-    clear_peak: float = 0.5  # of a heat map; below it, the joint stays where it was regressed
-    peak_reach: int = 3  # heat map cells round the regressed joint
-
-
-_THRESHOLDS = _Thresholds()
+_FAINT_QUALITY = 0.47  # the model gives a chair about this much
+_LIKELY_QUALITY = 0.55  # from here on, `_MIN_PRESENCE_IF_LIKELY` is enough
+_CLEAR_QUALITY = 0.64  # from here on, no detector need agree
+_MIN_PRESENCE = 0.5
+_MIN_PRESENCE_IF_LIKELY = 0.05  # presence is low on people behind a table
+_SAME_HEAD = 0.6  # two heads cannot be closer
+_SAME_TRUNK = 0.7  # on average over shoulders and elbows
+_GREYED_RADIUS = 0.7  # covers a neighbour's face, and little of one's own shoulder
+_WIDEST_CLOSE_CROP = 14  # where the hips are below the frame
+_CLEAR_PEAK = 0.5  # of a heat map; below it, the joint stays where it was regressed
+_PEAK_REACH = 3  # heat map cells round the regressed joint
 
 
 def is_same_head(one: Head, other: Head) -> bool:
-    return one.distance(other) < _THRESHOLDS.same_head
+    return one.distance(other) < _SAME_HEAD
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,18 +72,18 @@ class Pose:
     @property
     def is_person(self) -> bool:
         """Presence alone is high on bare walls, and low on people behind a table."""
-        likely = self.quality > _THRESHOLDS.likely_quality
-        return self.presence > (_THRESHOLDS.presence_if_likely if likely else _THRESHOLDS.presence)
+        likely = self.quality > _LIKELY_QUALITY
+        return self.presence > (_MIN_PRESENCE_IF_LIKELY if likely else _MIN_PRESENCE)
 
     @property
     def is_faint(self) -> bool:
         """No better than what the model makes of a chair."""
-        return self.quality < _THRESHOLDS.faint_quality
+        return self.quality < _FAINT_QUALITY
 
     @property
     def is_clear(self) -> bool:
         """Good enough to accept where no detector saw a person."""
-        return self.presence > _THRESHOLDS.presence and self.quality > _THRESHOLDS.clear_quality
+        return self.presence > _MIN_PRESENCE and self.quality > _CLEAR_QUALITY
 
     @property
     def area(self) -> Area:
@@ -101,7 +96,7 @@ class Pose:
             return True
         mine, theirs = (pose.keypoints[_TRUNK, :2].reshape(-1, 2, 2) for pose in (self, other))
         apart = min(np.linalg.norm(mine - way, axis=-1).mean() for way in (theirs, theirs[:, ::-1]))
-        return bool(apart < _THRESHOLDS.same_trunk * (self.head.size + other.head.size) / 2)
+        return bool(apart < _SAME_TRUNK * (self.head.size + other.head.size) / 2)
 
 
 class Landmarks:
@@ -118,7 +113,7 @@ class Landmarks:
         for head in others:
             x, y = to_crop @ (head.x, head.y, 1)
             room = math.dist(head[:2], own[:2]) - 0.5 * own.size if own else math.inf
-            radius = max(0, min(_THRESHOLDS.greyed_radius * head.size, room)) * side / crop.side
+            radius = max(0, min(_GREYED_RADIUS * head.size, room)) * side / crop.side
             cv2.circle(image, (round(x), round(y)), round(radius), _GREY, cv2.FILLED)
         raw, presence, heat = self._network(image.astype(np.float32) / 255)
         raw = raw.reshape(-1, 5)
@@ -127,7 +122,7 @@ class Landmarks:
         points = raw[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]
         keypoints = np.column_stack([points[_COCO], sigmoid(raw[_COCO, 3])]).astype(np.float32)
         head, next_crop = head_of(keypoints[:, :2]), body_crop(*points[[_BODY_CENTRE, _BODY_TOP]])
-        shrink = _THRESHOLDS.widest_close_crop * head.size / next_crop.side
+        shrink = _WIDEST_CLOSE_CROP * head.size / next_crop.side
         if next_crop.y > picture.height and shrink < 1:
             # Hips below the frame are guessed lower at each step, until the pose falls apart.
             x, y = head[:2] + shrink * np.subtract(next_crop[:2], head[:2])
@@ -147,7 +142,7 @@ def body_crop(centre: NDArray, top: NDArray) -> Crop:
 
 def _refined(points: NDArray, heat: NDArray) -> tuple[NDArray, NDArray]:
     """Each point (0..1) moved to the centre of its heat map's mass nearby, where that is clear."""
-    cells, reach = len(heat), _THRESHOLDS.peak_reach
+    cells, reach = len(heat), _PEAK_REACH
     offsets = np.arange(-reach, reach + 1)
     x, y = (np.floor(points[:, axis, None] * cells).astype(int) + offsets for axis in (0, 1))
     inside = ((y >= 0) & (y < cells))[:, :, None] & ((x >= 0) & (x < cells))[:, None]
@@ -156,4 +151,4 @@ def _refined(points: NDArray, heat: NDArray) -> tuple[NDArray, NDArray]:
     moments = np.column_stack([(mass.sum(1) * x).sum(1), (mass.sum(2) * y).sum(1)])
     centres = moments / mass.sum((1, 2)).clip(1e-6)[:, None] / cells
     peaks = mass.max((1, 2))
-    return np.where(peaks[:, None] > _THRESHOLDS.clear_peak, centres, points), peaks
+    return np.where(peaks[:, None] > _CLEAR_PEAK, centres, points), peaks

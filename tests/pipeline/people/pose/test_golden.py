@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from pipeline.people.pose import appearance, linking
@@ -28,13 +26,13 @@ def test_every_method_has_a_case():
 
 
 @pytest.mark.parametrize(
-    ("case", "module", "name", "change"),
+    ("case", "module", "name", "value"),
     [
-        ("builtin-drawn", landmarks, "_THRESHOLDS", {"peak_reach": 1}),
-        ("appearance", appearance, "_SAMPLING", {"torso_span": (0.1, 2.0)}),
-        ("results", linking, "_THRESHOLDS", {"max_move": 0.5}),
+        ("builtin-drawn", landmarks, "_PEAK_REACH", 1),
+        ("appearance", appearance, "_TORSO_SPAN", (0.1, 2.0)),
+        ("results", linking, "_MAX_MOVE", 0.5),
     ],
 )
-def test_a_changed_threshold_is_noticed(case, module, name, change, request, tmp_path, monkeypatch):
-    monkeypatch.setattr(module, name, replace(getattr(module, name), **change))
+def test_a_changed_threshold_is_noticed(case, module, name, value, request, tmp_path, monkeypatch):
+    monkeypatch.setattr(module, name, value)
     assert changes(case, request, tmp_path)
