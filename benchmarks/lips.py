@@ -17,6 +17,7 @@ import numpy as np
 
 from benchmarks.common import DATA
 from benchmarks.single_file import tracks_for
+from benchmarks.spoken_game import write_with_sound
 from pipeline.base.machine import Machine
 from pipeline.base.video.frames import frames_at
 from pipeline.corpus.types import Game
@@ -25,7 +26,6 @@ from pipeline.people.lips.mouths import mouths_for
 from pipeline.people.lips.stretches import SpeechSpan
 from pipeline.people.players.identify import NOBODY
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.sources.demo.spoken import write_with_sound
 from pipeline.talk.speech.sound import RATE, open_sound
 
 MACHINE = Machine(workers=1)

@@ -18,8 +18,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 import whom
+from benchmarks.spoken_game import simulate_spoken_game, write_spoken_video
 from pipeline.base.machine import Machine
-from pipeline.sources.demo.spoken import simulate_spoken_game, write_spoken_video
 from pipeline.talk.speech.settings import SpeechSettings
 from pipeline.talk.speech.sound import RATE, open_sound
 from pipeline.talk.speech.store import transcript_for

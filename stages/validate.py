@@ -3,7 +3,7 @@
 from functools import cache
 
 from models.core.kinds import ADDED_KIND, KINDS
-from pipeline.base.errors import notice, warn
+from pipeline.base.errors import Fault, notice, warn
 from pipeline.base.files import write_json, write_text
 from pipeline.base.machine import load_machine
 from pipeline.base.yaml import parse_yaml
@@ -22,7 +22,7 @@ def run(params: Params) -> None:
             f"{len(defaulted)} key(s) are not in {layout.PARAMS}, and take their defaults, such "
             f"as {defaulted[-1]}. {layout.SETTINGS} has every value."
         )
-    _warn_of_unused_cues(params)
+    _warn_of_unused_settings(params)
     for name, value in stage_settings(params).items():
         write_json(layout.SETTINGS / f"{name}.json", value)
     for stage, hashes in stage_code(params).items():
@@ -30,9 +30,12 @@ def run(params: Params) -> None:
         write_text(layout.CODE / f"{stage}.txt", "".join(lines))
 
 
-def _warn_of_unused_cues(params: Params) -> None:
-    listed = parse_yaml(layout.PARAMS.read_bytes(), layout.PARAMS, "").get("model", {})
-    for name, settings in listed.get("additions", {}).items():
+def _warn_of_unused_settings(params: Params) -> None:
+    given = parse_yaml(layout.PARAMS.read_bytes(), layout.PARAMS, "")
+    if given.get("demo", {}).get("sound"):
+        cause = "demo.sound is true, but the spoken game is no longer added to the demo"
+        warn(Fault(layout.PARAMS, cause, "Delete that line."))
+    for name, settings in given.get("model", {}).get("additions", {}).items():
         if name not in params.model.additions and (settings or {}).get("use", True):
             warn(f"{params.model.kind}, as it is set up, does not use the addition {name}.")
 

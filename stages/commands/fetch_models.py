@@ -9,13 +9,12 @@ import typer
 from stages.commands import Overwrite
 
 
-class Job(StrEnum):
+class _Purpose(StrEnum):
     ready = "ready"
     pseudonyms = "pseudonyms"
     pose = "pose"
     speech = "speech"
     training = "training"
-    demo_sound = "demo-sound"
 
 
 def register(app: typer.Typer) -> None:
@@ -23,7 +22,7 @@ def register(app: typer.Typer) -> None:
     def fetch_models(
         folder: Annotated[Path, typer.Argument(help="A new folder, or one to add to.")],
         only: Annotated[
-            list[Job] | None, typer.Option(help="Only the models for this. May be repeated.")
+            list[_Purpose] | None, typer.Option(help="Only the models for this. May be repeated.")
         ] = None,
         whisper: Annotated[
             str | None, typer.Option(metavar="NAME", help="In place of openai/whisper-small.")
@@ -36,5 +35,5 @@ def register(app: typer.Typer) -> None:
         """
         from stages.tools.fetch_models import fetch_models as fetch
 
-        fetch(folder, only or list(Job), whisper, overwrite)
+        fetch(folder, only or list(_Purpose), whisper, overwrite)
         print(f"The models are in {folder}. Name it, or a copy, as `models` in local.yaml.")

@@ -10,7 +10,6 @@ from pipeline.base.text.faults import collecting
 from pipeline.people.pose.builtin.model_files import copy_pose_models
 from pipeline.results.guard import Guard
 from pipeline.results.hidden_names import NAME_MODEL
-from pipeline.sources.demo.voices import VOICES, voice_on_hub
 from pipeline.talk.speech.model_files import copy_speech_models, whisper_on_hub
 from stages import layout
 from stages.params import load_params
@@ -36,7 +35,6 @@ def fetch_models(folder: Path, jobs: Iterable[str], whisper: str | None, overwri
             own.features.model_for("frames").copy_into,
             own.features.model_for("crops").copy_into,
         ],
-        "demo-sound": [voice_on_hub(voice).copy_into for voice in VOICES],
     }
     faults: list[Fault] = []
     for job in jobs:

@@ -45,7 +45,7 @@ STAGES = (
 def inputs(tmp_path_factory, ready_model):
     """This also puts every model that is used here into its cache."""
     need_speech_models()
-    from pipeline.sources.demo.voices import RATE, say
+    from benchmarks.spoken_game import RATE, say
 
     language = HubModel(
         "sentence-transformers/all-MiniLM-L6-v2", None, [CONFIG, TOKENIZER, WEIGHTS]

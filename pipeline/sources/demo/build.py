@@ -12,11 +12,9 @@ from pipeline.base.skeleton import JOINT
 from pipeline.base.video.writer import write_video
 from pipeline.corpus.types import Game
 from pipeline.corpus.write import write_corpus_json, write_games
-from pipeline.sources.demo.draw import FRAME_SIZE
-from pipeline.sources.demo.mouths import draw_scene, simulate_mouths
+from pipeline.sources.demo.draw import FRAME_SIZE, draw_frame
 from pipeline.sources.demo.scene import Scene, simulate_game
 from pipeline.sources.demo.settings import DemoSettings
-from pipeline.sources.demo.spoken import write_spoken_game
 from pipeline.talk.transcripts.write import write_transcript
 
 _POSE_FPS = 2.5
@@ -41,8 +39,6 @@ def build_demo(folder: Path, settings: DemoSettings) -> None:
             _write_game(corpus, settings, index, split)
             for index, split in enumerate(_splits(settings.games))
         ]
-        if settings.sound:
-            games.append(write_spoken_game(corpus, settings.seed))
         write_games(corpus / "games.csv", games)
         write_corpus_json(corpus, synthetic=True)
 
@@ -60,8 +56,8 @@ def _write_game(corpus: Path, settings: DemoSettings, index: int, split: str) ->
     scene = demo_scene(settings, index)
     write_transcript(corpus / "transcripts" / f"{name}.txt", [turn.line for turn in scene.turns])
     if index < settings.rendered_games:
-        mouths = simulate_mouths(scene, np.random.default_rng([settings.seed, index, 2]))
-        write_video(corpus / "videos" / f"{name}.mp4", draw_scene(scene, mouths), scene.fps)
+        frames = (draw_frame(zip(scene.outfits, poses, strict=True)) for poses in scene.keypoints)
+        write_video(corpus / "videos" / f"{name}.mp4", frames, scene.fps)
         return Game(name, scene.names, split=split)
     results = alphapose_results(scene, np.random.default_rng([settings.seed, index, 1]))
     text = json.dumps(results, separators=(",", ":"))

@@ -1,6 +1,6 @@
 """The `demo` section of params.yaml."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -12,7 +12,14 @@ class DemoSettings(Settings):
     games: int = Field(default=30, ge=1)
     rendered_games: int = Field(default=2, ge=0)  # how many of the games are videos, not pose files
     lines: int = Field(default=120, ge=4)  # per game; a rendered game is cut short
-    sound: bool = False  # add a game with synthetic voices and no transcript
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ignores_sound(cls, given: Any) -> Any:
+        """Params of earlier releases have `sound`. The `validate` stage warns where it is true."""
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if key != "sound"}
 
     @model_validator(mode="after")
     def _rendered_games_are_among_the_games(self) -> Self:

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from benchmarks.spoken_game import simulate_spoken_game, write_spoken_video
 from pipeline.base.errors import InputError
 from pipeline.inputs import recording_media
-from pipeline.sources.demo.spoken import simulate_spoken_game, write_spoken_video
 from pipeline.talk.transcripts.write import write_transcript
 from stages.cli import app
 from tests.models.tiny import tiny_language_model

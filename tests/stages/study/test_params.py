@@ -82,3 +82,13 @@ def test_a_file_that_is_cut_short_says_which_keys_take_defaults(tmp_path, monkey
         assert bool(said) == (content != text)
     assert "8 key(s) are not in params.yaml" in said
     assert json.loads((tmp_path / "work/settings/train.json").read_text())["learning_rate"] == 5e-5
+
+
+@pytest.mark.parametrize("sound", ["false", "true"])
+def test_an_earlier_releases_demo_sound_opens_and_warns_if_on(tmp_path, monkeypatch, capsys, sound):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "params.yaml").write_text(f"corpus: data/demo\ndemo: {{games: 7, sound: {sound}}}")
+    validate.run(load_params())
+    assert ("the spoken game is no longer added" in capsys.readouterr().err) == (sound == "true")
+    demo = json.loads((tmp_path / "work/settings/demo.json").read_text())
+    assert demo["games"] == 7 and "sound" not in demo
