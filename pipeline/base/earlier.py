@@ -5,7 +5,6 @@ is in DVC's cache, and what it has dropped on this machine is also in the store.
 """
 
 import json
-import shutil
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -13,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pipeline.base.errors import InputError
-from pipeline.base.files import atomic_file, content_hash, remove_partial_files, store_folder
+from pipeline.base.files import content_hash, copy_file, remove_partial_files, store_folder
 
 
 def how_to_get(stage: str, source: str, *, outdated: bool = False) -> str:
@@ -36,11 +35,6 @@ def drop_other_files(folder: Path, stage: str, suffix: str, wanted: Collection[P
 
 def keep_in_store(file: Path, stage: str) -> None:
     copy_file(file, store_folder(f"dropped/{stage}") / content_hash(file))
-
-
-def copy_file(source: Path, target: Path) -> None:
-    with atomic_file(target) as partial:
-        shutil.copyfile(source, partial)
 
 
 class EarlierFiles:

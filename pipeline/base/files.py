@@ -65,8 +65,8 @@ def _blaming(path: Path, partial: Path) -> Iterator[None]:
         raise
 
 
-def os_fault(error: OSError) -> Fault:
-    """What the system refused, with the fix that goes with its cause and its place."""
+def os_fault(error: OSError, subject: Path | str = "whom") -> Fault:
+    """What the system refused, and the fix. `subject` is named if the error names no file."""
     place = os.fsdecode(error.filename) if isinstance(error.filename, str | bytes | Path) else None
     in_store = place is not None and Path(place).absolute().is_relative_to(_store_root())
     if error.errno in _OUT_OF_SPACE:
@@ -75,7 +75,7 @@ def os_fault(error: OSError) -> Fault:
         cause, fix = error.strerror or str(error), "Check the path and its permissions."
     if in_store:
         fix = "It is in whom's store: fix that, or set WHOM_CACHE to another folder."
-    return Fault(place or "whom", cause, fix)
+    return Fault(place or subject, cause, fix)
 
 
 @contextmanager
@@ -190,6 +190,11 @@ def write_json(path: Path, content: object) -> None:
     write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
+def copy_file(source: Path, target: Path) -> None:
+    with atomic_file(target) as partial:
+        shutil.copyfile(source, partial)
+
+
 def content_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -200,15 +205,10 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def code_fingerprint(*sources: Path) -> str:
-    """Changes when any of these Python files, or any under these folders, does."""
-    files = [
-        file
-        for source in sources
-        for file in (sorted(source.rglob("*.py")) if source.is_dir() else [source])
-    ]
-    # Read as text, so that a checkout with Windows line ends agrees with everyone else's.
-    return fingerprint([file.read_text(encoding="utf-8") for file in files])
+def code_fingerprint(folder: Path) -> str:
+    """It changes when any Python file under this folder does."""
+    # Files are read as text, so that Windows line ends make no difference.
+    return fingerprint([file.read_text(encoding="utf-8") for file in sorted(folder.rglob("*.py"))])
 
 
 def store_folder(kind: str) -> Path:

@@ -5,13 +5,12 @@ for a model that they have cached.
 """
 
 import re
-import shutil
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
 from pipeline.base.errors import notice, refuse
-from pipeline.base.files import atomic_file, write_text
+from pipeline.base.files import copy_file, write_text
 from pipeline.base.machine import load_machine
 
 # The commit that a name means unless a setting gives another. Stored features and transcripts are
@@ -92,8 +91,7 @@ class HubModel:
         place = models / _IN_MODELS_FOLDER / source.parent.parent.name
         present = [path.relative_to(source).as_posix() for path in source.rglob("*")]
         for name in self._files_among(present):
-            with atomic_file(place / "snapshots" / source.name / name) as partial:
-                shutil.copyfile(source / name, partial)
+            copy_file(source / name, place / "snapshots" / source.name / name)
         if self.revision != source.name:
             write_text(place / "refs" / self.revision, source.name)
 

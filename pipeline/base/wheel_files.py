@@ -1,7 +1,6 @@
 """Model files that their makers publish inside a wheel, which is unpacked and never installed."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from pipeline.base.errors import notice, refuse, shell_line
-from pipeline.base.files import atomic_file, content_hash, remove_partial_files
+from pipeline.base.files import atomic_file, content_hash, copy_file, remove_partial_files
 from pipeline.base.hub import OFFLINE_FIX
 
 # One platform's wheel serves everywhere, as only data is taken from it.
@@ -45,8 +44,7 @@ class WheelFiles:
 
     def copy_into(self, models: Path) -> None:
         for name in self._faulty(models):
-            with atomic_file(models / name) as partial:
-                shutil.copyfile(self.folder(None) / name, partial)
+            copy_file(self.folder(None) / name, models / name)
 
     def _faulty(self, folder: Path) -> list[str]:
         return [

@@ -18,20 +18,8 @@ _SOUND_SUFFIXES = (
 RECORDING_SUFFIXES = (
     *_SOUND_SUFFIXES,
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".flv", ".3gp"),
-    *(
-        ".mts",
-        ".m2ts",
-        ".ts",
-        ".mxf",
-        ".ogg",
-        ".ogv",
-        ".m2t",
-        ".vob",
-        ".mod",
-        ".dv",
-        ".asf",
-        ".3g2",
-    ),
+    *(".mts", ".m2ts", ".ts", ".mxf", ".ogg", ".ogv", ".m2t", ".vob", ".mod", ".dv", ".asf"),
+    ".3g2",
 )
 # Any container counts as a video, so these are the things that lie beside one.
 _NOT_VIDEO = (

@@ -34,6 +34,7 @@ _MAX_NAME_BYTES = 230
 
 def read_games(path: Path, faults: list[Fault]) -> tuple[dict[int, Game], set[str]]:
     """The sound games by line, and the names of all games, with those whose row has a fault."""
+    earlier_faults = len(faults)
     rows = read_sheet(
         path, COLUMNS, ("game", "players"), faults, ("pose_fps", "reference_time", "offset")
     )
@@ -47,7 +48,7 @@ def read_games(path: Path, faults: list[Fault]) -> tuple[dict[int, Game], set[st
                 cause = f"the game {quoted(row['game'])} is already on line {first}"
                 raise BadValue(cause, "Give each game one row and a name of its own.")
             games[row.line] = _game(row)
-    if not rows and not faults:
+    if not rows and len(faults) == earlier_faults:
         faults.append(Fault(path, "it lists no games", "Add a row such as: game1,Ann|Bob|Cy"))
     return games, {row["game"] for row in rows}
 

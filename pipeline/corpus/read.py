@@ -86,12 +86,7 @@ def read_sound_part(root: Path, faults: list[Fault], transcribed: Container[str]
 
 def _read_one(root: Path, faults: list[Fault], transcribed: Container[str]) -> Corpus:
     table = root / "games.csv"
-    # Apart, since an empty table is a fault only where it has no other.
-    own_faults: list[Fault] = []
-    try:
-        by_line, names = read_games(table, own_faults)
-    finally:
-        faults += own_faults
+    by_line, names = read_games(table, faults)
     transcripts = files_by_game(root / "transcripts", names, transcript_game, faults)
     videos = files_by_game(
         root / "videos", names, video_game, faults, lambda path: sound_game(path) in names

@@ -103,13 +103,8 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
         raise refuse(source, cause, "Leave them out.")
     if not math.isfinite(details.offset):
         raise refuse("--offset", f"it is {details.offset}", "Give seconds, such as -2.5.")
-    if (
-        is_heard
-        or details.video
-        or details.poses
-        or details.anchors
-        or details.pose_fps is not None
-    ):
+    has_picture = details.video or details.poses
+    if is_heard or has_picture or details.anchors or details.pose_fps is not None:
         from pipeline.inputs import recording_media as media  # A transcript alone needs none of it.
 
         details = media.checked_details(source, details)
@@ -120,12 +115,7 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
     roster = given or roster_of(lines)
     if details.aliases and not given:
         roster = with_named_voices(roster, details.aliases)
-    game = Game(
-        name or source.stem,
-        roster,
-        pose_fps=details.pose_fps,
-        offset=details.offset,
-    )
+    game = Game(name or source.stem, roster, pose_fps=details.pose_fps, offset=details.offset)
     aliases = read_aliases(details.aliases, [game]) if details.aliases else ()
     if details.players is None:
         game = replace(game, players=_each_once(game.players, aliases))
@@ -135,7 +125,7 @@ def read_recording(source: Path, details: Details, name: str | None = None) -> R
         warn(Fault(source, cause, "If more people speak, give their number with --speakers."))
     _check_roster_size(game, source if details.players is None else "--players")
     # In a picture, each player needs a body, so there the roster is not guessed at.
-    is_open = not (given or is_heard or details.video or details.poses)
+    is_open = not (given or is_heard or has_picture)
     presumed = silent_people(lines, game, aliases) if is_open else []
     presumed = presumed[: MAX_PLAYERS - len(game.players)]
     if presumed:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline.base.errors import Fault, muted, notice, refuse, shell_line
+from pipeline.base.files import os_fault
 from pipeline.base.text.faults import collecting
 from pipeline.corpus.folders import is_recording, sound_game, transcript_game
 from pipeline.corpus.read import is_corpus, read_sound_part
@@ -68,8 +69,7 @@ def setting_aside(faults: list[Fault], game: str) -> Iterator[None]:
         with collecting(faults):
             yield
     except OSError as error:
-        fix = "Check the path and its permissions."
-        faults.append(Fault(error.filename or game, str(error.strerror or error), fix))
+        faults.append(os_fault(error, game))
 
 
 def check_no_details(corpus: Path, details: Details) -> None:

@@ -79,12 +79,11 @@ def _media_at_hand(corpus: Corpus, game: Game) -> Media | None:
 
 def current_media(game: Game, at_hand: Media | None, earlier: Media | None) -> Media | None:
     """What is at hand, or else what the game is known to have on another machine."""
-    entry = at_hand
-    if entry is None and earlier:
-        pose_fps = (game.pose_fps or earlier.pose_fps) if earlier.kind == "poses" else None
-        entry = replace(earlier, players=len(game.players), pose_fps=pose_fps)
+    entry = at_hand or earlier
     if entry is None:
         return None
-    if entry.kind != "poses" or game.pose_ids_are_players:
-        return replace(entry, video_hash=None)
-    return replace(entry, video_hash=entry.video_hash or (earlier.video_hash if earlier else None))
+    is_pose_file, video_hash = entry.kind == "poses", None
+    if is_pose_file and not game.pose_ids_are_players:
+        video_hash = entry.video_hash or (earlier.video_hash if earlier else None)
+    pose_fps = (game.pose_fps or entry.pose_fps) if is_pose_file else None
+    return replace(entry, players=len(game.players), pose_fps=pose_fps, video_hash=video_hash)

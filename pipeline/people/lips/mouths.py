@@ -22,9 +22,9 @@ from pipeline.people.lips.sound import FRAMES, correlations, loudness_in
 from pipeline.people.lips.stretches import SECONDS, SpeechSpan, choose_stretches
 from pipeline.people.lips.table import (
     METHOD_VERSION,
-    Heard,
     Mouth,
     OpenSound,
+    Soundtrack,
     origin_of,
     read_mouths,
     write_mouths,
@@ -65,7 +65,7 @@ def mouths_for(
 
 def _measure(
     video: Path,
-    sound: Heard | None,
+    sound: Soundtrack | None,
     tracks: Tracks,
     stretches: Mapping[float, int],
     machine: Machine,

@@ -3,14 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pipeline.base.earlier import (
-    EarlierFiles,
-    copy_file,
-    drop_other_files,
-    how_to_get,
-    keep_in_store,
-)
+from pipeline.base.earlier import EarlierFiles, drop_other_files, how_to_get, keep_in_store
 from pipeline.base.errors import Fault, InputError, notice, raise_if_any, refuse, warn
+from pipeline.base.files import copy_file
 from pipeline.base.machine import Machine
 from pipeline.base.text.faults import collecting
 from pipeline.corpus.types import Corpus, Game
@@ -47,7 +42,7 @@ def game_mouths(
     Where lips only check a given order, what stops them does not stop the work.
     """
     if video is None:
-        kept = kept_mouths(folder / f"{game.name}.parquet", tracks, turns) if folder else None
+        kept = kept_mouths(folder / f"{game.name}.parquet", tracks, turns) if folder else []
         if not kept and game.order_by_lips:
             cause = "its order is to come from lips, and its video is not on this machine"
             fix = f"{how_to_get('lips', 'video')} Or list the players from the left."
@@ -55,7 +50,7 @@ def game_mouths(
         if not kept:
             seating = ", ".join(game.players)
             notice(f"{game.name}: no video, so taken unchecked to sit, from the left: {seating}")
-        return kept or []
+        return kept
     # Here, so that a study with no video to look at loads no decoder or network.
     from pipeline.people.lips.mouths import mouths_for
 
@@ -103,5 +98,5 @@ def _restore(
 ) -> None:
     """Put in place the fullest table that was ever made from these tracks."""
     tables = earlier.with_key(origin_of(tracks))
-    if best := max(tables, key=lambda it: len(kept_mouths(it, tracks, turns) or []), default=None):
+    if best := max(tables, key=lambda it: len(kept_mouths(it, tracks, turns)), default=None):
         copy_file(best, table)

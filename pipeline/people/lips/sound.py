@@ -5,14 +5,14 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from pipeline.people.lips.stretches import SECONDS
-from pipeline.people.lips.table import OFFSET_STEP, OFFSETS, Heard
+from pipeline.people.lips.table import OFFSET_STEP, OFFSETS, Soundtrack
 
 FRAMES = round(SECONDS / (2 * OFFSET_STEP))  # of a stretch, at 25 a second
 _VOWELS = 500, 3000  # Hz; this band is loud when the mouth is open
 _SYLLABLES = 0.4, 4  # frames; faster changes are the mesh's jitter, and slower ones a smile
 
 
-def loudness_in(sound: Heard, start: float) -> NDArray[np.float64] | None:
+def loudness_in(sound: Soundtrack, start: float) -> NDArray[np.float64] | None:
     """(offset, frame) of the stretch that begins at `start`; None where it is silent."""
     first, last = start + OFFSETS[0], start + SECONDS + OFFSETS[-1]
     samples = sound.between(first, last)

@@ -45,11 +45,11 @@ class Mouth:
     follows: Sequence[float] = ()  # its correlation with the sound, at each of OFFSETS
 
 
-class Heard(Protocol):
+class Soundtrack(Protocol):
     def between(self, start: float, end: float) -> NDArray[np.float32]: ...
 
 
-OpenSound = Callable[[Path], AbstractContextManager[Heard]]  # on the clock of the video
+OpenSound = Callable[[Path], AbstractContextManager[Soundtrack]]  # on the clock of the video
 
 
 def write_mouths(path: Path, mouths: Iterable[Mouth], tracks: Tracks) -> None:
@@ -62,10 +62,10 @@ def read_mouths(path: Path) -> list[Mouth]:
     return [Mouth(follows=tuple(row.pop("follows", ())), **row) for row in rows]
 
 
-def kept_mouths(path: Path, tracks: Tracks, turns: Sequence[SpeechSpan]) -> list[Mouth] | None:
-    """What a table from another machine says under today's transcript; None if it is stale."""
+def kept_mouths(path: Path, tracks: Tracks, turns: Sequence[SpeechSpan]) -> list[Mouth]:
+    """What a table from another machine says under today's transcript; nothing if it is stale."""
     if not path.is_file() or MOUTHS.facts(path)["origin"] != origin_of(tracks):
-        return None
+        return []
     mouths = read_mouths(path)
     starts = sorted({mouth.start for mouth in mouths})
     speakers = speakers_at(starts, turns, tracks.steps / tracks.fps)

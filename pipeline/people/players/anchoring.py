@@ -1,6 +1,7 @@
 """Making the automatic choice agree with anchors.csv, changing as little else as will do."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,26 +114,17 @@ def _cheapest_exchange(
 ) -> tuple[float, int]:
     """The step in (since, until] at which two people were most likely mixed up, and its cost."""
     exchanges = []
-    for step in np.union1d(
-        _steps_after_breaks(bodies, one), _steps_after_breaks(bodies, other)
-    ).tolist():
-        if not since < step <= until:
-            continue
-        (head, tail), (other_head, other_tail) = (
-            _split(bodies, rows, step) for rows in (one, other)
-        )
-        if _has_break_between(bodies, head, tail) and _has_break_between(
-            bodies, other_head, other_tail
-        ):
-            kept = continuation_odds(bodies, head, tail) + continuation_odds(
-                bodies, other_head, other_tail
-            )
-            swapped = continuation_odds(bodies, head, other_tail) + continuation_odds(
-                bodies, other_head, tail
-            )
-            # An exchange before either is first seen would only be a renaming.
-            if len(head) or len(other_head):
-                exchanges.append((kept - swapped, -step))
+    steps = np.union1d(_steps_after_breaks(bodies, one), _steps_after_breaks(bodies, other))
+    odds, has_break = partial(continuation_odds, bodies), partial(_has_break_between, bodies)
+    for step in steps[(since < steps) & (steps <= until)].tolist():
+        head, tail = _split(bodies, one, step)
+        other_head, other_tail = _split(bodies, other, step)
+        # An exchange before either is first seen would only be a renaming.
+        is_seen = len(head) or len(other_head)
+        if is_seen and has_break(head, tail) and has_break(other_head, other_tail):
+            kept = odds(head, tail) + odds(other_head, other_tail)
+            swapped = odds(head, other_tail) + odds(other_head, tail)
+            exchanges.append((kept - swapped, -step))
     if exchanges:
         cost, step = min(exchanges)
         return cost, -step

@@ -31,14 +31,14 @@ _COMPARED_VIEWS = 8  # of a person's latest, when a run is in a view that is new
 
 
 @dataclass(eq=False)
-class _Person:
+class _Candidate:
     runs: list[Rows] = field(default_factory=list)
     seconds: float = 0.0
     last_step: int = -1
     displaced: bool = False
     recent: dict[int, Rows] = field(default_factory=dict)  # per view
     last_seen: dict[int, Sighting] = field(default_factory=dict)  # per view, the latest last
-    seen_with: set["_Person"] = field(default_factory=set)
+    seen_with: set["_Candidate"] = field(default_factory=set)
     odds: dict[int, float] = field(default_factory=dict)  # per coming run
 
     def add_run(self, bodies: Bodies, run: Rows) -> None:
@@ -57,11 +57,8 @@ class _Person:
         if number not in self.odds:
             views = list(self.last_seen.values())[-_COMPARED_VIEWS:]
             if sighting.view in self.last_seen:
-                views = (
-                    [self.last_seen[sighting.view], views[-1]]
-                    if sighting.appearance is not None
-                    else [self.last_seen[sighting.view]]
-                )
+                latest = views[-1:] if sighting.appearance is not None else []
+                views = [self.last_seen[sighting.view], *latest]
             self.odds[number] = max(same_person_odds(last, sighting) for last in views)
         return self.odds[number]
 
@@ -69,8 +66,8 @@ class _Person:
 def join_runs(bodies: Bodies, runs: list[Rows], roster: int) -> list[Rows]:
     spans = [(int(bodies.step[run[0]]), int(bodies.step[run[-1]])) for run in runs]
     start_of = cache(lambda number: first_sighting(bodies, runs[number]))
-    everyone: list[_Person] = []
-    remembered: list[_Person] = []
+    everyone: list[_Candidate] = []
+    remembered: list[_Candidate] = []
     for number, run in enumerate(runs):
         together = _competing_runs(spans, number, bodies.steps_in(_MIN_COMPETING))
         odds = np.full((len(together), len(remembered)), _IMPOSSIBLE)
@@ -84,7 +81,7 @@ def join_runs(bodies: Bodies, runs: list[Rows], roster: int) -> list[Rows]:
 
         chosen = _clear_choice(odds, remembered)
         if chosen is None:
-            everyone.append(chosen := _Person())
+            everyone.append(chosen := _Candidate())
             remembered.append(chosen)
         chosen.add_run(bodies, run)
         for person in remembered:
@@ -95,7 +92,7 @@ def join_runs(bodies: Bodies, runs: list[Rows], roster: int) -> list[Rows]:
     return [np.concatenate(person.runs) for person in everyone]
 
 
-def _note_coincidence(newcomer: _Person, other: _Person, view: int, step: int) -> None:
+def _note_coincidence(newcomer: _Candidate, other: _Candidate, view: int, step: int) -> None:
     if other.last_step >= step:
         other.seen_with.add(newcomer)
         newcomer.seen_with.add(other)
@@ -119,7 +116,7 @@ def _competing_runs(spans: list[tuple[int, int]], number: int, brief: int) -> li
     return together
 
 
-def _clear_choice(odds: NDArray, people: list[_Person]) -> _Person | None:
+def _clear_choice(odds: NDArray, people: list[_Candidate]) -> _Candidate | None:
     """Who the first run is, if the best way to share out all the runs depends on it."""
     best, column = _best_assignment(odds)
     if column >= len(people):
@@ -136,7 +133,7 @@ def _best_assignment(odds: NDArray) -> tuple[float, int]:
     return float(with_strangers[rows, columns].sum()), int(columns[0])
 
 
-def _forget_one(people: list[_Person], step: int, memory: int) -> None:
+def _forget_one(people: list[_Candidate], step: int, memory: int) -> None:
     """Keeps the work per run bounded, however many people pass by."""
     if gone := [person for person in people if person.last_step < step]:
         people.remove(min(gone, key=lambda one: one.seconds / (memory + step - one.last_step)))

@@ -171,13 +171,7 @@ def write_summaries(folder: Path, summaries: Sequence[GameSummary]) -> None:
 def read_summaries(folder: Path) -> list[GameSummary]:
     """One for each game with poses: those with most doubts first, then those seen least."""
     summaries = [
-        GameSummary(
-            row["game"],
-            tuple(row["players"]),
-            tuple(row["seen"]),
-            tuple(row["doubts"]),
-            tuple(row["doubt_times"]),
-        )
+        GameSummary(row.pop("game"), **{name: tuple(cells) for name, cells in row.items()})
         for row in SUMMARIES.rows(folder / _SUMMARIES_FILE)
     ]
     return sorted(summaries, key=lambda one: (-len(one.doubts), min(one.seen), one.game))

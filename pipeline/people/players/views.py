@@ -21,8 +21,8 @@ _SETTLING = 1.5  # seconds in which everyone in a shot should have been found
 
 def find_views(bodies: Bodies) -> tuple[Bodies, list[float]]:
     """Bodies in the coordinates of their view's first shot, and the times of zooms and pans."""
-    cuts = bodies.tracks.cuts if bodies.tracks.appearance is not None else _inferred_cuts(bodies)
-    shot = np.searchsorted(np.union1d(cuts, bodies.tracks.cuts), bodies.step, "right")
+    inferred = _inferred_cuts(bodies) if bodies.tracks.appearance is None else ()
+    shot = np.searchsorted(np.union1d(inferred, bodies.tracks.cuts), bodies.step, "right")
     bodies = replace(
         bodies, centre=bodies.centre.copy(), size=bodies.size.copy(), shot=shot, view=shot.copy()
     )

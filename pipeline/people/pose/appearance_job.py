@@ -23,10 +23,10 @@ def has_wanted_appearance(job: Job, table: Path) -> bool:
     return read_origin(table).get("appearance") == wanted_appearance(job)
 
 
-def write_without_appearance(table: Path, destination: Path) -> None:
+def drop_appearance(table: Path) -> None:
     """For a pose file whose video is no longer listed."""
     tracks, origin = _without_appearance(table)
-    write_tracks(destination, replace(tracks, size=None), origin)
+    write_tracks(table, replace(tracks, size=None), origin)
 
 
 def _without_appearance(table: Path) -> tuple[Tracks, Origin]:

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.base.errors import Fault, InputError, refuse
-from pipeline.people.pose.job import Job, keep
+from pipeline.base.files import remove_partial_files, store_lock
+from pipeline.people.pose.job import Job
+from pipeline.people.pose.tracks import write_tracks
 from pipeline.people.pose.workers import JobResult
 
 _RETRIES = 3  # after a worker or a node dies
@@ -88,5 +90,7 @@ def _collect(ray: Any, finished: Any, job: Job) -> tuple[Fault, ...]:
         return (Fault(job.source or job.media.game, f"it failed on the cluster ({said})", fix),)
     if isinstance(result, InputError):
         return result.faults
-    keep(job, *result)
+    with store_lock(job.entry.parent):
+        remove_partial_files(job.entry.parent)
+        write_tracks(job.entry, *result)
     return ()

@@ -9,8 +9,8 @@ from pipeline.base.progress import progress_bars
 from pipeline.people.pose.alphapose_install import check_install
 from pipeline.people.pose.builtin.model_files import model_folder
 from pipeline.people.pose.cluster import run_on_ray
-from pipeline.people.pose.job import Job, Work
-from pipeline.people.pose.workers import JobResult, ReportJob, run_locally
+from pipeline.people.pose.job import Job
+from pipeline.people.pose.workers import JobResult, ReportJob, Work, run_locally
 
 _SMALL_RESULTS = 2**22  # bytes of results files that are read sooner than a worker starts
 

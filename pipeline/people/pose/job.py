@@ -1,24 +1,17 @@
 """One source's poses as a unit of work: its fingerprint, how it is done, and its store entry."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Protocol
+from typing import Any
 
 from pipeline.base.errors import InputError, refuse
-from pipeline.base.files import (
-    content_hash,
-    fingerprint,
-    remove_partial_files,
-    store_folder,
-    store_lock,
-)
+from pipeline.base.files import content_hash, fingerprint, store_folder
 from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.settings import PoseSettings
-from pipeline.people.pose.tracks import TRACKS, Tracks, read_origin, write_tracks
+from pipeline.people.pose.tracks import TRACKS, Tracks, read_origin
 from pipeline.people.pose.versions import (
     KEPT_VERSIONS,
     METHOD_VERSIONS,
@@ -28,23 +21,6 @@ from pipeline.people.pose.versions import (
 
 Report = Callable[[float], None]  # is told the share of a job that is done
 Origin = dict[str, Any]  # what a table was made from
-
-
-class Work(Protocol):
-    """What the store and the workers need of a job."""
-
-    @property
-    def media(self) -> Media: ...
-    @property
-    def source(self) -> Path | None: ...
-    @property
-    def method(self) -> str: ...
-    @property
-    def entry(self) -> Path: ...
-    def is_met_by(self, table: Path) -> bool: ...
-    def compute(
-        self, threads: int, report: Report, scratch_parent: Path | None = None
-    ) -> tuple[Tracks, Origin]: ...
 
 
 @dataclass(frozen=True)
@@ -128,24 +104,6 @@ class Job:
             "without_slow_detector": degraded,
         }
         return tracks, origin
-
-
-def fill_store(job: Work, threads: int, report: Report) -> None:
-    """Do the job, unless another run on this store has done it meanwhile."""
-    with store_lock(job.entry.parent):
-        if job.is_met_by(job.entry):
-            return
-        # What a killed run left, such as AlphaPose's copy of the video.
-        shutil.rmtree(job.entry.parent, ignore_errors=True)
-        job.entry.parent.mkdir()
-        write_tracks(job.entry, *job.compute(threads, report, job.entry.parent))
-
-
-def keep(job: Job, tracks: Tracks, origin: Origin) -> None:
-    """Put a job that was done on another machine in this one's store."""
-    with store_lock(job.entry.parent):
-        remove_partial_files(job.entry.parent)
-        write_tracks(job.entry, tracks, origin)
 
 
 def check_source(source: Path | None, game: str, listed_hash: str) -> Path:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from pipeline.base.errors import Fault, refuse
 from pipeline.base.skeleton import JOINTS
+from pipeline.corpus.folders import pose_game
 from pipeline.people.pose.geometry import bounding_boxes
 from pipeline.people.pose.json_list import JsonList, NotAListError
 from pipeline.people.pose.linking import link_untracked
@@ -28,7 +29,7 @@ _RUN_AGAIN = "Run AlphaPose again with --pose_track and without --format."
 
 
 def is_results_file(path: Path) -> bool:
-    return path.name.lower().endswith((".json", ".json.gz"))
+    return pose_game(path) is not None
 
 
 def read_results(path: Path, fps: float) -> Tracks:

@@ -4,23 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
-from pipeline.base.earlier import (
-    EarlierFiles,
-    copy_file,
-    drop_other_files,
-    how_to_get,
-    keep_in_store,
-)
+from pipeline.base.earlier import EarlierFiles, drop_other_files, how_to_get, keep_in_store
 from pipeline.base.errors import Fault, InputError, notice, raise_if_any, warn
+from pipeline.base.files import copy_file
 from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import Media
 from pipeline.people.pose.alphapose_install import weights_fingerprint
 from pipeline.people.pose.appearance_job import (
     AppearanceJob,
     appearance_entry,
+    drop_appearance,
     has_wanted_appearance,
     wanted_appearance,
-    write_without_appearance,
 )
 from pipeline.people.pose.dispatch import run_jobs
 from pipeline.people.pose.job import Job
@@ -116,7 +111,7 @@ def _fill_appearance(
             continue
         places = chain([job.entry], earlier.with_key(job.poses.fingerprint))
         if wanted_appearance(job.poses) is None:
-            write_without_appearance(job.table, job.table)
+            drop_appearance(job.table)
         elif stored := next(filter(job.is_met_by, places), None):
             copy_file(stored, job.table)
         elif job.source:

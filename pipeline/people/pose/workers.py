@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -12,8 +13,12 @@ from threading import Thread
 from typing import Any
 
 from pipeline.base.errors import Fault, InputError
-from pipeline.people.pose.job import Report, Work, fill_store
+from pipeline.base.files import os_fault, store_lock
+from pipeline.people.pose.appearance_job import AppearanceJob
+from pipeline.people.pose.job import Job, Report
+from pipeline.people.pose.tracks import write_tracks
 
+Work = Job | AppearanceJob
 JobResult = tuple[int, tuple[Fault, ...]]  # a job's place in the list, and what was wrong with it
 ReportJob = Callable[[int, float], None]
 
@@ -83,12 +88,22 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
+def fill_store(job: Work, threads: int, report: Report) -> None:
+    """Do the job, unless another run on this store has done it meanwhile."""
+    with store_lock(job.entry.parent):
+        if job.is_met_by(job.entry):
+            return
+        # What a killed run left, such as AlphaPose's copy of the video.
+        shutil.rmtree(job.entry.parent, ignore_errors=True)
+        job.entry.parent.mkdir()
+        write_tracks(job.entry, *job.compute(threads, report, job.entry.parent))
+
+
 def _attempt(job: Work, threads: int, report: Report) -> tuple[Fault, ...]:
     try:
         fill_store(job, threads, report)
     except InputError as error:
         return error.faults
     except OSError as error:
-        fix = "Check the path, its permissions and the free space."
-        return (Fault(error.filename or job.source or "", error.strerror or str(error), fix),)
+        return (os_fault(error, job.source or job.media.game),)
     return ()

@@ -6,15 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
-from pipeline.base.earlier import (
-    EarlierFiles,
-    copy_file,
-    drop_other_files,
-    how_to_get,
-    keep_in_store,
-)
+from pipeline.base.earlier import EarlierFiles, drop_other_files, how_to_get, keep_in_store
 from pipeline.base.errors import Fault, notice, raise_if_any, refuse
-from pipeline.base.files import fingerprint
+from pipeline.base.files import copy_file, fingerprint
 from pipeline.base.hashes import remembered_hash
 from pipeline.base.machine import Machine
 from pipeline.base.text.faults import collecting

@@ -1,11 +1,10 @@
 """Where the networks for poses and lips come from. All are under Apache-2.0."""
 
-import shutil
 from functools import cache
 from pathlib import Path
 
 from pipeline.base.errors import InputError
-from pipeline.base.files import atomic_file
+from pipeline.base.files import copy_file
 from pipeline.base.hub import HubModel
 from pipeline.base.wheel_files import WheelFiles
 
@@ -49,5 +48,4 @@ def copy_pose_models(models: Path) -> None:
     _POSE_FILES.copy_into(models)
     _MESH_FILES.copy_into(models)
     if not (models / _DETR_FILE).is_file():
-        with atomic_file(models / _DETR_FILE) as partial:
-            shutil.copyfile(_DETR.file(), partial)
+        copy_file(_DETR.file(), models / _DETR_FILE)

@@ -15,9 +15,10 @@ from benchmarks.single_file import tracks_for
 from pipeline.base.errors import InputError
 from pipeline.base.machine import Machine
 from pipeline.corpus.scan.media import read_media, write_media
-from pipeline.people.pose.job import Job, fill_store
+from pipeline.people.pose.job import Job
 from pipeline.people.pose.run import fill_pose_folder
 from pipeline.people.pose.settings import PoseSettings
+from pipeline.people.pose.workers import fill_store
 from tests.helpers import ROOT
 from tests.pipeline.people.pose.files import (
     all_end,
