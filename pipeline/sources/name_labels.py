@@ -8,8 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.base.errors import refuse
 from pipeline.base.files import new_folder
 from pipeline.corpus.read import read_corpus
+from pipeline.corpus.split.assign import assign_splits
+from pipeline.corpus.split.settings import SplitSettings
 from pipeline.corpus.types import Corpus, Game
 from pipeline.corpus.write import write_corpus_json, write_games
 from pipeline.talk.samples.sentences import sentence_spans
@@ -42,10 +45,15 @@ _IN_A_LIST = re.compile(r"\w (?:and|or) $")
 def import_name_labels(source: Path, destination: Path, femininity: Femininity) -> str:
     """Write a corpus of the same talk, text alone, labelled by rule. Returns what was written.
 
-    Such labels are no measure of a model, so every game is for training. Test games are left out.
+    Such labels are no measure of a model, so every game is for training. Test games are left out,
+    including those that a study with the default settings would draw.
     """
     corpus = read_corpus(source)
-    kept = [game for game in corpus.games if game.split != "test"]
+    splits = assign_splits(corpus.games, SplitSettings())
+    kept = [game for game in corpus.games if splits[game.name] != "test"]
+    if not kept:
+        fix = "Put some in train, with a `split` column in games.csv."
+        raise refuse(source, "all its games are test games, which are left out", fix)
     addressees = pronouns = 0
     with new_folder(destination) as folder:
         for game in kept:

@@ -2,6 +2,8 @@ import pytest
 
 from pipeline.base.errors import InputError
 from pipeline.corpus.read import read_corpus
+from pipeline.corpus.split.assign import assign_splits
+from pipeline.corpus.split.settings import SplitSettings
 from pipeline.sources.name_labels import import_name_labels
 from pipeline.talk.transcripts.read import read_transcript
 
@@ -54,3 +56,21 @@ def test_every_game_is_for_training_and_test_games_stay_unseen(tmp_path):
     assert corpus.provenance.source == "in, labelled by rule"
     with pytest.raises(InputError, match="exists already"):
         import_name_labels(tmp_path / "in", tmp_path / "out", femininity)
+
+
+def test_games_that_a_study_would_draw_for_test_stay_unseen_too(tmp_path):
+    (transcripts := tmp_path / "in" / "transcripts").mkdir(parents=True)
+    for game in range(20):
+        (transcripts / f"{game}.txt").write_text("Ann: Hello.\nBob: Hi.\n")
+    rows = "".join(f"{game},Ann|Bob\n" for game in range(20))
+    (tmp_path / "in" / "games.csv").write_text(f"game,players\n{rows}")
+    splits = assign_splits(read_corpus(tmp_path / "in").games, SplitSettings())
+    tested = {game for game, split in splits.items() if split == "test"}
+    import_name_labels(tmp_path / "in", tmp_path / "out", femininity)
+    assert tested
+    assert {game.name for game in read_corpus(tmp_path / "out").games} == splits.keys() - tested
+
+    rows = "".join(f"{game},Ann|Bob,test\n" for game in range(20))
+    (tmp_path / "in" / "games.csv").write_text(f"game,players,split\n{rows}")
+    with pytest.raises(InputError, match="all its games are test games"):
+        import_name_labels(tmp_path / "in", tmp_path / "none", femininity)
