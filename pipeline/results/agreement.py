@@ -22,15 +22,16 @@ from pipeline.talk.transcripts.label_names import label_name, special_label
 from pipeline.talk.transcripts.labels import pronoun_spans
 from pipeline.talk.transcripts.names import Names, roster_of
 from pipeline.talk.transcripts.read import read_transcript
-from pipeline.talk.transcripts.types import Line, Utterance
+from pipeline.talk.transcripts.types import NO_REPLY, Line, Utterance
 
 # MPP is left out: its labels are the names in the text, which nobody annotates.
-_TASKS = ("sti", "pcr")
+_TASKS = ("sti", "pcr", "reply")
+_REPLY = -1  # the question of which line is answered; 0 is the addressee, and the pronouns follow
 
 
 @dataclass(frozen=True)
 class Item:
-    """A line (STI) or a pronoun (PCR), placed in the first copy that has its transcript."""
+    """A line (STI, reply) or a pronoun (PCR), placed in the first copy that has it."""
 
     file: str
     line: int
@@ -48,9 +49,10 @@ class Agreement:
     disagreements: list[Item]
 
 
-# An item, and its labels as Player#, EVERYONE and so on. Names would add a category for each
-# person in the corpus, and make agreement by chance look rarer than it is within a game.
-_Rated = tuple[Item, list[int]]
+# A task, an item, and its labels as Player#, EVERYONE and so on. Names would add a category for
+# each person in the corpus, and make agreement by chance look rarer than it is within a game.
+# For the same reason, a reply link is coded by how many lines back it points.
+_Rated = tuple[str, Item, list[int]]
 
 
 def measure_agreement(copies: Sequence[Path]) -> dict[str, Agreement]:
@@ -70,13 +72,11 @@ def measure_agreement(copies: Sequence[Path]) -> dict[str, Agreement]:
         with collecting(faults):
             rated += _rate(name, paths, len(copies), list(corpora.values()))
     raise_if_any(faults)
-    if not any(len(codes) > 1 for _, codes in rated):
+    if not any(len(codes) > 1 for *_, codes in rated):
         cause = "no line or pronoun is labelled in two of the copies"
         raise refuse(copies[0], cause, "Give labelled copies of the same transcripts.")
-    return {
-        task: _agreement([each for each in rated if bool(each[0].pronoun) == (task == "pcr")])
-        for task in _TASKS
-    }
+    by_task = {task: [each for each in rated if each[0] == task] for task in _TASKS}
+    return {task: _agreement(own) for task, own in by_task.items() if own or task != "reply"}
 
 
 def as_json(results: dict[str, Agreement]) -> str:
@@ -88,7 +88,7 @@ def as_text(results: dict[str, Agreement], copies: Sequence[Path]) -> str:
     for task, each in results.items():
         alpha = "undefined" if each.alpha is None else f"{each.alpha:.3f}"
         counts = f"{each.n:>9,}{len(each.disagreements):>10,}{each.labelled_once:>15,}"
-        rows.append(f"{task:<4}{alpha:>11}{counts}")
+        rows.append(f"{task:<5}{alpha:>10}{counts}")
     for task, each in results.items():
         for item in each.disagreements:
             question = f"{task}, {item.pronoun}" if item.pronoun else task
@@ -132,17 +132,26 @@ def _rate(name: str, paths: dict[int, Path], count: int, corpora: list[Corpus]) 
     answers: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
     for copy, path in paths.items():
         utterances = anonymise(lines[copy], game, aliases, path)
-        for index, own in _line_up(lines[first], lines[copy], paths[first], path).items():
+        pairs = _line_up(lines[first], lines[copy], paths[first], path)
+        in_first: dict[int | None, int] = {own: index for index, own in pairs.items()}
+        for index, own in pairs.items():
             for question, label in _labels(utterances[own]):
                 answers[index, question][copy] = label
+            if (target := utterances[own].replies_to) == NO_REPLY or target in in_first:
+                answers[index, _REPLY][copy] = index - in_first.get(target, index)
     for (index, question), given in sorted(answers.items()):
         line = lines[first][index]
-        span = pronoun_spans(line.text)[question - 1] if question else None
+        span = pronoun_spans(line.text)[question - 1] if question > 0 else None
         pronoun = pronoun_reference(line.text, span) if span else None
-        spelled = {copy: label_name(code, game.players, aliases) for copy, code in given.items()}
+        if question == _REPLY:
+            task = "reply"
+            spelled = {copy: str(index - n + 1) if n else "none" for copy, n in given.items()}
+        else:
+            task = "pcr" if pronoun else "sti"
+            spelled = {copy: label_name(n, game.players, aliases) for copy, n in given.items()}
         labels = [spelled.get(copy) for copy in range(count)]
         item = Item(str(paths[first]), line.number, line.speaker, line.text, pronoun, labels)
-        yield item, list(given.values())
+        yield task, item, list(given.values())
 
 
 def _game_of(name: str, lines: dict[int, list[Line]], paths: dict[int, Path]) -> Game:
@@ -201,7 +210,7 @@ def _is_same_line(one: Line, other: Line) -> bool:
 
 
 def _agreement(rated: list[_Rated]) -> Agreement:
-    paired = [(item, codes) for item, codes in rated if len(codes) > 1]
+    paired = [(item, codes) for _, item, codes in rated if len(codes) > 1]
     values = sorted({code for _, codes in paired for code in codes})
     alpha = None
     if len(values) > 1:

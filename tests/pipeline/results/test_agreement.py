@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pipeline.base.errors import InputError
-from pipeline.results.agreement import measure_agreement
+from pipeline.results.agreement import as_text, measure_agreement
 from pipeline.talk.transcripts.read import read_transcript
 from pipeline.talk.transcripts.write import write_transcript
 from tests.helpers import whom
@@ -74,3 +74,18 @@ def test_copies_that_cannot_be_compared_are_refused(tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             measure_agreement(copies)
+
+
+def test_reply_links_are_compared_though_a_copy_has_an_added_line(tmp_path):
+    header = "speaker,text,replies_to\n"
+    (one := tmp_path / "a.csv").write_text(f"{header}Ann,Who?,0\nBob,Me.,1\nCy,No.,2\nAnn,Oh.,3")
+    rows = "Cy,Wait.,0\nAnn,Who?,0\nBob,Me.,2\nCy,No.,2\nAnn,Oh.,1"
+    (other := tmp_path / "b.csv").write_text(header + rows)
+    results = measure_agreement([one, other])
+    reply = results["reply"]
+    # The last link of b.csv is to the added line, and does not count. Of the other 6 values,
+    # 2 are to no line, 3 are one line back and 1 is two back; 2 are in a pair that differs.
+    assert reply.alpha == pytest.approx(1 - (2 / 6) / ((36 - 4 - 9 - 1) / (6 * 5)))
+    assert (reply.n, reply.labelled_once) == (3, 1)
+    assert [(item.text, item.labels) for item in reply.disagreements] == [("No.", ["2", "1"])]
+    assert "[reply] Cy: No." in as_text(results, [one, other])
