@@ -9,6 +9,7 @@ from pipeline.base.code import CODE_ROOT, PACKAGES, text_hash
 from pipeline.base.errors import notice, refuse, warn
 from pipeline.base.files import write_text
 from pipeline.base.version import VERSION
+from pipeline.base.yaml import parse_yaml, render_yaml
 from pipeline.corpus.scan.ledger import LEDGER, OLD_LIST
 from stages import layout
 from stages.params import load_params
@@ -23,7 +24,7 @@ from stages.tools.study import (
     this_release,
 )
 
-_PIPELINE, _README = Path("dvc.yaml"), Path("README.md")
+_PIPELINE, _LOCK, _README = Path("dvc.yaml"), Path("dvc.lock"), Path("README.md")
 _COPY = (*PACKAGES, "requirements.txt", "requirements-speech.txt")
 # git's names for pipeline/, models/ and stages/ in release 0.1.0, which wrote no whom.json.
 _TREES_OF_0_1 = [
@@ -34,8 +35,7 @@ _TREES_OF_0_1 = [
 _README_OF_0_2 = "416aa94c09f79579"
 _FACES = (
     "whom 0.1 kept frames of your videos, with names, in results/identities, and `dvc push` sent "
-    "them. Run `dvc repro` before the next push: it moves them to results/frames, which is never "
-    "sent. What was pushed before is still on the remote: see CHANGELOG.md."
+    "them. They are no longer sent, but what was pushed is still on the remote: see CHANGELOG.md."
 )
 
 
@@ -59,6 +59,8 @@ def upgrade_study() -> str:
     git = git.able_to_commit("whom upgrade")
     before = _save_changes(git)
     _drop_copy(old)
+    if recorded is None:
+        _stop_pushing_faces()
     git("add", "--force", "--", *_write_files(old))
     git("commit", "--quiet", "--all", "--message", f"Upgrade to whom {VERSION}")
     if recorded is None:
@@ -111,7 +113,7 @@ def _copied_files(old: Release, places: tuple[str, ...]) -> list[Path]:
 def _save_changes(git: Git) -> str:
     """Commit what the upgrade could touch, so that git can bring it back. Gives that commit."""
     git("add", "--update")
-    if new := git.names("ls-files", "--others", "--exclude-standard", "dvc.lock", OLD_LIST, LEDGER):
+    if new := git.names("ls-files", "--others", "--exclude-standard", _LOCK, OLD_LIST, LEDGER):
         git("add", "--", *new)
     if git.attempt("diff", "--cached", "--quiet").returncode:
         git("commit", "--quiet", "--message", "Save the study before upgrading whom")
@@ -130,6 +132,14 @@ def _drop_copy(old: Release) -> None:
         for folder in sorted((package, *package.rglob("*")), reverse=True):
             if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
                 folder.rmdir()
+
+
+def _stop_pushing_faces() -> None:
+    """`dvc push` sends what dvc.lock lists, and whom 0.1 listed contact sheets with faces."""
+    if _LOCK.is_file():
+        lock = parse_yaml(_LOCK.read_bytes(), _LOCK, "Restore it with git, or delete it.")
+        if lock and lock.get("stages", {}).pop("identities", None):
+            write_text(_LOCK, render_yaml(lock))
 
 
 def _write_files(old: Release) -> list[str]:

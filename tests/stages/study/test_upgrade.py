@@ -66,6 +66,15 @@ def test_an_old_study_without_its_videos_or_store_loses_no_pose(old, tmp_path, m
     assert pushed and not [content for content in pushed if content.startswith(JPEG)]
 
 
+def test_the_first_releases_faces_are_not_pushed_even_before_a_repro(old):
+    is_first = not read_release()
+    stages = "".join(f"  {name}:\n    cmd: {name}\n" for name in ("pose", "identities"))
+    (old / "dvc.lock").write_text(f"schema: '2.0'\nstages:\n{stages}")
+    upgrade_study()
+    lock = git(old, "show", "HEAD:dvc.lock").stdout
+    assert "cmd: pose" in lock and ("identities" not in lock) == is_first
+
+
 def test_the_users_files_stay_and_git_undoes_it_all(old):
     (old / "models" / "weights.bin").write_text("mine")
     (old / "README.md").write_text("My notes.\n")
