@@ -35,11 +35,8 @@ class CorpusFacts:
     """`digest` is the same in every clone, whichever of the videos it has."""
 
     def __init__(self, name_in_params: str, folder: Path) -> None:
-        self._name_in_params, self.folder, self.name = (
-            name_in_params,
-            folder,
-            Path(name_in_params).name,
-        )
+        self._name_in_params, self.folder = name_in_params, folder
+        self.name = Path(name_in_params).name
         corpus, files = self._read()
         self._corpus, self.digest = corpus, _digest(corpus, files)
         self._found: dict[object, set[tuple[str, str]]] = {}

@@ -57,6 +57,7 @@ class Experiments:
         self._cleanup.close()
 
     def answers(self, run: Run, task: str) -> list[Prediction] | None:
+        """The answers of a finished run, or None."""
         pattern = f"refs/exps/*/*/*-{run.key}"
         for reference in self._git("for-each-ref", "--format=%(refname)", pattern).split():
             if (file := self._predictions(reference, run, task)) and file.is_file():
@@ -66,6 +67,7 @@ class Experiments:
         return None
 
     def train(self, run: Run) -> bool:
+        """Returns whether the run succeeded."""
         clone = self._clone
         write_text(clone / layout.PARAMS, run.variant.text)
         _link_model_folders(run, clone)
@@ -81,6 +83,7 @@ class Experiments:
         return not subprocess.run(command, cwd=clone, env=_environment(run), stdout=2).returncode
 
     def keep(self, run: Run) -> None:
+        """Count the run that was just trained as finished."""
         reference = f"refs/exps/*/{self._experiment(run)}"
         self._git("fetch", "--quiet", "--no-tags", self._clone, f"+{reference}:{reference}")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from pipeline.base.code import text_hash
@@ -139,7 +140,7 @@ class Planner:
         """A model folder counts by its content, wherever it lies."""
         settings = params.model_dump(mode="json", exclude={"corpus", "tasks"})
         for key, folder in model_folders(params).items():
-            section, name = key.split(".")
-            settings[section][name] = folder_hash(folder)
+            *sections, name = key.split(".")
+            reduce(dict.__getitem__, sections, settings)[name] = folder_hash(folder)
         code = {stage: files for stage, files in stage_code(params).items() if stage not in _PAGES}
         return fingerprint(settings, corpora, code, text_hash(PIPELINE))[:16]

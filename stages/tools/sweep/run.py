@@ -2,32 +2,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
 from pipeline.base.errors import notice, refuse, warn
-from pipeline.results.answers.table import Prediction
 from pipeline.results.guard import Guard
 from pipeline.talk.samples.types import TASKS
 from stages import layout
-from stages.tools.sweep.plan import PlannedRow, Planner, Run
+from stages.tools.sweep.experiments import Experiments
+from stages.tools.sweep.plan import PlannedRow, Planner
 from stages.tools.sweep.table import Table, write_table
 from stages.tools.sweep.types import Result, Sweep
 
 
-class Runner(Protocol):
-    def answers(self, run: Run, task: str) -> list[Prediction] | None:
-        """Those of a finished run, or None."""
-
-    def train(self, run: Run) -> bool:
-        """Whether it succeeded."""
-
-    def keep(self, run: Run) -> None:
-        """Count the run that was just trained as finished."""
-
-
 def run_sweep(
     sweep: Sweep,
-    runner: Runner,
+    runner: Experiments,
     *,
     seeds: int,
     tasks: Sequence[str] = (),
@@ -54,7 +42,7 @@ def run_sweep(
     return markdown, failed
 
 
-def _run_unfinished(rows: list[PlannedRow], runner: Runner) -> list[str]:
+def _run_unfinished(rows: list[PlannedRow], runner: Experiments) -> list[str]:
     for row in rows:
         if row.lacks:
             warn(f"the row {row.row.label!r} is not run, as a corpus has no {row.lacks}.")
@@ -84,7 +72,7 @@ def _run_unfinished(rows: list[PlannedRow], runner: Runner) -> list[str]:
     return failed
 
 
-def _result(row: PlannedRow, task: str, runner: Runner) -> Result:
+def _result(row: PlannedRow, task: str, runner: Experiments) -> Result:
     found = [runner.answers(run, task) for run in row.runs if task in run.tasks]
     runs = [answers for answers in found if answers]
     if row.lacks:

@@ -140,3 +140,12 @@ def test_a_bad_request_is_refused(study, runs_of):
     ):
         with pytest.raises(InputError, match=message):
             runs_of(name, **options)
+
+
+def test_a_reply_model_in_a_folder_counts_by_its_content(runs_of, study):
+    (config := study / "encoder" / "config.json").parent.mkdir()
+    config.write_text("{}")
+    set_params(study, {"model.reader.reply_model": "encoder"})
+    assert [len(runs_of("permutation")) for _ in range(2)] == [2, 0]
+    config.write_text('{"changed": true}')
+    assert len(runs_of("permutation")) == 2
