@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pipeline.base.errors import refuse
-from pipeline.base.files import check_unused
+from pipeline.base.files import check_unused, new_folder
 from pipeline.corpus.types import Game, Provenance
-from pipeline.sources.importers.folders import write_corpora
 from pipeline.sources.labelled.ami_files import Act, Meeting, joined, read_meetings
 from pipeline.sources.labelled.ami_poses import simulate_keypoints, write_pose_file
 from pipeline.sources.labelled.published import open_published
@@ -40,17 +39,15 @@ def import_ami(source: Path, destination: Path, pose_seed: int | None = None) ->
     for meeting in meetings:
         mentions[meeting.group] += meeting.mentions
     talks = [_talk(meeting, _names(mentions[meeting.group])) for meeting in meetings]
-
-    def write(folder: Path) -> None:
+    with new_folder(destination) as folder:
         for at, meeting in enumerate(meetings):
             if pose_seed is not None and meeting.gazes:
                 keypoints = simulate_keypoints(meeting, pose_seed)
                 write_pose_file(folder / "poses" / f"{meeting.name}.json.gz", keypoints)
                 game = replace(talks[at].game, pose_fps=FPS, pose_ids_are_players=True)
                 talks[at] = replace(talks[at], game=game)
-        write_talks(folder, talks, PROVENANCE, synthetic_poses=(folder / "poses").exists())
-
-    return write_corpora(destination, {"ami": write})[0]
+        write_talks(folder, talks, PROVENANCE)
+    return destination
 
 
 def _names(mentions: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -5,14 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from pipeline.base.errors import refuse
-from pipeline.base.files import check_unused
+from pipeline.base.files import check_unused, new_folder
 from pipeline.base.text.text import tidy
 from pipeline.corpus.types import Game, Provenance
-from pipeline.sources.importers.folders import write_corpora
 from pipeline.sources.labelled.published import DOWNLOAD_AGAIN, PublishedFile, open_published
 from pipeline.sources.labelled.spoken_names import Vocabulary, spoken_aliases
 from pipeline.sources.labelled.talks import (
@@ -46,7 +44,7 @@ _SECOND_PERSON = ("you", "your")
 
 
 @dataclass(frozen=True)
-class _Token:
+class _Word:
     word: str
     characters: tuple[str, ...]  # whom it means; empty where it is no labelled mention
 
@@ -55,7 +53,7 @@ class _Token:
 class _Speech:
     speakers: tuple[str, ...]
     text: str
-    tokens: tuple[_Token, ...]
+    tokens: tuple[_Word, ...]
 
     @property
     def sole_speaker(self) -> str | None:
@@ -81,8 +79,9 @@ def import_friends(source: Path, destination: Path) -> Path:
     talks = [talk for name in sorted(scenes) if (talk := _talk(scenes[name], vocabulary))]
     if not talks:
         raise refuse(source, "it has no scene with two or more speakers", DOWNLOAD_AGAIN)
-    write = partial(write_talks, talks=talks, provenance=PROVENANCE)
-    return write_corpora(destination, {"friends": write})[0]
+    with new_folder(destination) as folder:
+        write_talks(folder, talks, PROVENANCE)
+    return destination
 
 
 def _read_scenes(file: PublishedFile) -> list[_Scene]:
@@ -106,7 +105,7 @@ def _speech(utterance: dict) -> _Speech:
     tokens = []
     for words, mentions in zip(utterance["tokens"], utterance["character_entities"], strict=True):
         meanings = {begin: tuple(names) for begin, end, *names in mentions if end == begin + 1}
-        tokens += [_Token(tidy(word), meanings.get(at, ())) for at, word in enumerate(words)]
+        tokens += [_Word(tidy(word), meanings.get(at, ())) for at, word in enumerate(words)]
     # The script has lost a few spaces after full stops: "Mr.Salty".
     text = re.sub(r"(?<=[a-z][.?!])(?=[A-Z])", " ", tidy(utterance["transcript"]))
     return _Speech(tuple(map(tidy, utterance["speakers"])), text, tuple(tokens))
@@ -154,24 +153,17 @@ def _line(
     speaker = players[speech.sole_speaker]
     labelled = [(token.word, _referent(token, characters)) for token in speech.tokens]
     addressee = _addressee(speech.tokens, speaker, characters)
-    return Line(
-        number,
-        NO_TIME,
-        None,
-        speaker,
-        speech.text,
-        addressee,
-        referents(speech.text, labelled, speaker),
-    )
+    pronouns = referents(speech.text, labelled, speaker)
+    return Line(number, NO_TIME, None, speaker, speech.text, addressee, pronouns)
 
 
-def _referent(token: _Token, characters: Mapping[str, str]) -> str | None:
+def _referent(token: _Word, characters: Mapping[str, str]) -> str | None:
     if len(token.characters) != 1:
         return "Unknown" if token.characters else None
     return characters.get(token.characters[0], "Absent")
 
 
-def _addressee(tokens: Sequence[_Token], speaker: str, characters: Mapping[str, str]) -> str | None:
+def _addressee(tokens: Sequence[_Word], speaker: str, characters: Mapping[str, str]) -> str | None:
     """A line is to whomever its every you and your means."""
     meanings = {
         frozenset(characters.get(name, name) for name in token.characters)

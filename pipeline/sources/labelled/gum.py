@@ -4,17 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import conllu
 from conllu.exceptions import ParseException
 
 from pipeline.base.errors import refuse
-from pipeline.base.files import check_unused
+from pipeline.base.files import check_unused, new_folder
 from pipeline.base.text.text import tidy
 from pipeline.corpus.types import Game, Provenance
-from pipeline.sources.importers.folders import write_corpora
 from pipeline.sources.labelled.published import PublishedFile, open_published
 from pipeline.sources.labelled.spoken_names import Vocabulary, spoken_aliases
 from pipeline.sources.labelled.talks import (
@@ -68,8 +66,9 @@ def import_gum(source: Path, destination: Path) -> Path:
     talks = [_talk(name, documents[name], splits[name], vocabulary) for name in sorted(splits)]
     if not talks:
         raise refuse(source, "it has no spoken document with two or more speakers", fix)
-    write = partial(write_talks, talks=talks, provenance=PROVENANCE)
-    return write_corpora(destination, {"gum": write})[0]
+    with new_folder(destination) as folder:
+        write_talks(folder, talks, PROVENANCE)
+    return destination
 
 
 def _read_sentences(file: PublishedFile) -> list[_Sentence]:

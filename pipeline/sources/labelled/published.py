@@ -50,11 +50,9 @@ class Published:
     root: Path
     files: dict[str, PublishedFile]  # by name, without the folder
 
-    def matching(self, pattern: str) -> list[PublishedFile]:
-        return [file for name, file in sorted(self.files.items()) if fnmatchcase(name, pattern)]
-
     def required(self, pattern: str, fix: str = DOWNLOAD_AGAIN) -> list[PublishedFile]:
-        if not (found := self.matching(pattern)):
+        found = [file for name, file in sorted(self.files.items()) if fnmatchcase(name, pattern)]
+        if not found:
             raise refuse(self.root, f"it holds no file named {pattern}", fix)
         return found
 

@@ -59,15 +59,14 @@ def _located(
             yield start, word, name
 
 
-def write_talks(
-    folder: Path, talks: Sequence[Talk], provenance: Provenance, synthetic_poses: bool = False
-) -> None:
+def write_talks(folder: Path, talks: Sequence[Talk], provenance: Provenance) -> None:
+    """None of the corpora has real poses, so any that `folder` holds are marked as synthetic."""
     for talk in talks:
         write_transcript(folder / "transcripts" / f"{talk.game.name}.csv", talk.lines)
     write_games(folder / "games.csv", [talk.game for talk in talks])
     if aliases := [alias for talk in talks for alias in talk.aliases]:
         write_aliases(folder / "aliases.csv", aliases)
-    write_corpus_json(folder, provenance=provenance, synthetic_poses=synthetic_poses)
+    write_corpus_json(folder, provenance=provenance, synthetic_poses=(folder / "poses").exists())
     splits = Counter(talk.game.split for talk in talks)
     counts = ", ".join(f"{splits[split]} {split}" for split in SPLITS)
     notice(f"{len(talks)} games ({counts}). Licence: {provenance.licence}.")
