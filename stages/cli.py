@@ -39,7 +39,11 @@ class _Commands(TyperGroup):
         names: list[str] = []
         for module in modules:
             own = typer.Typer(add_completion=False, rich_markup_mode=None)
-            importlib.import_module(f"{commands.__name__}.{module}").register(own)
+            command = getattr(importlib.import_module(f"{commands.__name__}.{module}"), module)
+            if isinstance(command, typer.Typer):
+                own.add_typer(command)
+            else:
+                own.command(hidden=module == "run")(command)  # only dvc.yaml calls `run`
             found = get_group(own).commands
             self.commands.update(found)
             names += found

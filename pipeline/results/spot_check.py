@@ -228,12 +228,9 @@ def _drawn(row: Row, path: Path) -> Drawn:
 def _with_correction(
     drawn: Drawn, games: Mapping[str, Mapping[int, Sequence[SavedAnswer]]]
 ) -> Drawn:
+    question = drawn.task, drawn.pronoun, drawn.sentence
     for each in games.get(drawn.game, {}).get(drawn.line, ()) if drawn.label is None else ():
-        is_same = (each.task, each.pronoun, each.sentence) == (
-            drawn.task,
-            drawn.pronoun,
-            drawn.sentence,
-        )
+        is_same = (each.task, each.pronoun, each.sentence) == question
         if is_same and each.label is not None and each.answer is not None:
             # Its own answer, since people may have been renamed in that file.
             return replace(drawn, answer=each.answer, label=each.label)

@@ -1,5 +1,10 @@
-"""The commands of `whom`. Each imports its work when called, so that `--help` is instant."""
+"""The commands of `whom`, and the options that several share.
 
+A module holds the command of its own name. The command imports its work only when it is called,
+so that `--help` is instant.
+"""
+
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,5 +24,12 @@ Columns = Annotated[
         help="Your names for a table's columns or a JSON file's keys: \"speaker=Who|text=Said\". "
         "Other fields are start, end, start_ms, end_ms, addressee, referents, replies_to, game "
         "and sheet.",
+    ),
+]
+Pseudonyms = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="KEY.csv",
+        help="Give people and games pseudonyms. This key to them is made or added to.",
     ),
 ]

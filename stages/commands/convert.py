@@ -6,36 +6,34 @@ import typer
 from stages.commands import Columns, Overwrite
 
 
-def register(app: typer.Typer) -> None:
-    @app.command()
-    def convert(
-        file: Annotated[
-            Path,
-            typer.Argument(help="Text, Word, a table, subtitles, JSON, ELAN, TextGrid or CHAT."),
-        ],
-        output: Annotated[
-            str | None,
-            typer.Option(
-                "--output",
-                "-o",
-                metavar="PATH",
-                help="The file to write; its suffix sets the format. "
-                "FOLDER/ takes each game of a table with a `game` column, or each sheet.",
-            ),
-        ] = None,
-        columns: Columns = None,
-        overwrite: Overwrite = False,
-    ) -> None:
-        """Convert a transcript, with its labels. Without -o, print it as CSV."""
-        from pipeline.corpus.columns import parse_columns
-        from pipeline.results.conversion import convert_games, convert_transcript
-        from pipeline.talk.transcripts.formats.sheet import render_brief
-        from pipeline.talk.transcripts.read import read_transcript
+def convert(
+    file: Annotated[
+        Path,
+        typer.Argument(help="Text, Word, a table, subtitles, JSON, ELAN, TextGrid or CHAT."),
+    ],
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="The file to write; its suffix sets the format. "
+            "FOLDER/ takes each game of a table with a `game` column, or each sheet.",
+        ),
+    ] = None,
+    columns: Columns = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Convert a transcript, with its labels. Without -o, print it as CSV."""
+    from pipeline.corpus.columns import parse_columns
+    from pipeline.results.conversion import convert_games, convert_transcript
+    from pipeline.talk.transcripts.formats.sheet import render_brief
+    from pipeline.talk.transcripts.read import read_transcript
 
-        named = parse_columns(columns)
-        if output is None:
-            typer.echo(render_brief(read_transcript(file, named)).encode(), nl=False)
-        elif output.endswith(("/", "\\")) or Path(output).resolve().is_dir():
-            convert_games(file, Path(output), overwrite, named)
-        else:
-            convert_transcript(file, Path(output), overwrite, named)
+    named = parse_columns(columns)
+    if output is None:
+        typer.echo(render_brief(read_transcript(file, named)).encode(), nl=False)
+    elif output.endswith(("/", "\\")) or Path(output).resolve().is_dir():
+        convert_games(file, Path(output), overwrite, named)
+    else:
+        convert_transcript(file, Path(output), overwrite, named)

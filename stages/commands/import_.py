@@ -1,22 +1,9 @@
 """`whom import`: public data to a corpus, and the authors' checkpoints to a model."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
-
-
-class _Subset(StrEnum):
-    youtube = "youtube"
-    ego4d = "ego4d"
-
-
-class _Task(StrEnum):
-    sti = "sti"
-    pcr = "pcr"
-    mpp = "mpp"
-
 
 _Corpus = Annotated[
     Path,
@@ -29,7 +16,9 @@ _Published = Annotated[
     Path, typer.Argument(metavar="SRC", help="The published zip file, or its unpacked folder.")
 ]
 _NewCorpus = Annotated[Path, typer.Argument(metavar="DEST", help="A new folder for the corpus.")]
-_Only = Annotated[_Subset | None, typer.Option("--subset", help="Import only this one.")]
+_Only = Annotated[
+    Literal["youtube", "ego4d"] | None, typer.Option("--subset", help="Import only this one.")
+]
 
 
 def mmsi(
@@ -48,7 +37,7 @@ def mmsi(
     """The paper's benchmark, with exactly the authors' samples, test games and windows."""
     from pipeline.sources.importers.mmsi import import_mmsi
 
-    print(*import_mmsi(source, destination, base, subset and subset.value), sep="\n")
+    print(*import_mmsi(source, destination, base, subset), sep="\n")
 
 
 def werewolf(
@@ -64,7 +53,7 @@ def werewolf(
     """The Werewolf Among Us data set, with its videos and MViT features."""
     from pipeline.sources.importers.werewolf import import_werewolf
 
-    print(*import_werewolf(source, destination, subset and subset.value), sep="\n")
+    print(*import_werewolf(source, destination, subset), sep="\n")
 
 
 def ami(
@@ -120,7 +109,7 @@ def checkpoint(
         Path, typer.Argument(metavar="DEST", help="A model folder, which may hold other tasks.")
     ],
     task: Annotated[
-        _Task | None,
+        Literal["sti", "pcr", "mpp"] | None,
         typer.Option(case_sensitive=False, help="By default, the one in the file's name."),
     ] = None,
     language_model: Annotated[
@@ -133,11 +122,14 @@ def checkpoint(
     """One of the authors' pretrained checkpoints. Only weights are loaded."""
     from models.use.checkpoint_import import import_checkpoint
 
-    print(import_checkpoint(source, destination, task and task.value, language_model))
+    print(import_checkpoint(source, destination, task, language_model))
 
 
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-    for command in (ami, gum, friends, mmsi, werewolf, name_labels, checkpoint):
-        group.command()(command)
-    app.add_typer(group, name="import", help="Turn public data into a corpus or a model.")
+import_ = typer.Typer(
+    name="import",
+    help="Turn public data into a corpus or a model.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+for _command in (ami, gum, friends, mmsi, werewolf, name_labels, checkpoint):
+    import_.command()(_command)

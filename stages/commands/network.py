@@ -5,15 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from stages.commands import Overwrite
+from stages.commands import Overwrite, Pseudonyms
 
 Aliases = Annotated[
     Path | None, typer.Option(metavar="CSV", help="Other names for players: alias,player.")
 ]
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(network)
 
 
 def network(
@@ -50,13 +46,7 @@ def network(
         typer.Option(metavar="CSV", help="A checked sample of `whom spot-check`, for the methods."),
     ] = None,
     aliases: Aliases = None,
-    pseudonyms: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="KEY.csv",
-            help="Give people and games pseudonyms. This key to them is made or added to.",
-        ),
-    ] = None,
+    pseudonyms: Pseudonyms = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Count who talks to whom in each group, and who is answered.

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stages.commands import Columns, Overwrite
+from stages.commands import Columns, Overwrite, Pseudonyms
 from stages.commands.transcribe import Language, Microphones, Speakers
 
 Video = Annotated[Path | None, typer.Option(help="One camera on people in one room.")]
@@ -34,10 +34,6 @@ Offset = Annotated[
 AllLines = Annotated[
     bool, typer.Option("--all-lines", help='Also find the addressee of lines without "you".')
 ]
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(predict)
 
 
 def model_and_sources(paths: list[Path]) -> list[Path]:
@@ -90,13 +86,7 @@ def predict(
         Path | None,
         typer.Option(metavar="CSV", help="Also write a row for each question and possible answer."),
     ] = None,
-    pseudonyms: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="KEY.csv",
-            help="Give people and games pseudonyms. This key to them is made or added to.",
-        ),
-    ] = None,
+    pseudonyms: Pseudonyms = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Say who is talked to, and who each pronoun means.

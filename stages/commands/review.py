@@ -10,10 +10,6 @@ from stages.commands import predict as shared
 from stages.commands.transcribe import Language, Microphones, Speakers
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(review)
-
-
 def review(
     paths: Annotated[
         list[Path],

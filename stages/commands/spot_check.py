@@ -10,10 +10,6 @@ from stages.commands import Overwrite
 from stages.commands.network import Aliases
 
 
-def register(app: typer.Typer) -> None:
-    app.command("spot-check")(spot_check)
-
-
 def spot_check(
     files: Annotated[
         list[Path],

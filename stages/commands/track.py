@@ -8,10 +8,6 @@ import typer
 from stages.commands import Overwrite
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(track)
-
-
 def track(
     source: Annotated[
         Path, typer.Argument(metavar="VIDEO_OR_JSON", help="A video, or AlphaPose's results.")

@@ -21,10 +21,6 @@ Microphones = Annotated[
 ]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(transcribe)
-
-
 def transcribe(
     recording: Annotated[
         list[Path],

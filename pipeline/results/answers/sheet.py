@@ -15,18 +15,17 @@ _COLUMNS = ["game", "task", "start", "speaker", "text", "label", "predicted", "c
 
 def write_answer_sheet(path: Path, answers: Sequence[Prediction], games: Sequence[Game]) -> None:
     rosters = {game.name: game.players for game in games}
-    rows = [named_row(answer, rosters[answer.game]) for answer in answers]
-    write_csv(path, _COLUMNS, [[row[column] for column in _COLUMNS] for row in rows])
+    write_csv(path, _COLUMNS, [_row(answer, rosters[answer.game]) for answer in answers])
 
 
-def named_row(answer: Prediction, players: Sequence[str]) -> dict[str, str | float | None]:
-    return {
-        "game": answer.game,
-        "task": answer.task,
-        "start": None if math.isnan(answer.start) else answer.start,
-        "speaker": players[answer.speaker],
-        "text": PLAYER_TAG.sub(lambda tag: players[int(tag[1])], answer.text),
-        "label": None if answer.label is None else label_name(answer.label, players),
-        "predicted": label_name(answer.predicted, players),
-        "confidence": round(answer.confidence, 4),
-    }
+def _row(answer: Prediction, players: Sequence[str]) -> list[object]:
+    return [
+        answer.game,
+        answer.task,
+        None if math.isnan(answer.start) else answer.start,
+        players[answer.speaker],
+        PLAYER_TAG.sub(lambda tag: players[int(tag[1])], answer.text),
+        None if answer.label is None else label_name(answer.label, players),
+        label_name(answer.predicted, players),
+        round(answer.confidence, 4),
+    ]

@@ -10,8 +10,7 @@ from PIL import Image, ImageDraw
 from pipeline.base.skeleton import BONES, JOINT, indices
 from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.people.players.table import Unnamed
-from pipeline.results.identities.fonts import font_for, label_for
-from pipeline.results.identities.joints import drawn_joints
+from pipeline.results.identities.fonts import font_for, label_for, shortened
 from pipeline.results.identities.placing import Box, FreeSpace
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart, then Tol's.
@@ -24,6 +23,11 @@ GROUND = "#30343b"
 _INK = "#111111"
 _LONGEST_NAME = 24
 _SHOULDERS = indices("left_shoulder", "right_shoulder")
+_LEAST_CONFIDENCE = 0.2
+# Pose networks invent the lower body of someone behind a table. On real footage such hips have a
+# confidence of 1, knees of up to 0.83, and ankles of up to 0.42.
+_SEEN_LEG_CONFIDENCE = 0.5  # of both the knee and the ankle
+_SEEN_KNEE_CONFIDENCE = 0.85  # of a knee alone, for a leg that leaves the frame
 
 
 def colour_of(player: int) -> str:
@@ -66,9 +70,7 @@ class Tag:
 
 
 def name_label(player: int, name: str) -> str:
-    """A long name keeps its end, which is all that tells SPEAKER_01 from SPEAKER_02."""
-    label = label_for(player, name)
-    return label if len(label) <= _LONGEST_NAME else f"{label[: _LONGEST_NAME - 7]}…{label[-6:]}"
+    return shortened(label_for(player, name), _LONGEST_NAME)
 
 
 def chest_of(keypoints: NDArray[np.float32]) -> tuple[float, float]:
@@ -79,15 +81,15 @@ def chest_of(keypoints: NDArray[np.float32]) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class _Person:
+class _Skeleton:
     keypoints: NDArray[np.float32]  # (joint, x y confidence), in pixels of the frame
     label: str
     colour: str
     seen: bool
 
 
-class Canvas:
-    """A picture that shows the frame at `zoom` times its size."""
+class FramePainter:
+    """Draws on a picture that shows the frame at `zoom` times its size."""
 
     def __init__(self, picture: Image.Image, zoom: float = 1.0, coordinates: bool = False) -> None:
         self._pen = ImageDraw.Draw(picture)
@@ -101,7 +103,7 @@ class Canvas:
         self, poses: PlayerPoses, unnamed: Unnamed, step: int, names: Sequence[str]
     ) -> None:
         people = [
-            _Person(
+            _Skeleton(
                 poses.keypoints[step, player],
                 name_label(player, name) + ("" if state == State.SEEN else " (buffered)"),
                 colour_of(player),
@@ -110,7 +112,7 @@ class Canvas:
             for player, (name, state) in enumerate(zip(names, poses.state[step], strict=True))
             if state != State.ABSENT
         ]
-        people += [_Person(each, "no name", _UNNAMED, seen=True) for each in unnamed.at(step)]
+        people += [_Skeleton(each, "no name", _UNNAMED, seen=True) for each in unnamed.at(step)]
         # Those who are there get the first choice of room, and are drawn on top.
         people = [each for each in people if drawn_joints(each.keypoints).any()]
         people.sort(key=lambda person: not person.seen)
@@ -129,7 +131,7 @@ class Canvas:
         for tag, box in tags:
             tag.draw(self._pen, box)
 
-    def _draw_skeleton(self, person: _Person) -> None:
+    def _draw_skeleton(self, person: _Skeleton) -> None:
         drawn, points = drawn_joints(person.keypoints), person.keypoints[:, :2] * self._zoom
         width = max(2, self._text_size // 5) if person.seen else 1
         for bone in BONES:
@@ -137,11 +139,11 @@ class Canvas:
             if drawn[ends].all():
                 self._pen.line(points[ends].ravel().tolist(), person.colour, width)
 
-    def _chest(self, person: _Person) -> tuple[float, float]:
+    def _chest(self, person: _Skeleton) -> tuple[float, float]:
         x, y = chest_of(person.keypoints)
         return x * self._zoom, y * self._zoom
 
-    def _place_name(self, person: _Person) -> tuple[Tag, Box]:
+    def _place_name(self, person: _Skeleton) -> tuple[Tag, Box]:
         """Over the head, or nearby with a line to the head."""
         x, chest = self._chest(person)
         top = float(person.keypoints[drawn_joints(person.keypoints), 1].min()) * self._zoom
@@ -155,3 +157,21 @@ class Canvas:
 
 def _centre(box: Box) -> tuple[float, float]:
     return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
+def drawn_joints(keypoints: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """From (..., joint, x y confidence) to (..., joint). Hips are drawn only with a leg."""
+    known = np.isfinite(keypoints).all(axis=-1)
+    confidence = np.where(known, keypoints[..., 2], 0)
+    # Someone who is doubtful all over still shows, by their best joints.
+    best = confidence.max(axis=-1, keepdims=True)
+    drawn = known & (confidence >= np.minimum(_LEAST_CONFIDENCE, best))
+    fallback = drawn.copy()
+    for side in ("left", "right"):
+        knee, ankle = JOINT[f"{side}_knee"], JOINT[f"{side}_ankle"]
+        is_whole = confidence[..., [knee, ankle]].min(axis=-1) >= _SEEN_LEG_CONFIDENCE
+        drawn[..., knee] = is_whole | (confidence[..., knee] >= _SEEN_KNEE_CONFIDENCE)
+        drawn[..., ankle] = is_whole
+    has_leg = drawn[..., indices("left_knee", "right_knee")].any(axis=-1, keepdims=True)
+    drawn[..., indices("left_hip", "right_hip")] &= has_leg
+    return np.where(drawn.any(axis=-1, keepdims=True), drawn, fallback)

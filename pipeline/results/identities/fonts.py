@@ -40,6 +40,11 @@ def label_for(player: int, name: str) -> str:
     return name if has_font(name) else f"Player{player}"
 
 
+def shortened(text: str, longest: int = 32) -> str:
+    """A long name keeps its end, which is all that tells SPEAKER_01 from SPEAKER_02."""
+    return text if len(text) <= longest else f"{text[: longest - 7]}…{text[-6:]}"
+
+
 def family_for(text: str) -> str:
     """The name by which Matplotlib and an SVG ask for such a font."""
     return font_for(text, 17).getname()[0] or "DejaVu Sans"

@@ -12,7 +12,7 @@ from pipeline.base.video.frames import sample_frames
 from pipeline.base.video.writer import write_video
 from pipeline.people.players.poses import PlayerPoses
 from pipeline.people.players.table import Unnamed
-from pipeline.results.identities.draw import Canvas, blank_frame, frame_size
+from pipeline.results.identities.draw import FramePainter, blank_frame, frame_size
 
 _LONGEST_SIDE = 1280
 
@@ -35,7 +35,7 @@ def write_overlay(
         for step, frame in zip(
             progress.track(range(steps), description="overlay"), frames, strict=False
         ):
-            Canvas(frame, zoom).draw_step(poses, unnamed, step, names)
+            FramePainter(frame, zoom).draw_step(poses, unnamed, step, names)
             yield np.asarray(frame)
 
     with progress_bars() as progress:

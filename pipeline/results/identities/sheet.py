@@ -11,8 +11,13 @@ from pipeline.base.errors import InputError, warn
 from pipeline.base.video.frames import frames_at
 from pipeline.people.players.poses import PlayerPoses
 from pipeline.people.players.table import GameSummary, Unnamed
-from pipeline.results.identities.draw import GROUND, Canvas, chest_of, frame_size
-from pipeline.results.identities.joints import drawn_joints
+from pipeline.results.identities.draw import (
+    GROUND,
+    FramePainter,
+    chest_of,
+    drawn_joints,
+    frame_size,
+)
 
 _EVEN_MOMENTS = 6
 _MOMENTS = 12
@@ -65,7 +70,7 @@ def contact_sheet(
     for place, step in enumerate(steps):
         corner = (place % columns * across, place // columns * down)
         layer = Image.new("RGBA", tile)
-        Canvas(layer, zoom, coordinates=True).draw_step(poses, unnamed, step, summary.players)
+        FramePainter(layer, zoom, coordinates=True).draw_step(poses, unnamed, step, summary.players)
         drawing.paste(layer, corner)
         if frames:
             frames.paste(pictures[place][0], corner)

@@ -29,7 +29,6 @@ from pipeline.results.identities.fonts import family_for, has_font
 INK, BLUE, GREY = "#1c2430", "#27598e", "#b3b9c2"
 FONT_SIZE = 8
 _LATIN = {*range(0x20, 0x180), ord("…"), ord("−")}
-_LONGEST_TEXT = 32
 _STYLE: dict[Any, object] = {
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.fonttype": "none",  # so that the names can be edited
@@ -88,10 +87,6 @@ class Canvas:
             for path in paths:
                 path.parent.mkdir(exist_ok=True)
                 self._figure.savefig(path, metadata=_NO_DATE[path.suffix])
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 7]}…{text[-6:]}"
 
 
 def width_of(texts: Sequence[str]) -> float:

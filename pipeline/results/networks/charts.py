@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from pipeline.results.networks.canvas import BLUE, GREY, INK, Canvas, shortened, width_of
+from pipeline.results.identities.fonts import shortened
+from pipeline.results.networks.canvas import BLUE, GREY, INK, Canvas, width_of
 
 UNANSWERED = 0.3  # a question is listed as unanswered below this probability, if it has no reply
 _ORANGE, _FAINT = "#d55e00", "#e6e9ed"

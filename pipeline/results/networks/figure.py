@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import networkx as nx
 import numpy as np
 
-from pipeline.results.networks.canvas import BLUE, GREY, INK, Canvas, shortened, width_of
+from pipeline.results.identities.fonts import shortened
+from pipeline.results.networks.canvas import BLUE, GREY, INK, Canvas, width_of
 
 # Okabe and Ito's, which people with colour blindness can tell apart.
 _COLOURS = ("#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#0072b2", "#7f7f7f")

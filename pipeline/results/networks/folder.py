@@ -15,7 +15,7 @@ from pipeline.base.progress import progress_bars
 from pipeline.base.text.sheets import write_csv
 from pipeline.base.version import VERSION
 from pipeline.results.guard import Guard
-from pipeline.results.networks.canvas import shortened
+from pipeline.results.identities.fonts import shortened
 from pipeline.results.networks.figure import colours_for, draw_networks
 from pipeline.results.networks.report import REPORT, Methods, write_report
 from pipeline.results.networks.tables import Design, Networks, heading

@@ -5,18 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import networkx as nx
 
 from pipeline.base.pages import render_page
 from pipeline.base.version import VERSION
 from pipeline.results.answer_files import AnsweredGame
-from pipeline.results.networks.canvas import Canvas, shortened
+from pipeline.results.identities.fonts import shortened
+from pipeline.results.networks.canvas import Canvas
 from pipeline.results.networks.charts import UNANSWERED, draw_contrasts, draw_timeline, unanswered
 from pipeline.results.networks.contrasts import FEWEST_GROUPS
 from pipeline.results.networks.figure import draw_networks
-from pipeline.results.networks.tables import Design, Networks, heading
+from pipeline.results.networks.tables import Design, Networks, heading, records
 from pipeline.results.spot_check import score_sample, summary_lines
 from pipeline.talk.transcripts.answer_rows import MODEL_COLUMN
 
@@ -79,20 +80,16 @@ def write_report(
         networks_shown=(sum(map(len, rows)), len(graphs)),
         timelines=saved("timeline", _timelines(networks, design)),
         contrast_figures=saved("contrasts", contrasts),
-        contrasts=_records(networks.contrasts),
+        contrasts=records(networks.contrasts),
         fewest_groups=FEWEST_GROUPS,
-        people=_records(networks.people[:_MOST_ROWS]),
+        people=records(networks.people[:_MOST_ROWS]),
         people_count=len(networks.people),
         shown_variables=list(map(heading, design.by)),
-        questions=_records(open_questions[:_MOST_ROWS]),
+        questions=records(open_questions[:_MOST_ROWS]),
         question_counts=(len(open_questions), len(networks.questions)),
         unanswered_below=UNANSWERED,
     )
     (folder / REPORT).write_text(page, encoding="utf-8")
-
-
-def _records(table: Any) -> list[dict[str, Any]]:
-    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def _side_by_side(graphs: Sequence[nx.DiGraph], design: Design) -> list[list[nx.DiGraph]]:

@@ -13,7 +13,7 @@ from pipeline.results.answer_files import AnsweredGame, read_answer_files, read_
 from pipeline.results.guard import Guard
 from pipeline.results.networks.folder import check_folder, write_folder
 from pipeline.results.networks.report import REPORT, Methods
-from pipeline.results.networks.tables import Design, Networks, Unit, network_tables
+from pipeline.results.networks.tables import Design, Networks, Unit, network_tables, records
 from pipeline.results.networks.variables import check_names, levels_of, with_variables
 from pipeline.results.pseudonyms import Pseudonyms
 from pipeline.talk.transcripts.answer_rows import MODEL_COLUMN
@@ -59,8 +59,7 @@ def network(
         check_folder(folder, guard)
     if isinstance(answers, pd.DataFrame):
         table = answers.assign(**{k: v for k, v in answers.attrs.items() if k == MODEL_COLUMN})
-        records = table.astype(object).where(table.notna(), None).to_dict("records")
-        answered = read_answer_records(records, other_names)
+        answered = read_answer_records(records(table), other_names)
     else:
         answered = read_answer_files(files, other_names)
     _check_coverage(answered)

@@ -79,6 +79,11 @@ def network_tables(
     return Networks(**{name: table.round(_DECIMALS) for name, table in tables.items()})
 
 
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The table's rows, with None for what is missing."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
 def heading(variable: str) -> str:
     """A variable's column. One that has the name of a column of whom's gets `own_` in front."""
     is_taken = variable in _TAKEN or variable.removesuffix("_by_turns").endswith(("_share", "_low"))

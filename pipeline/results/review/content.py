@@ -17,8 +17,7 @@ from pipeline.base.video.frames import probe
 from pipeline.corpus.types import Alias, Game
 from pipeline.people.attention import MOST_FPS, Attention
 from pipeline.people.players.poses import PlayerPoses, State
-from pipeline.results.identities.draw import COLOURS
-from pipeline.results.identities.joints import drawn_joints
+from pipeline.results.identities.draw import COLOURS, drawn_joints
 from pipeline.results.spot_check import REPLY_TASK, drawn_from, read_sample
 from pipeline.talk.transcripts.anonymise import pronouns_of
 from pipeline.talk.transcripts.answer_rows import variable_names

@@ -4,8 +4,7 @@ import sys
 import av
 import numpy as np
 
-from pipeline.results.check.run import check_corpus
-from pipeline.results.check.summary import as_text
+from pipeline.results.check import as_text, check_corpus
 from tests.helpers import run, whom
 from tests.pipeline.corpus.make import make_corpus
 
@@ -98,7 +97,7 @@ def test_lines_and_anchors_are_held_against_the_video(tmp_path, capsys):
 
 def test_a_text_corpus_loads_neither_torch_nor_ffmpeg(tmp_path):
     code = (
-        "import sys, pathlib; from pipeline.results.check.run import check_corpus;"
+        "import sys, pathlib; from pipeline.results.check import check_corpus;"
         "print(check_corpus(pathlib.Path(sys.argv[1])).games, {'torch', 'av'} & set(sys.modules))"
     )
     assert run(sys.executable, "-c", code, make_corpus(tmp_path, {})).stdout == "1 set()\n"

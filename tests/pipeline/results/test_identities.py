@@ -14,9 +14,8 @@ from pipeline.people.players.poses import PlayerPoses, State
 from pipeline.people.players.run import fill_players_folder
 from pipeline.people.players.settings import PlayerSettings
 from pipeline.people.players.table import Unnamed
-from pipeline.results.identities.draw import Canvas, Tag, colour_of
+from pipeline.results.identities.draw import FramePainter, Tag, colour_of, drawn_joints
 from pipeline.results.identities.fonts import label_for
-from pipeline.results.identities.joints import drawn_joints
 from pipeline.results.identities.timeline import STATE_COLOURS, timeline
 from pipeline.results.identities.view import write_identity_pages
 from tests.pipeline.people.players.scenes import HEAD_Y, SEATS, Scene, write_pose_folder
@@ -120,7 +119,9 @@ def test_no_name_covers_another(people, monkeypatch):
     monkeypatch.setattr(Tag, "draw", lambda tag, pen, box: boxes.append(box))
     nobody = Unnamed(np.empty(0, np.int32), np.empty((0, 17, 3), np.float32), None)
     names = [f"SPEAKER_{number:02}" for number in range(people)]
-    Canvas(Image.new("RGB", (1100, 400))).draw_step(sliding_poses(players=people), nobody, 0, names)
+    FramePainter(Image.new("RGB", (1100, 400))).draw_step(
+        sliding_poses(players=people), nobody, 0, names
+    )
     assert len(boxes) == people + 1
     for one, other in itertools.combinations(boxes, 2):
         assert one[2] < other[0] or other[2] < one[0] or one[3] < other[1] or other[3] < one[1]

@@ -10,7 +10,7 @@ from pipeline.corpus.scan.lists import Roster
 from pipeline.corpus.types import Game
 from pipeline.results.answers.outcome import Outcome, write_outcome
 from pipeline.results.answers.table import Prediction, write_predictions
-from pipeline.results.report.page import Run, write_report
+from pipeline.results.report.page import write_report
 from pipeline.talk.transcripts.anonymise import anonymise
 from pipeline.talk.transcripts.table import write_utterances
 from pipeline.talk.transcripts.types import ABSENT, NO_TIME, NOBODY, Line
@@ -24,7 +24,7 @@ WRONG = {
     "pcr": (3725.4, "[Player1], did [MASK] go?", ABSENT),
     "mpp": (65.0, "[MASK], did she go?", 0),
 }
-RUN = Run({"corpus": "<games>", "train": {"seed": 7}}, "abc1234")
+RUN = {"corpus": "<games>", "train": {"seed": 7}}, "abc1234"  # the params and the commit
 
 
 def report_rows(folder, sti_answers=()):
@@ -39,7 +39,7 @@ def report_rows(folder, sti_answers=()):
         write_predictions(folder / task / "predictions.parquet", [answer, *more])
         (folder / task / "confusion.png").touch()
     page, roster = folder / "report.html", Roster((GAME,), "whom", False)
-    write_report(page, RUN, roster, {"a": "test"}, (), {}, folder, folder, folder / "said.parquet")
+    write_report(page, *RUN, roster, {"a": "test"}, (), {}, folder, folder, folder / "said.parquet")
     return [
         [html.unescape(cell) for cell in re.findall("<td.*?>(.*?)</td>", row) if "<div" not in cell]
         for row in re.findall("<tr.*?</tr>", page.read_text(), re.DOTALL)
