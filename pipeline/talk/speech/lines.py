@@ -24,10 +24,6 @@ _NO_END = re.compile(r"\b(Mr|Mrs|Ms|Dr|Prof|St|vs|[A-HJ-Z])\.$|\.\.$")
 _REMARK = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|♪[^♪]*♪")
 
 
-def speaker_name(number: int) -> str:
-    return f"Speaker {number}"
-
-
 def make_lines(words: Sequence[HeardWord], activity: NDArray[np.float32]) -> list[Line]:
     """Speakers are numbered from 1, as they are first heard. `activity` is (tick, speaker)."""
     numbers: dict[int, int] = {}
@@ -35,7 +31,7 @@ def make_lines(words: Sequence[HeardWord], activity: NDArray[np.float32]) -> lis
     for sentence in _sentences(words):
         for speaker, part in _by_speaker(sentence, activity):
             if text := _text(part):
-                name = speaker_name(numbers.setdefault(speaker, len(numbers) + 1))
+                name = f"Speaker {numbers.setdefault(speaker, len(numbers) + 1)}"
                 start = max(round(part[0].start * TICK, 2), lines[-1].start if lines else 0)
                 end = max(start, round(part[-1].end * TICK, 2))
                 # It is 0 where the segmenter heard nobody, and the nearest speaker was taken.

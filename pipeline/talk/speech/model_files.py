@@ -89,9 +89,6 @@ def _convert(model: str, revision: str | None, folder: Path) -> None:
         with atomic_folder(folder) as partial:
             converter.convert(str(partial), quantization="int8", force=True)
     except (OSError, ValueError) as error:
-        cause = f"this speech model could not be loaded ({_first_line(error)})"
+        first_line = str(error).strip().partition("\n")[0]
+        cause = f"this speech model could not be loaded ({first_line})"
         raise refuse(model, cause, _WHISPER_FIX) from None
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

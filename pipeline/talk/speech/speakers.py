@@ -66,19 +66,6 @@ class Voice:
         )
 
 
-@dataclass(frozen=True)
-class Heard:
-    voices: list[list[Voice]]  # by window
-    coverage: NDArray[np.float32]  # (tick,) how many windows hold it
-
-    @staticmethod
-    def of(voices: list[list[Voice]], duration: float) -> "Heard":
-        coverage = np.zeros(math.ceil(duration / TICK), np.float32)
-        for start in window_starts(duration):
-            coverage[start : start + WINDOW_TICKS] += 1
-        return Heard(voices, coverage)
-
-
 def hear_voices(window: SoundWindow, voiceprint: Voiceprint) -> list[Voice]:
     active = window.speaking > 0.5
     alone = active & (active.sum(axis=1, keepdims=True) == 1)
@@ -102,14 +89,19 @@ def _between_pauses(ticks: NDArray[np.intp]) -> list[NDArray[np.intp]]:
     return [run for run in runs if len(runs) > 1 and len(run) * TICK >= _SHORTEST_STRETCH]
 
 
-def speaker_activity(heard: Heard, speakers: int | None) -> NDArray[np.float32]:
+def speaker_activity(
+    windows: Sequence[list[Voice]], duration: float, speakers: int | None
+) -> NDArray[np.float32]:
     """(tick, speaker) probability of speaking. There may be fewer speakers than were asked for."""
-    voices = [voice for window in heard.voices for voice in window]
+    coverage = np.zeros((math.ceil(duration / TICK), 1), np.float32)  # the windows over each tick
+    voices = [voice for window in windows for voice in window]
     if not voices:
-        return np.zeros((len(heard.coverage), 1), np.float32)
+        return coverage
+    for start in window_starts(duration):
+        coverage[start : start + WINDOW_TICKS] += 1
     centres = _speaker_voiceprints(voices, speakers)
-    activity = np.zeros((len(heard.coverage), len(centres)), np.float32)
-    for window in filter(None, heard.voices):
+    activity = np.zeros((len(coverage), len(centres)), np.float32)
+    for window in filter(None, windows):
         likeness = np.array([voice.voiceprint for voice in window]) @ centres.T
         # Two voices of one window are two people, as long as there are enough people.
         chosen = likeness.argmax(axis=1)
@@ -123,7 +115,7 @@ def speaker_activity(heard: Heard, speakers: int | None) -> NDArray[np.float32]:
                     owners[stretch.ticks] = nearness.argmax()
             ticks = np.arange(min(len(owners), len(activity) - voice.start))
             activity[voice.start + ticks, owners[ticks]] += voice.speaking[ticks]
-    return activity / heard.coverage[:, None]
+    return activity / coverage
 
 
 def _speaker_voiceprints(voices: Sequence[Voice], speakers: int | None) -> NDArray[np.float32]:

@@ -127,7 +127,8 @@ def check_transcript(path: Path, source: Path | str) -> None:
     content = json.loads(path.read_bytes())
     if not content["segments"]:
         raise refuse(source, "no speech was found in it", "Check that it is the right recording.")
-    if (language := content["speech"]["language"]) != "en":
+    request = content["speech"]["request"]
+    if not request["language"] and (language := content["speech"]["language"]) != "en":
         cause = f"its language is taken to be {language!r}, and whom answers by English rules"
         warn(Fault(source, cause, "If it is English, give the language as en."))
     heard = len({segment["speaker"] for segment in content["segments"]})
@@ -136,7 +137,7 @@ def check_transcript(path: Path, source: Path | str) -> None:
             f"{source}: heard as a microphone for each person ({', '.join(microphones)}). "
             "If people share one, give `--microphones shared`."
         )
-    if heard < (expected := content["speech"]["request"]["speakers"] or 0):
+    if heard < (expected := request["speakers"] or 0):
         cause = f"only {heard} of its {expected} speakers could be told apart"
         warn(Fault(source, cause, "Unless the others say next to nothing, correct the speakers."))
 

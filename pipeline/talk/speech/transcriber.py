@@ -24,7 +24,7 @@ from pipeline.talk.speech.naming import microphone_names
 from pipeline.talk.speech.segmenter import Segmenter, window_starts
 from pipeline.talk.speech.settings import SpeechSettings
 from pipeline.talk.speech.sound import BLOCK_TICKS, TICK, Channel, Sound, mix, read_channels
-from pipeline.talk.speech.speakers import Heard, Voice, hear_voices, speaker_activity
+from pipeline.talk.speech.speakers import Voice, hear_voices, speaker_activity
 from pipeline.talk.speech.voiceprints import VoiceEncoder
 from pipeline.talk.speech.words import HeardWord, Recogniser, detect_speech, passages
 from pipeline.talk.transcripts.types import Line
@@ -105,8 +105,7 @@ class _Run:
         self._language = networks.settings.language
 
     def by_voice(self, sound: Sound, speakers: int | None) -> Transcription:
-        heard = Heard.of(list(self._voices(sound)), sound.duration)
-        activity = speaker_activity(heard, speakers)
+        activity = speaker_activity(list(self._voices(sound)), sound.duration, speakers)
         loudness = activity.sum(axis=1)
         # Far from the microphone, the segmenter and Silero each miss some speech.
         speech = (loudness > 0.5) | self._speech("mix", sound, len(activity))

@@ -1,5 +1,7 @@
 """Timed words, from Whisper. It hears only the speech, as it makes up sentences for silence."""
 
+import ctypes
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +25,7 @@ _LEVEL = 0.05  # root mean square; a distant microphone is raised to it
 _LEAST_PEAK = 0.1  # Silero misses speech that is much fainter, so it is raised to this
 # Whisper samples at the next of these where it repeats itself or is very unsure.
 _TEMPERATURES = (0.0, 0.2, 0.4, 0.6)
+_CUBLAS = "nvidia/cublas/lib/libcublas.so.12"  # in the nvidia-cublas-cu12 package, on Linux
 
 
 @dataclass(frozen=True)
@@ -98,14 +101,16 @@ def _on_gpu(folder: Path, device: str, threads: int) -> WhisperModel | None:
     if kind != "cuda" and not (kind == "auto" and ctranslate2.get_cuda_device_count()):
         return None
     try:
+        # CTranslate2 opens cuBLAS by name, and does not look where pip installs it.
+        if found := [file for entry in sys.path if (file := Path(entry, _CUBLAS)).is_file()]:
+            ctypes.CDLL(str(found[0]))
         model = WhisperModel(str(folder), "cuda", int(index or 0), "auto", threads)
         # CTranslate2 loads cuBLAS only when it first computes.
         model.encode(np.zeros((model.model.n_mels, 3000), np.float32))
-    except (RuntimeError, ValueError) as error:
+    except (RuntimeError, ValueError, OSError) as error:
         warn(
             f"Whisper cannot use the GPU ({error}), so it runs on the CPU, which is slower. "
-            "CTranslate2 needs cuBLAS 12: install nvidia-cublas-cu12, and add its lib folder to "
-            "LD_LIBRARY_PATH."
+            "CTranslate2 needs cuBLAS 12: run `pip install nvidia-cublas-cu12`."
         )
         return None
     return model

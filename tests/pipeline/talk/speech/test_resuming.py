@@ -1,5 +1,6 @@
 """A killed transcription, and a GPU that fails, with stand-ins for the networks."""
 
+import json
 from importlib.util import find_spec
 from types import SimpleNamespace
 
@@ -87,3 +88,26 @@ def test_a_gpu_without_cublas_gives_way_to_the_cpu(tmp_path, monkeypatch, capsys
     monkeypatch.setattr(words.ctranslate2, "get_cuda_device_count", lambda: 2)
     words.Recogniser(tmp_path, device, 1).check_language("en")
     assert "cannot use the GPU (Library libcublas.so.12" in capsys.readouterr().err
+
+
+def test_the_cublas_that_pip_installed_is_loaded_before_the_gpu_is_used(tmp_path, monkeypatch):
+    from pipeline.talk.speech import words
+
+    (library := tmp_path / "nvidia/cublas/lib/libcublas.so.12").parent.mkdir(parents=True)
+    library.touch()
+    loaded = []
+    model = SimpleNamespace(encode=lambda _: loaded.append("GPU"), model=SimpleNamespace(n_mels=80))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(words, "ctypes", SimpleNamespace(CDLL=loaded.append))
+    monkeypatch.setattr(words, "WhisperModel", lambda *_: model)
+    words.Recogniser(tmp_path, "cuda", 1)
+    assert loaded == [str(library), "GPU"]
+
+
+@pytest.mark.parametrize("given", [None, "de"])
+def test_only_a_guessed_language_gets_a_warning(tmp_path, capsys, given):
+    about = {"request": {"language": given, "speakers": None}, "language": "de"}
+    content = {"speech": about, "segments": [{"speaker": "Speaker 1"}]}
+    (path := tmp_path / "a.json").write_text(json.dumps(content))
+    store.check_transcript(path, "a.wav")
+    assert ("taken to be 'de'" in capsys.readouterr().err) == (given is None)
