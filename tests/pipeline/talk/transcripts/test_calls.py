@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from pipeline.corpus.types import Alias, Game
+from pipeline.talk.transcripts import calls
 from pipeline.talk.transcripts.anonymise import anonymise
+from pipeline.talk.transcripts.answer_rows import with_aliases
 from pipeline.talk.transcripts.calls import silent_people, unsettled_calls, with_nicknames
 from pipeline.talk.transcripts.labels import make_line
 
@@ -102,3 +104,12 @@ def test_what_calls_nobody_is_left_alone(text):
 )
 def test_someone_who_is_asked_and_can_be_no_speaker_is_there(others, text, silent):
     assert silent_people(*talk(others, text), ()) == silent
+
+
+def test_one_talk_is_scanned_for_calls_once():
+    lines, game = talk("Robert Stone", "Bob, what do you think?")
+    calls._scan.cache_clear()
+    assert not silent_people(lines, game, ()) and not unsettled_calls(lines, game, [])
+    anonymise(lines, game, (), Path("a"))
+    assert with_aliases(lines, game, ())[0].aliases == (("Bob", "Robert Stone"),)
+    assert calls._scan.cache_info().misses == 1
