@@ -1,4 +1,4 @@
-"""`whom convert`: a transcript in another format, or a table of several games as a file each."""
+"""`whom convert`: a table of several games, written as a file for each."""
 
 from pathlib import Path
 
@@ -8,15 +8,8 @@ from pipeline.base.text.faults import quoted
 from pipeline.corpus.columns import NamedColumns
 from pipeline.corpus.folders import transcript_game
 from pipeline.results.guard import Guard
-from pipeline.talk.transcripts.read import read_games, read_transcript
+from pipeline.talk.transcripts.read import read_games
 from pipeline.talk.transcripts.write import write_transcript
-
-
-def convert_transcript(
-    source: Path, output: Path, overwrite: bool = False, columns: NamedColumns | None = None
-) -> None:
-    with Guard("convert", [source], overwrite).writing(output):
-        write_transcript(output, read_transcript(source, columns))
 
 
 def convert_games(

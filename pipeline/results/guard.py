@@ -39,7 +39,7 @@ _RECORD_VERSION = 1
 class Guard:
     """Call `check` before any long work, and write inside `writing`, which checks again."""
 
-    command: str  # such as "predict". A second kind of output has its own: "track --overlay".
+    command: str  # such as "predict", or "predict --probabilities" for a second kind of output
     inputs: Sequence[Path | None] = ()  # files, corpora and model folders
     overwrite: bool = False
 

@@ -5,7 +5,7 @@ so that `--help` is instant.
 """
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -32,4 +32,16 @@ Pseudonyms = Annotated[
         metavar="KEY.csv",
         help="Give people and games pseudonyms. This key to them is made or added to.",
     ),
+]
+Speakers = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="How many people speak in a recording. Give it if you know."),
+]
+Language = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="A recording's, such as en. By default it is detected."),
+]
+Microphones = Annotated[
+    Literal["auto", "each", "shared"],
+    typer.Option(help="Whether each channel, track or file of a recording is one person's."),
 ]

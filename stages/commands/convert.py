@@ -26,9 +26,11 @@ def convert(
 ) -> None:
     """Convert a transcript, with its labels. Without -o, print it as CSV."""
     from pipeline.corpus.columns import parse_columns
-    from pipeline.results.conversion import convert_games, convert_transcript
+    from pipeline.results.conversion import convert_games
+    from pipeline.results.guard import Guard
     from pipeline.talk.transcripts.formats.sheet import render_brief
     from pipeline.talk.transcripts.read import read_transcript
+    from pipeline.talk.transcripts.write import write_transcript
 
     named = parse_columns(columns)
     if output is None:
@@ -36,4 +38,5 @@ def convert(
     elif output.endswith(("/", "\\")) or Path(output).resolve().is_dir():
         convert_games(file, Path(output), overwrite, named)
     else:
-        convert_transcript(file, Path(output), overwrite, named)
+        with Guard("convert", [file], overwrite).writing(Path(output)):
+            write_transcript(Path(output), read_transcript(file, named))

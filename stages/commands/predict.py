@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stages.commands import Columns, Overwrite, Pseudonyms
-from stages.commands.transcribe import Language, Microphones, Speakers
+from stages.commands import Columns, Language, Microphones, Overwrite, Pseudonyms, Speakers
 
 Video = Annotated[Path | None, typer.Option(help="One camera on people in one room.")]
 Players = Annotated[

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from stages.commands import Columns, Overwrite
+from stages.commands import Columns, Language, Microphones, Overwrite, Speakers
 from stages.commands import predict as shared
-from stages.commands.transcribe import Language, Microphones, Speakers
 
 
 def review(

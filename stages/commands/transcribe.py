@@ -1,24 +1,11 @@
 """`whom transcribe`: lines with times and speakers, from a recording alone."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from stages.commands import Overwrite
-
-Speakers = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="How many people speak in a recording. Give it if you know."),
-]
-Language = Annotated[
-    str | None,
-    typer.Option(metavar="CODE", help="A recording's, such as en. By default it is detected."),
-]
-Microphones = Annotated[
-    Literal["auto", "each", "shared"],
-    typer.Option(help="Whether each channel, track or file of a recording is one person's."),
-]
+from stages.commands import Language, Microphones, Overwrite, Speakers
 
 
 def transcribe(
