@@ -49,10 +49,10 @@ def count_lines(lines: Chances, players: int, tilt: Tilt, *, one_target: bool) -
             part, weight = chances[first : first + step], weights[first : first + step]
             if one_target:
                 # The running sums of the tilted chances, as (target, draw, line).
-                reached = (np.tri(targets)[:, None] * bias[:, 0]).astype(np.float32) @ np.float32(
-                    part.T
-                )
-                picked = random.random(reached.shape[1:], np.float32) * reached[-1]
+                summing = (np.tri(targets)[:, None] * bias[:, 0]).astype(np.float32)
+                reached = summing @ part.T.astype(np.float32)
+                # Drawing in float32 would give other intervals than earlier releases gave.
+                picked = random.random(reached.shape[1:]).astype(np.float32) * reached[-1]
                 up_to = np.stack([(picked < each) @ weight for each in reached], axis=1)
                 draws[:, speaker] += np.diff(up_to, axis=1, prepend=0)
             else:
