@@ -60,7 +60,9 @@ def is_transcript(source: list[str]) -> bool:
 
 def read(path: Path, columns: NamedColumns) -> list[Line]:
     source = table_lines(path, columns)
-    if not is_transcript(source) and (lines := _read_without_header(path, source)):
+    lines = None if is_transcript(source) else _read_without_header(path, source)
+    # If a `speaker` column was taken for the words, it is the `text` column that is missing.
+    if lines and (any(e.speaker for e in lines) or not has_header(source, COLUMNS, ["speaker"])):
         return lines
     return read_table(path, source)
 

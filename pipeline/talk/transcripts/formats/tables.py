@@ -65,16 +65,19 @@ def _without_header(path: Path, rows: _Cells, width: int, needs_times: bool) -> 
     ]
     if not worded:
         return None
+    # In ELAN's export, a row has the tier and its participant, then the times, then the words.
+    has_times_between = len(times) > 1 and times[0] == 2 and times[-1] < width - 1
+    is_elan = has_times_between and worded[0] == 0 and all(map(_holds_names, columns[:2]))
+    if not (possible := [p for p in worded if p > 2] if is_elan else worded[1:] or worded):
+        return []
     # ELAN may add the file's name after the words, and a person their codes.
-    text = max(worded[1:] or worded, key=lambda place: sum(map(len, set(columns[place]))))
+    text = max(possible, key=lambda place: sum(map(len, set(columns[place]))))
     names = [place for place in worded if place < text and _holds_names(columns[place])]
     has_clock = any(re.search(r"\d:\d", cell) for place in names for cell in columns[place])
     if has_clock or (not names and (not times or re.search(":", columns[times[0]][0]))):
         return None  # a layout of text, typed with tabs
     if not times and (needs_times or width > 3 or _mostly(columns[text], re.compile(r"\W?\d+:.*"))):
         return None
-    # In ELAN's export, the tier and its participant come before the times, tier by tier.
-    is_elan = bool(names and times) and names[0] == 0 and times[0] == 2 and len(times) > 1
     if unread := [p for p in worded if p != text and p not in names[: 2 if is_elan else 1]]:
         cause = f"with no header, column {unread[0] + 1} is not read"
         warn(Fault(path, cause, "Add a row that names the columns: start, speaker, text."))

@@ -106,3 +106,31 @@ def test_answers_saved_as_a_workbook_keep_their_probabilities(data):
     chances = [line.questions[0].chances for line in answered.lines]
     assert [max(each, key=each.get) for each in chances] == [1, 0, 0, 2]
     assert chances[1][0] == pytest.approx(0.7)
+
+
+def test_words_before_the_times_are_not_taken_for_a_participant_of_elan(tmp_path):
+    rows = "Ann\tWho moved it?\t1.5\t3.0\nBob\tNot me.\t3.5\t5.0\nAnn\tThen who?\t6.5\t7.0\n"
+    lines = read_transcript(saved(tmp_path / "a.txt", rows))
+    assert brief(lines) == [
+        (1.5, "Ann", "Who moved it?"),
+        (3.5, "Bob", "Not me."),
+        (6.5, "Ann", "Then who?"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "cause"),
+    [
+        ("a.tsv", "start\tspeaker\n1.5\tAnn\n3.5\tBob\n6.5\tAnn\n8.5\tBob\n", "no `text` column"),
+        ("a.txt", "Ann\tAnn\t00:00:01.500\t00:00:03.000\t\n" * 3, "no utterances"),
+    ],
+)
+def test_names_are_not_read_as_the_words_of_a_table_that_has_none(tmp_path, name, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read_transcript(saved(tmp_path / name, rows))
+
+
+def test_chat_in_a_word_file_is_read(tmp_path):
+    rows = ["@Begin", "@Participants:\tANN Ann Adult", "*ANN:\thi there .", "@End"]
+    (line,) = read_transcript(saved(tmp_path / "a.docx", exports.word_file(rows)))
+    assert (line.speaker, line.text) == ("Ann", "hi there.")
