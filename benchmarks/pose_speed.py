@@ -131,7 +131,7 @@ def speed(loops: int) -> dict[str, str]:
         "yardstick": f"{yardstick:.0f} s",
         "of which, in core-seconds": f"decoding {decoding:.0f}, landmarks {wanted * call:.0f}",
         "wall time": f"{seconds:.0f} s",
-        "wall time / yardstick (at most 1.2)": f"{seconds / yardstick:.2f}",
+        "wall time / yardstick (at most 0.7)": f"{seconds / yardstick:.2f}",
         "times real time": f"{FILES * info.duration / seconds:.1f}",
         "wall time / plain loop on one core": f"{seconds / plain:.2f}",
         "wall time / plain loop shared among the cores": f"{seconds * cores / plain:.2f}",

@@ -11,7 +11,6 @@ demo:                        # read only when the corpus is data/demo
   games: 30
   rendered_games: 2          # these are videos; the others are AlphaPose results
   lines: 120                 # per game
-  sound: false               # add a game with synthetic voices; needs requirements-speech.txt
 
 speech:                      # for games with a recording and no transcript; needs the speech extra
   model: openai/whisper-small  # a Hub name or a folder

@@ -82,10 +82,10 @@ class Bert(nn.Module):
             self._load(config, _weights_in(folder))
             self.tokenizer = _tokenizer_in(folder)
             self.start, self.end = self.tokenizer.encode("").ids
-        masks = {*map(self.tokenizer.token_to_id, ("[MASK]", "<mask>"))} - {None}
+        masks = [e for e in map(self.tokenizer.token_to_id, ("[MASK]", "<mask>")) if e is not None]
         if not masks:
             raise refuse(name, "this language model has no mask token", LANGUAGE_FIX)
-        self.mask: int = min(masks)
+        self.mask = masks[0]
         self.width: int = config["hidden_size"]
         # RoBERTa's positions count on from its padding index.
         self._first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
