@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -49,7 +50,9 @@ def numbers(path, fps=2.5, **options):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_every_kind_of_file_shows_the_same_frames(tmp_path, name):
-    path = counting(tmp_path / name, **KINDS[name])
+    # As root, SVT-AV1 gives its caller's thread real-time priority, which would starve later tests.
+    with ThreadPoolExecutor(1) as thread:
+        path = thread.submit(counting, tmp_path / name, **KINDS[name]).result()
     assert probe(path).duration == pytest.approx(3, abs=0.08)
     assert numbers(path) == EVERY_TWELFTH
     assert numbers(path, threads=4) == EVERY_TWELFTH
