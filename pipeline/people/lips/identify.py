@@ -96,7 +96,7 @@ def _order_by_lips(
         for body, one in enumerate(seats)
     ]
     if matching.offset is not None:
-        report.append(f"  The sound is {1000 * matching.offset:+.0f} ms from the picture.")
+        report.append(f"  The sound is {1000 * matching.offset:+z.0f} ms from the picture.")
     notice("\n".join([f"{game.name}: who is who by lips, with places as first seen", *report]))
     found = _identify_in_order(tracks, game, anchors, seats)
     unsure = [_no_body(game, player, matching.matches.get(player), mouths) for player in left]

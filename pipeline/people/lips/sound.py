@@ -28,8 +28,11 @@ def loudness_in(sound: Soundtrack, start: float) -> NDArray[np.float64] | None:
 
 
 def correlations(signs: NDArray[np.float64], loudness: NDArray[np.float64]) -> tuple[float, ...]:
-    """One for each of OFFSETS. `signs` is (sign, frame): measures of how far a mouth is open."""
-    opening = _syllables(signs).mean(axis=0)
+    """One for each of OFFSETS. `signs` is (gap, darkness or jaw; frame)."""
+    gap, darkness, jaw = _syllables(signs)
+    lips = gap + darkness
+    # A jaw that goes against the lips is the mesh's error, and would cancel their evidence.
+    opening = (lips + jaw) / 3 if jaw @ lips > 0 else lips / 2
     return tuple((_syllables(loudness) @ opening).round(3).tolist())
 
 

@@ -131,10 +131,10 @@ class Clone:
         git(self.folder, "add", "--all")
         git(self.folder, "commit", "--allow-empty", "-m", "Work")
 
-    def repro(self):
+    def repro(self, stage="features"):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("WHOM_CACHE", str(self.folder.with_suffix(".store")))
-            return repro_here(self.folder, "features")
+            return repro_here(self.folder, stage)
 
     def settle(self):
         """Run the stages, and fetch what a message says to. False if a game cannot be found."""
@@ -250,12 +250,13 @@ def test_two_people_each_add_a_game_and_merge(tmp_path):
     assert bob.settle()
     bob.pull()
     assert git(bob.folder, "diff", "HEAD^", "--", "dvc.lock").stdout == ""
+    # Neither stage waits for the other, so DVC's order varies. Each is run alone.
     with pytest.raises(InputError, match=rf"{theirs[1]}: .*`dvc fetch --all-commits speech`"):
-        bob.repro()
-    run("dvc", "fetch", "--all-commits", "speech", "lips", "features", cwd=bob.folder, check=False)
+        bob.repro("speech")
     with pytest.raises(InputError, match=rf"{theirs[0]}: its poses are missing.*bring the pose"):
-        bob.repro()
-    run("dvc", "fetch", "--all-commits", "pose", cwd=bob.folder, check=False)
+        bob.repro("pose")
+    stages = "pose", "speech", "lips", "features"
+    run("dvc", "fetch", "--all-commits", *stages, cwd=bob.folder, check=False)
     bob.repro()
     bob.check()
     assert len(bob.games) == 4

@@ -137,8 +137,9 @@ def test_mouths_that_follow_no_voice_get_no_name(seed):
     assert set(found.player) == {NOBODY}
 
 
+@pytest.mark.parametrize("jaw", [1, -1], ids=["jaw with the lips", "jaw against them"])
 @pytest.mark.parametrize("late", [-0.2, 0, 0.14])
-def test_a_mouth_follows_a_tone_best_at_its_offset(late):
+def test_a_mouth_follows_a_tone_best_at_its_offset(late, jaw):
     levels = np.random.default_rng(0).normal(size=60)
 
     def level(times):
@@ -149,9 +150,8 @@ def test_a_mouth_follows_a_tone_best_at_its_offset(late):
         return np.exp(level(times - late)) * np.sin(2000 * np.pi * times)
 
     opening = level(2 + (np.arange(FRAMES) + 0.5) / FRAMES)
-    follows = correlations(
-        np.array([opening] * 2), loudness_in(SimpleNamespace(between=between), 2)
-    )
+    signs = np.outer([1, 1, jaw], opening)
+    follows = correlations(signs, loudness_in(SimpleNamespace(between=between), 2))
     assert OFFSETS[np.argmax(follows)] == pytest.approx(late) and max(follows) > 0.95
 
 
