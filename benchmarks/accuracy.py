@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.common import DATA
 from benchmarks.studies import prepare_study, repro
 from models.evaluation.metrics import summary_line
-from pipeline.results.answers.outcome import read_outcome
+from pipeline.results.answers.outcome import OUTCOME, read_outcome
 from pipeline.results.answers.table import read_predictions
 from pipeline.talk.samples.questions import YOU
 from stages import layout
@@ -47,7 +47,7 @@ def main() -> None:
     study = arguments.folder / f"{arguments.name}-{arguments.seed}"
     prepare_study(study, DATA / corpus, "cpu", settings | {"train.seed": arguments.seed})
     repro(study)
-    outcome = read_outcome(study / layout.EVALUATION / task / "outcome.json")
+    outcome = read_outcome(study / layout.EVALUATION / task / OUTCOME)
     print(outcome.selection)
     for name, scores in outcome.scores.items():
         line = summary_line(name, scores, synthetic=False)

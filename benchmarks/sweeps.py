@@ -1,6 +1,6 @@
 """The paper's ablations on the paper's model, scaled down to a CPU.
 
-    python -m benchmarks.sweeps FOLDER simulated|werewolf [--seeds N]
+    python -m benchmarks.sweeps FOLDER werewolf|ami|simulated [--seeds N]
 
 makes a study in FOLDER, and prints each table. Run it again to resume.
 """
@@ -18,25 +18,20 @@ from benchmarks.common import DATA
 from benchmarks.samples import preset_with
 from benchmarks.studies import prepare_study
 from pipeline.base.files import atomic_folder
+from pipeline.corpus.write import write_corpus_json
 from pipeline.sources.demo.build import build_demo
 
-PRESET = "paper-demo"
 # In the demo, whoever is away is never meant, so the buffer would have nothing to do.
 UNSEEN_SHARE, UNSEEN_STEPS = 0.15, 20  # of each player's time, in stretches of 8 s
-WEREWOLF = {
-    "model.visual": "none",
-    "model.language_model": "google/bert_uncased_L-2_H-128_A-2",
-    "model.max_tokens": 64,
-    "train.warmup_epochs": 0,
-    "train.epochs": 30,
-    "train.select_by": "accuracy",
-    "train.batch_size": 32,
-    "train.language_learning_rate": 3e-4,
-    "train.frozen_layers": 0,
-}
+FUSION = """rows:
+  fusion: {}
+  language alone: {model.visual: none}
+  windows shuffled: {windows.shuffled: true}
+"""
 STUDIES = {
-    "simulated": ("sti", ["gaze", "permutation", "correction"], {}),
-    "werewolf": ("mpp", ["permutation"], WEREWOLF),
+    "werewolf": ("paper-cpu", "mpp", ["context", "permutation"]),
+    "ami": ("paper-cpu", "sti", ["fusion.yaml"]),
+    "simulated": ("paper-demo", "sti", ["gaze", "permutation", "correction"]),
 }
 
 
@@ -53,10 +48,24 @@ def hide_players(poses: Path, rng: np.random.Generator) -> None:
 def simulated_corpus(folder: Path) -> Path:
     if not folder.exists():
         with atomic_folder(folder) as partial:
-            build_demo(partial, preset_with(PRESET, {"demo.rendered_games": 0}).demo)
+            build_demo(partial, preset_with("paper-demo", {"demo.rendered_games": 0}).demo)
             for seed, poses in enumerate(sorted((partial / "poses").iterdir())):
                 hide_players(poses, np.random.default_rng(seed))
     return folder
+
+
+def corpus_of(study: str, folder: Path) -> Path:
+    if study == "werewolf":
+        return DATA / "werewolf-youtube"
+    if study == "simulated":
+        return simulated_corpus(folder / "games")
+    if not (folder / "ami").exists():
+        # Links, beside a corpus.json that says that the keypoints are simulated.
+        with atomic_folder(folder / "ami") as partial:
+            for entry in (DATA / "ami").iterdir():
+                (partial / entry.name).symlink_to(entry)
+            write_corpus_json(partial, synthetic_poses=True)
+    return folder / "ami"
 
 
 def main() -> None:
@@ -65,12 +74,10 @@ def main() -> None:
     parser.add_argument("study", choices=STUDIES)
     parser.add_argument("--seeds", default="1")
     options = parser.parse_args()
-    task, sweeps, settings = STUDIES[options.study]
-    is_simulated, study = options.study == "simulated", options.folder / options.study
-    corpus = (
-        simulated_corpus(options.folder / "games") if is_simulated else DATA / "werewolf-youtube"
-    )
-    prepare_study(study, corpus, PRESET, settings)
+    preset, task, sweeps = STUDIES[options.study]
+    study = options.folder / options.study
+    prepare_study(study, corpus_of(options.study, options.folder / "corpora"), preset, {})
+    (study / "fusion.yaml").write_text(FUSION, encoding="utf-8")
     for name in sweeps:
         command = ["sweep", name, "--seeds", options.seeds, "--task", task]
         subprocess.run([sys.executable, "-m", "stages", *command], cwd=study, check=True)

@@ -6,11 +6,12 @@ pose:
   backend: alphapose
 model:
   language_model: FacebookAI/roberta-base
-  max_tokens: 192
+  max_tokens: 128
 train:
   warmup_epochs: 10
-  epochs: 4
-  learning_rate: 0.0001
-  language_learning_rate: 4e-5
+  epochs: 5
+  batch_size: 8
+  learning_rate: 0.0003
+  language_learning_rate: 2.5e-5
   schedule: linear
-  frozen_layers: 6
+  frozen_layers: 3

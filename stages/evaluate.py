@@ -8,7 +8,7 @@ from pipeline.base.files import write_json
 from pipeline.base.machine import load_machine
 from pipeline.corpus.scan.lists import scanned_roster
 from pipeline.inputs.example import Example
-from pipeline.results.answers.outcome import Outcome, write_outcome
+from pipeline.results.answers.outcome import OUTCOME, Outcome, write_outcome
 from pipeline.results.answers.sheet import write_answer_sheet
 from stages import layout
 from stages.params import Params
@@ -25,7 +25,7 @@ def run(_params: Params, task: str) -> None:
         notice(f"{task}: skipped, as {reason}")
         write_json(layout.EVALUATION / task / "metrics.json", {})
     outcome = Outcome(task, skipped=reason) if reason else _evaluate(task, test)
-    write_outcome(layout.EVALUATION / task / "outcome.json", outcome)
+    write_outcome(layout.EVALUATION / task / OUTCOME, outcome)
 
 
 def _evaluate(task: str, test: list[Example]) -> Outcome:

@@ -9,6 +9,7 @@ from models.core.model import Model
 from models.evaluation.scoring import probabilities_of
 from models.evaluation.summary import scores_of
 from pipeline.inputs.example import Example
+from pipeline.results.answers.outcome import BASELINE
 from pipeline.results.answers.table import Prediction
 from pipeline.talk.transcripts.types import EVERYONE
 
@@ -66,5 +67,5 @@ def comparisons(
 
 def describe(card: ModelCard) -> str:
     if card.model.traits.is_baseline:
-        return f"{card.model.title}, the baseline (no language model)"
+        return f"{card.model.title}, {BASELINE}"
     return f"{card.model.title}, {_VISUAL_WORDS[card.model.visual]}"

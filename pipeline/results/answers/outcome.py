@@ -8,6 +8,8 @@ from pipeline.base.errors import refuse
 from pipeline.base.files import write_json
 
 _VERSION = 2  # 2 added `corpora`
+OUTCOME = "outcome.json"
+BASELINE = "the baseline (no language model)"  # ends the description of its scores
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Outcome:
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
     # The same for each corpus apart, where a study has several.
     corpora: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+
+    @property
+    def baseline_accuracy(self) -> float | None:
+        rows = self.scores.items()
+        return next((row["accuracy"] for name, row in rows if name.endswith(BASELINE)), None)
 
 
 def write_outcome(path: Path, outcome: Outcome) -> None:

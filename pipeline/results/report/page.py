@@ -19,7 +19,7 @@ from pipeline.base.version import VERSION
 from pipeline.base.yaml import render_yaml
 from pipeline.corpus.scan.lists import Roster
 from pipeline.people.players.table import GameSummary
-from pipeline.results.answers.outcome import read_outcome
+from pipeline.results.answers.outcome import OUTCOME, read_outcome
 from pipeline.results.answers.table import Prediction, read_predictions
 from pipeline.talk.samples.types import TASK_TITLES, TASKS
 from pipeline.talk.transcripts.label_names import label_name
@@ -68,7 +68,7 @@ def write_report(
 
 
 def _task(task: str, training: Path, evaluation: Path) -> dict[str, Any]:
-    outcome = read_outcome(evaluation / "outcome.json")
+    outcome = read_outcome(evaluation / OUTCOME)
     section = {"name": task, "title": TASK_TITLES[task], "outcome": outcome, "mistakes": []}
     if outcome.skipped:
         return section | {"has_one_answer": False}

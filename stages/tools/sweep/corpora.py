@@ -22,7 +22,7 @@ class DemoFacts:
 
     name, digest, synthetic, benchmark = "demo", "demo", True, None
     has = frozenset({"poses", "video"})
-    folder, is_whole = layout.DEMO, True
+    folder, is_whole, synthetic_poses = layout.DEMO, True, False
 
     def tasks_in(self, _split: str, _params: Params) -> set[str]:
         return set(TASKS)
@@ -41,6 +41,7 @@ class CorpusFacts:
         self._corpus, self.digest = corpus, _digest(corpus, files)
         self._found: dict[object, set[tuple[str, str]]] = {}
         self.synthetic, self.benchmark = corpus.synthetic, corpus.benchmark
+        self.synthetic_poses = any(origin.synthetic_poses for origin in corpus.origins)
         self.has = frozenset(
             kind for line in files for kind in (*line.hashes, *["poses"] * bool(line.media))
         )

@@ -11,6 +11,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +27,7 @@ from pipeline.base.errors import refuse
 from pipeline.base.files import remove_folder, write_text
 from pipeline.base.yaml import parse_yaml, render_yaml
 from pipeline.corpus.scan.ledger import LEDGER
+from pipeline.results.answers.outcome import OUTCOME, read_outcome
 from pipeline.results.answers.table import Prediction, read_predictions
 from pipeline.talk.samples.types import TASKS
 from stages import layout
@@ -58,13 +60,15 @@ class Experiments:
 
     def answers(self, run: Run, task: str) -> list[Prediction] | None:
         """The answers of a finished run, or None."""
-        pattern = f"refs/exps/*/*/*-{run.key}"
-        for reference in self._git("for-each-ref", "--format=%(refname)", pattern).split():
-            if (file := self._predictions(reference, run, task)) and file.is_file():
-                answers = [each for each in read_predictions(file) if each.task == task]
-                if answers:
-                    return answers
+        for file in self._outputs(run, task, transfer.ANSWERS.name):
+            if answers := [each for each in read_predictions(file) if each.task == task]:
+                return answers
         return None
+
+    def baseline(self, run: Run, task: str) -> float | None:
+        """The accuracy of `turns` on the same samples. It is not scored on a second corpus."""
+        file = next(self._outputs(run, task, OUTCOME), None)
+        return read_outcome(file).baseline_accuracy if file else None
 
     def train(self, run: Run) -> bool:
         """Returns whether the run succeeded."""
@@ -90,13 +94,16 @@ class Experiments:
     def _experiment(self, run: Run) -> str:
         return "-".join([_slug(f"{self._name} {run.label}"), *run.tasks, run.key])
 
-    def _predictions(self, reference: str, run: Run, task: str) -> Path | None:
-        """Where an experiment's answers are in DVC's cache."""
+    def _outputs(self, run: Run, task: str, name: str) -> Iterator[Path]:
+        """Where DVC's cache has that file of results, for each experiment of this run."""
         lock = _TRANSFER.with_name(_LOCK.name) if run.test_corpus else _LOCK
-        text = self._git("show", f"{reference}:{lock.as_posix()}")
-        stages = parse_yaml(text, lock, "Remove the experiment with `dvc exp remove`.")["stages"]
-        output = stages["transfer" if run.test_corpus else f"evaluate@{task}"]["outs"][0]
-        return cached_folder(dvc_cache(), output["md5"]).get(transfer.ANSWERS.name)
+        pattern, fix = f"refs/exps/*/*/*-{run.key}", "Remove the experiment with `dvc exp remove`."
+        for reference in self._git("for-each-ref", "--format=%(refname)", pattern).split():
+            text = self._git("show", f"{reference}:{lock.as_posix()}")
+            stages = parse_yaml(text, lock, fix)["stages"]
+            output = stages["transfer" if run.test_corpus else f"evaluate@{task}"]["outs"][0]
+            if (file := cached_folder(dvc_cache(), output["md5"]).get(name)) and file.is_file():
+                yield file
 
     @cached_property
     def _clone(self) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 from pipeline.base.errors import notice, refuse, warn
 from pipeline.results.guard import Guard
@@ -73,7 +74,9 @@ def _run_unfinished(rows: list[PlannedRow], runner: Experiments) -> list[str]:
 
 
 def _result(row: PlannedRow, task: str, runner: Experiments) -> Result:
-    found = [runner.answers(run, task) for run in row.runs if task in run.tasks]
+    planned = [run for run in row.runs if task in run.tasks]
+    found = [runner.answers(run, task) for run in planned]
+    baselines = [score for run in planned if (score := runner.baseline(run, task)) is not None]
     runs = [answers for answers in found if answers]
     if row.lacks:
         remark = f"not run: no {row.lacks}"
@@ -82,7 +85,8 @@ def _result(row: PlannedRow, task: str, runner: Experiments) -> Result:
     else:
         remark = "" if runs else "no samples"
     published = row.row.published.get((row.trained_on.benchmark, row.tested_on.benchmark), {})
-    return Result(task, row.row, runs, remark, published.get(task))
+    baseline = fmean(baselines) if baselines else None
+    return Result(task, row.row, runs, remark, published.get(task), baseline)
 
 
 def _notes(rows: list[PlannedRow]) -> list[str]:
@@ -92,12 +96,11 @@ def _notes(rows: list[PlannedRow]) -> list[str]:
         f"Model: {', '.join(sorted(models))}. Trained on {' or '.join(sorted(trained))}, "
         f"and tested on {' or '.join(sorted(tested))}."
     ]
-    blind = {
-        corpus.name
-        for row in rows
-        for corpus in (row.trained_on, row.tested_on)
-        if row.params.model.visual == "keypoints" and "poses" not in corpus.has
-    }
+    posed = [row for row in rows if row.params.model.visual == "keypoints"]
+    corpora = [corpus for row in posed for corpus in (row.trained_on, row.tested_on)]
+    simulated = {corpus.name for corpus in corpora if corpus.synthetic_poses}
+    notes += [f"The keypoints of {name} are simulated." for name in sorted(simulated)]
+    blind = {corpus.name for corpus in corpora if "poses" not in corpus.has}
     notes += [f"{name} has no poses, so keypoints play no part there." for name in sorted(blind)]
     if "turns" in models:
         notes.append("turns ignores the language model and every visual input.")

@@ -25,6 +25,7 @@ _FEWEST_GAMES_FOR_SIGNIFICANCE = 6  # 2 / 2**5 is above 0.05
 _CSV_HEADER = [
     *("task", "row", "accuracy", "spread", "low", "high", "base", "difference", "p"),
     *("seeds", "samples", "games", "paper_selected_on_test", "synthetic", "remark"),
+    "baseline",
 ]
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -92,6 +93,7 @@ def _cells(line: _Line) -> dict[str, str]:
         "95% interval": " to ".join(f"{100 * end:.1f}" for end in interval),
         "Difference": f"{100 * gap.mean:+.1f}" if gap else "" if result.row.against else "base",
         "p": "" if not gap or gap.p is None else "<0.001" if gap.p < 0.001 else f"{gap.p:.3f}",
+        "Baseline": "" if result.baseline is None else f"{100 * result.baseline:.1f}",
         "Seeds": str(len(result.runs)),
         "Samples": str(score.samples) if score else "",
         "Games": str(score.games) if score else "",
@@ -110,6 +112,8 @@ def _notes(table: Table, lines: list[_Line]) -> list[str]:
         )
     if any(line.accuracy and line.result.row.against and not line.difference for line in lines):
         notes.append("A row has no difference unless its base row answered the same samples.")
+    if any(result.baseline is not None for result in table.results):
+        notes.append("Baseline: turns, which has no language model, on the same samples.")
     if any(result.published is not None for result in table.results):
         notes.append(_PUBLISHED)
     return notes
@@ -156,5 +160,6 @@ def _record(line: _Line, table: Table) -> list[object]:
         *(result.row.against, gap and gap.mean, gap and gap.p),
         *(len(result.runs), score and score.samples, score and score.games),
         *(result.published and result.published / 100, str(table.synthetic).lower(), result.remark),
+        result.baseline,
     ]
     return [round(cell, 6) if isinstance(cell, float) else cell for cell in record]

@@ -38,3 +38,4 @@ class Result:
     runs: list[list[Prediction]]  # per seed that finished
     remark: str = ""  # why a run is missing
     published: float | None = None
+    baseline: float | None = None  # the accuracy of `turns`, as a mean over the same seeds

@@ -38,6 +38,9 @@ class Runs:
     def answers(self, run, task):
         return self._kept.get((run.key, task))
 
+    def baseline(self, run, task):
+        return None
+
     def train(self, run):
         self._last = self._answer(run)
         return True

@@ -47,6 +47,12 @@ def test_a_sweep_survives_leaves_the_study_alone_and_is_shared(ann, tmp_path):
     assert "1 of 2 runs to do" in resumed.stderr and "Running stage 'pose'" not in resumed.stderr
     scores = json.loads((layout.EVALUATION / "sti/metrics.json").read_text())
     assert f"| usual | {100 * scores['accuracy']:.1f} " in resumed.stdout
+    outcome = json.loads((layout.EVALUATION / "sti/outcome.json").read_text())
+    (turns,) = (row["accuracy"] for name, row in outcome["scores"].items() if "baseline" in name)
+    with Path("sweeps/mine.csv").open(encoding="utf-8-sig") as file:
+        rows = {row["row"]: row for row in csv.DictReader(file)}
+    assert float(rows["usual"]["baseline"]) == pytest.approx(turns, abs=1e-6)
+    assert "| Baseline |" in " ".join(resumed.stdout.split())
     assert resumed.stdout == Path("sweeps/mine.md").read_text(encoding="utf-8")
     assert users_files() == before
     assert not [path for path in Path(".dvc/tmp/sweeps").iterdir() if path.is_dir()]

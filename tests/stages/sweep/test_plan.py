@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.base.errors import InputError
+from pipeline.corpus.write import write_corpus_json
 from stages.tools.sweep.read import find_sweep
 from stages.tools.sweep.run import run_sweep
 from tests.stages.sweep.conftest import Runs, set_params
@@ -88,6 +89,14 @@ def test_a_row_that_lacks_its_files_is_marked_and_the_rest_run(runs_of):
     assert labels(runs_of("crops")) == ["keypoints, seed 0"]
     table = Path("sweeps/crops.md").read_text()
     assert "not run: no videos or poses" in table and "corpus has no poses" in table
+
+
+def test_a_table_says_when_its_keypoints_are_simulated(runs_of):
+    runs_of("gaze")
+    assert "are simulated" not in Path("sweeps/gaze.md").read_text(encoding="utf-8")
+    write_corpus_json(Path("../corpus"), synthetic_poses=True)
+    runs_of("gaze")
+    assert "keypoints of corpus are simulated" in Path("sweeps/gaze.md").read_text(encoding="utf-8")
 
 
 def test_the_papers_figures_stand_only_beside_its_benchmark(runs_of):
