@@ -41,7 +41,7 @@ class CorpusFacts:
         self._corpus, self.digest = corpus, _digest(corpus, files)
         self._found: dict[object, set[tuple[str, str]]] = {}
         self.synthetic, self.benchmark = corpus.synthetic, corpus.benchmark
-        self.synthetic_poses = any(origin.synthetic_poses for origin in corpus.origins)
+        self.synthetic_poses = corpus.synthetic_poses
         self.has = frozenset(
             kind for line in files for kind in (*line.hashes, *["poses"] * bool(line.media))
         )
