@@ -54,7 +54,11 @@ class _HeadTrainer(TrainingLoop):
         settings: TrainSettings,
     ) -> None:
         heads = reader.members
-        optimizer = torch.optim.AdamW(heads.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
+        layers = [each for head in heads for part in head.children() for each in part.parameters()]
+        # Few labels teach a head's own weights, such as that of a name, so decay would erase them.
+        own = [each for head in heads for each in head.parameters(recurse=False)]
+        groups = [{"params": layers}, {"params": own, "weight_decay": 0}]
+        optimizer = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
         super().__init__(heads, optimizer, settings, len(heads))
         self._reader, self._train, self._val = reader, train, val
         self._labels = torch.as_tensor(labels_of(train.examples))
@@ -78,7 +82,8 @@ class _HeadTrainer(TrainingLoop):
         batches, losses = list(questions.training_batches(settings.batch_size, rng)), []
         for batch, rows in enumerate(batches):
             factor = rate_factor(settings, (epoch + (batch + 0.5) / len(batches)) / settings.epochs)
-            self._optimizer.param_groups[0]["lr"] = settings.learning_rate * factor
+            for group in self._optimizer.param_groups:
+                group["lr"] = settings.learning_rate * factor
             logits = questions.in_roster_order(questions.logits(head, rows), rows)
             logits[self._not_to_nobody[rows], NOBODY] = -torch.inf
             columns = self._labels[rows] % logits.shape[1]

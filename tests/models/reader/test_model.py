@@ -68,6 +68,15 @@ def test_it_learns_every_kind_of_answer_and_keeps_it_on_disk(roberta, tmp_path, 
     np.testing.assert_array_equal(load_model(tmp_path / "model").logits(unseen), logits)
 
 
+def test_training_on_talk_without_names_leaves_what_a_name_means(roberta, tmp_path):
+    card = reader_card(roberta, epochs=3)
+    text = "Ann: Did you take my card? [To Bob]\nBob: No, it was my mother. [To Ann]\n" * 10
+    examples = examples_in(tmp_path, text, card)
+    before, after = untrained(card, examples), fit(card, examples, [], CPU)
+    for old, new in zip(before.network.members, after.network.members, strict=True):
+        assert (new.call_weight, new.name_weight) == (old.call_weight, old.name_weight)
+
+
 @both_tasks
 def test_a_hundred_players_each_get_a_probability(roberta, tmp_path, task):
     card, names = reader_card(roberta, task), [f"Guest{number}" for number in range(100)]
