@@ -77,7 +77,8 @@ def main() -> None:
     preset, task, sweeps = STUDIES[options.study]
     study = options.folder / options.study
     prepare_study(study, corpus_of(options.study, options.folder / "corpora"), preset, {})
-    (study / "fusion.yaml").write_text(FUSION, encoding="utf-8")
+    if "fusion.yaml" in sweeps:
+        (study / "fusion.yaml").write_text(FUSION, encoding="utf-8")
     for name in sweeps:
         command = ["sweep", name, "--seeds", options.seeds, "--task", task]
         subprocess.run([sys.executable, "-m", "stages", *command], cwd=study, check=True)
