@@ -16,7 +16,7 @@ model:
   kind: reader
   language_model: FacebookAI/roberta-base
   reader:
-    planted_share: 0.4
+    planted_share: 1.0
     reply_model: sentence-transformers/all-MiniLM-L6-v2
   pointer:
     name_draws: 3
