@@ -57,7 +57,7 @@ class _HeadTrainer(TrainingLoop):
         layers = [each for head in heads for part in head.children() for each in part.parameters()]
         # Few labels teach a head's own weights, such as that of a name, so decay would erase them.
         own = [each for head in heads for each in head.parameters(recurse=False)]
-        groups = [{"params": layers}, {"params": own, "weight_decay": 0}]
+        groups: list[dict] = [{"params": layers}, {"params": own, "weight_decay": 0}]
         optimizer = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
         super().__init__(heads, optimizer, settings, len(heads))
         self._reader, self._train, self._val = reader, train, val
