@@ -52,18 +52,23 @@ class TrainingLoop(ABC):
         """Train, and leave the best epoch's weights in the network. A killed run is resumed."""
         with store_lock(resume.path.parent), progress_bars() as bars:
             self._restore(resume)
-            position, epochs = self.position, self.warmup_epochs + self.settings.epochs
+            position, warmup, steps = self.position, self.warmup_epochs, self._steps_per_epoch
             for figures in position.history:
                 on_epoch(figures)
-            done = position.epoch * self._steps_per_epoch + position.step
-            bar = bars.add_task(title, total=epochs * self._steps_per_epoch, completed=done)
-            while position.epoch < epochs and not position.out_of_patience(self.settings):
-                for loss in self.next_losses():
-                    position.loss_sum += loss
-                    bars.advance(bar)
-                    if resume.is_due():
-                        self._save(resume)
-                on_epoch(self._finish_epoch())
+            # Warm-up steps are many times faster, so one bar for both would misjudge the time left.
+            phases = (f"{title}, warm-up", 0, warmup), (title, warmup, self.settings.epochs)
+            for name, first, epochs in phases:
+                if position.epoch >= (end := first + epochs):
+                    continue
+                done = (position.epoch - first) * steps + position.step
+                bar = bars.add_task(name, total=epochs * steps, completed=done)
+                while position.epoch < end and not position.out_of_patience(self.settings):
+                    for loss in self.next_losses():
+                        position.loss_sum += loss
+                        bars.advance(bar)
+                        if resume.is_due():
+                            self._save(resume)
+                    on_epoch(self._finish_epoch())
             resume.discard()
         self._network.load_state_dict(self._best, strict=False)
         return position
