@@ -44,7 +44,7 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
     if (layout.BASELINE / task / CARD).is_file():
         baseline = load_model(layout.BASELINE / task, device)
     answers = answer(model, test)
-    own = describe(model.card), model.card, answers
+    own = describe(model.card, test), model.card, answers
     rows = {
         name: summary_of(card, test, given, roster.games, roster.origins)
         for name, card, given in (own, *comparisons(model, baseline, test))
@@ -57,7 +57,7 @@ def _evaluate(task: str, test: list[Example]) -> Outcome:
     }
     (linked,) = stored_links("test") if model.card.links_replies else ([],)
     of_replies = score_replies(model, roster.games, linked) if linked else {}
-    summary = replace(summary, scores=summary.scores | of_replies)
+    summary = rows[own[0]] = replace(summary, scores=summary.scores | of_replies)
     log_scores(folder, summary.scores | by_corpus)
     write_predictions(folder / "predictions.parquet", answers)
     write_answer_sheet(folder / "predictions.csv", answers, roster.games)

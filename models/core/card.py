@@ -95,7 +95,7 @@ class ModelCard(Settings):
     @property
     def language(self) -> HubModel:
         """The one that this model reads with."""
-        return (self.task == "sti" and self.model.reply_language) or self.model.language
+        return self.model.language_for(self.task)
 
     @property
     def other_answers(self) -> tuple[int, ...]:

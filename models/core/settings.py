@@ -72,10 +72,12 @@ class _SharedSettings(Settings):
         limit = self.traits.most_players
         return limit(getattr(self, self.kind)) if limit else None
 
-    @property
-    def title(self) -> str:
+    def language_for(self, task: str) -> HubModel:
+        return (task == "sti" and self.reply_language) or self.language
+
+    def title(self, task: str) -> str:
         """Such as "pointer on bert-base-uncased"."""
-        language = Path(self.language_model).name
+        language = Path(self.language_for(task).name).name
         is_wordless = self.traits.is_baseline or self.kind not in KINDS
         return self.kind if is_wordless else f"{self.kind} on {language}"
 

@@ -58,14 +58,19 @@ def comparisons(
 ) -> Iterator[tuple[str, ModelCard, list[Prediction]]]:
     """The answers that put a model's own in proportion, each with a description."""
     # A model that has never been without its poses would be scored unfairly.
-    if model.card.model.traits.does_without_poses and model.card.model.visual == "keypoints":
+    if model.card.model.traits.does_without_poses and _visual(model.card, examples) == "keypoints":
         blind = [replace(example, window=None) for example in examples]
         yield "the same model, poses withheld", model.card, answer(model, blind)
     if baseline is not None:
-        yield describe(baseline.card), baseline.card, answer(baseline, examples)
+        yield describe(baseline.card, examples), baseline.card, answer(baseline, examples)
 
 
-def describe(card: ModelCard) -> str:
-    if card.model.traits.is_baseline:
-        return f"{card.model.title}, {BASELINE}"
-    return f"{card.model.title}, {_VISUAL_WORDS[card.model.visual]}"
+def describe(card: ModelCard, examples: Sequence[Example]) -> str:
+    reads = BASELINE if card.model.traits.is_baseline else _VISUAL_WORDS[_visual(card, examples)]
+    return f"{card.model.title(card.task)}, {reads}"
+
+
+def _visual(card: ModelCard, examples: Sequence[Example]) -> str:
+    """What the model gets from these examples, which is less than it takes if none has poses."""
+    lacks_poses = card.uses_poses and all(example.window is None for example in examples)
+    return "none" if lacks_poses else card.model.visual

@@ -26,6 +26,8 @@ def plot_confusion(path: Path, answers: Sequence[Prediction], title: str) -> Non
     axes.imshow(counts, cmap="Blues", vmin=0)
     ticks = [_TICKS.get(each, str(each)) for each in classes]
     axes.set_xticks(range(len(classes)), ticks)
+    for tick, each in zip(axes.get_xticklabels(), classes, strict=True):
+        tick.set_rotation(90 if each < 0 else 0)  # a word is wider than its column
     axes.set_yticks(range(len(classes)), ticks)
     for (row, column), count in np.ndenumerate(counts):
         colour = "white" if count > counts.max() / 2 else "black"

@@ -90,7 +90,7 @@ def _result(row: PlannedRow, task: str, runner: Experiments) -> Result:
 
 
 def _notes(rows: list[PlannedRow]) -> list[str]:
-    models = {row.params.model.title for row in rows}
+    models = {row.params.model.title(task) for row in rows for task in row.tasks}
     trained, tested = ({row.trained_on.name for row in rows}, {row.tested_on.name for row in rows})
     notes = [
         f"Model: {', '.join(sorted(models))}. Trained on {' or '.join(sorted(trained))}, "

@@ -32,7 +32,8 @@ def report_rows(folder, sti_answers=()):
     write_utterances(folder / "said.parquet", anonymise(lines, GAME, (), Path("a")))
     corpora = {"<ami>": {"ours": OVER_GAMES}, "gum": {"ours": SCORES | {"accuracy": 0.6}}}
     for task, (start, text, predicted) in WRONG.items():
-        outcome = Outcome(task, scores={"ours": OVER_GAMES}, corpora=corpora)
+        replies = {"replies/f1": 0.566, "replies/f1_by_turns": 0.28} if task == "sti" else {}
+        outcome = Outcome(task, scores={"ours": OVER_GAMES | replies}, corpora=corpora)
         write_outcome(folder / task / "outcome.json", outcome)
         answer = Prediction("a", task, 0, 0, start, 0, text, 1, predicted, 0.9, [0, 0.1, 0, 0.9])
         more = [replace(answer, **each) for each in sti_answers if task == "sti"]
@@ -55,6 +56,14 @@ def test_the_report_has_intervals_over_games_each_corpus_and_the_words_said(tmp_
         ["line 1", "Ann: Bob, did she go?", "Bob", "Nobody"],
         ["1:02:05", "Ann: Bob, did <mark>she</mark> go?", "Bob", "Absent"],
         ["1:05", "Ann: <mark>Bob</mark>, did she go?", "Bob", "Ann"],
+    ]
+
+
+def test_the_report_has_reply_links_beside_their_baseline(tmp_path):
+    report_rows(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert re.findall(r"F1 of ([\d.]+), and the order of turns gives (\d\.\d+)", page) == [
+        ("0.57", "0.28")
     ]
 
 
