@@ -73,7 +73,7 @@ def main() -> None:
     study = arguments.folder / "study"
     import_corpora(arguments.folder)
     prepare_study(study, arguments.folder / "corpora", "ready", {})
-    repro(study, *(() if arguments.split == "test" else ("train",)))
+    repro(study, *(() if arguments.split == "test" else ("baseline", "train")))
     with chdir(study):
         print_scores(arguments.split)
 
