@@ -28,10 +28,23 @@ FUSION = """rows:
   language alone: {model.visual: none}
   windows shuffled: {windows.shuffled: true}
 """
+# At its full width, the network stays at chance from AMI's poses through 50 epochs of warm-up.
+AMI_SETTINGS = {
+    "samples.sti_lines": "all",
+    "model.max_tokens": 64,
+    "model.paper.point_size": 32,
+    "model.paper.hidden_size": 128,
+    "model.paper.feedforward_size": 256,
+    "model.paper.heads": 4,
+    "model.paper.visual_layers": 1,
+    "model.paper.fusion_layers": 1,
+    "train.warmup_epochs": 200,
+    "train.batch_size": 16,
+}
 STUDIES = {
-    "werewolf": ("paper-cpu", "mpp", ["context", "permutation"]),
-    "ami": ("paper-cpu", "sti", ["fusion.yaml"]),
-    "simulated": ("paper-demo", "sti", ["gaze", "permutation", "correction"]),
+    "werewolf": ("paper-cpu", {}, "mpp", ["context", "permutation"]),
+    "ami": ("paper-cpu", AMI_SETTINGS, "sti", ["fusion.yaml"]),
+    "simulated": ("paper-demo", {}, "sti", ["gaze", "permutation", "correction"]),
 }
 
 
@@ -74,9 +87,9 @@ def main() -> None:
     parser.add_argument("study", choices=STUDIES)
     parser.add_argument("--seeds", default="1")
     options = parser.parse_args()
-    preset, task, sweeps = STUDIES[options.study]
+    preset, settings, task, sweeps = STUDIES[options.study]
     study = options.folder / options.study
-    prepare_study(study, corpus_of(options.study, options.folder / "corpora"), preset, {})
+    prepare_study(study, corpus_of(options.study, options.folder / "corpora"), preset, settings)
     if "fusion.yaml" in sweeps:
         (study / "fusion.yaml").write_text(FUSION, encoding="utf-8")
     for name in sweeps:
