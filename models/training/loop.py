@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 import torch
+from rich.progress import Progress
 from torch import Tensor, nn
 
 from models.core.epochs import Epochs, Figures, OnEpoch
@@ -52,26 +53,31 @@ class TrainingLoop(ABC):
         """Train, and leave the best epoch's weights in the network. A killed run is resumed."""
         with store_lock(resume.path.parent), progress_bars() as bars:
             self._restore(resume)
-            position, warmup, steps = self.position, self.warmup_epochs, self._steps_per_epoch
-            for figures in position.history:
+            for figures in self.position.history:
                 on_epoch(figures)
             # Warm-up steps are many times faster, so one bar for both would misjudge the time left.
-            phases = (f"{title}, warm-up", 0, warmup), (title, warmup, self.settings.epochs)
-            for name, first, epochs in phases:
-                if position.epoch >= (end := first + epochs):
-                    continue
-                done = (position.epoch - first) * steps + position.step
-                bar = bars.add_task(name, total=epochs * steps, completed=done)
-                while position.epoch < end and not position.out_of_patience(self.settings):
-                    for loss in self.next_losses():
-                        position.loss_sum += loss
-                        bars.advance(bar)
-                        if resume.is_due():
-                            self._save(resume)
-                    on_epoch(self._finish_epoch())
+            warmup = range(self.warmup_epochs)
+            rest = range(warmup.stop, warmup.stop + self.settings.epochs)
+            for name, epochs in (f"{title}, warm-up", warmup), (title, rest):
+                if self.position.epoch in epochs:
+                    self._run_epochs(name, epochs, bars, resume, on_epoch)
             resume.discard()
         self._network.load_state_dict(self._best, strict=False)
-        return position
+        return self.position
+
+    def _run_epochs(
+        self, name: str, epochs: range, bars: Progress, resume: ResumeFile, on_epoch: OnEpoch
+    ) -> None:
+        position, steps = self.position, self._steps_per_epoch
+        done = (position.epoch - epochs.start) * steps + position.step
+        bar = bars.add_task(name, total=len(epochs) * steps, completed=done)
+        while position.epoch in epochs and not position.out_of_patience(self.settings):
+            for loss in self.next_losses():
+                position.loss_sum += loss
+                bars.advance(bar)
+                if resume.is_due():
+                    self._save(resume)
+            on_epoch(self._finish_epoch())
 
     @property
     def _warming_up(self) -> bool:
