@@ -29,15 +29,11 @@ FUSION = """rows:
   windows shuffled: {windows.shuffled: true}
 """
 # At its full width, the network stays at chance from AMI's poses through 50 epochs of warm-up.
+SMALL_NETWORK = preset_with("paper-demo", {}).model.paper.model_dump(exclude_defaults=True)
 AMI_SETTINGS = {
     "samples.sti_lines": "all",
     "model.max_tokens": 64,
-    "model.paper.point_size": 32,
-    "model.paper.hidden_size": 128,
-    "model.paper.feedforward_size": 256,
-    "model.paper.heads": 4,
-    "model.paper.visual_layers": 1,
-    "model.paper.fusion_layers": 1,
+    **{f"model.paper.{size}": value for size, value in SMALL_NETWORK.items()},
     "train.warmup_epochs": 200,
     "train.batch_size": 16,
 }
